@@ -1,0 +1,1 @@
+//! Fast grid pathfinding for Bevy, right on maps that change.

@@ -1,0 +1,1 @@
+//! The gbfs command: find paths on map files.

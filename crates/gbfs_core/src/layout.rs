@@ -1,0 +1,138 @@
+//! Where cells lie in the world.
+
+use glam::{IVec2, UVec2, Vec2, Vec3, vec2, vec3};
+
+/// Where cells lie in the world: an origin and two axes.
+///
+/// A *point* is a position in cells. Cell (0, 0) covers the points from (0, 0) to (1, 1), and the
+/// origin is the world position of point (0, 0).
+///
+/// ```
+/// use gbfs_core::{GridLayout, ivec2};
+/// use glam::vec3;
+///
+/// let layout = GridLayout::xy(16.0);
+/// assert_eq!(layout.cell_to_world(ivec2(1, 0)), vec3(24.0, -8.0, 0.0));
+/// assert_eq!(layout.world_to_cell(vec3(-0.5, -20.0, 7.0)), Some(ivec2(-1, 1)));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GridLayout {
+    origin: Vec3,
+    column_step: Vec3,
+    row_step: Vec3,
+}
+
+impl Default for GridLayout {
+    fn default() -> Self {
+        Self::xy(1.0)
+    }
+}
+
+impl GridLayout {
+    /// A layout from the world offsets that lead to the next column and to the next row.
+    pub fn from_axes(column_step: Vec3, row_step: Vec3) -> Self {
+        Self { origin: Vec3::ZERO, column_step, row_step }
+    }
+
+    /// For 2D, with row 0 on top: a map appears as it was typed.
+    pub fn xy(cell_size: f32) -> Self {
+        Self::from_axes(Vec3::X * cell_size, Vec3::NEG_Y * cell_size)
+    }
+
+    /// For 2D, with row 0 at the bottom, as tilemap crates count.
+    pub fn xy_up(cell_size: f32) -> Self {
+        Self::from_axes(Vec3::X * cell_size, Vec3::Y * cell_size)
+    }
+
+    /// For 3D, on the ground, with rows running along +z.
+    pub fn xz(cell_size: f32) -> Self {
+        Self::from_axes(Vec3::X * cell_size, Vec3::Z * cell_size)
+    }
+
+    /// For 2D diamonds of this width and height. Cell (0, 0) is on top, and columns run down to the right.
+    pub fn isometric(tile_size: Vec2) -> Self {
+        let half = tile_size / 2.0;
+        Self::from_axes(vec3(half.x, -half.y, 0.0), vec3(-half.x, -half.y, 0.0))
+    }
+
+    /// Puts the outer corner of cell (0, 0) at `origin`.
+    #[must_use]
+    pub fn with_origin(self, origin: Vec3) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// Puts the middle of a map of `size` cells at the world's origin.
+    #[must_use]
+    pub fn centered(self, size: UVec2) -> Self {
+        self.with_origin(-self.offset_to_world(size.as_vec2() / 2.0))
+    }
+
+    /// The world position of the outer corner of cell (0, 0).
+    pub fn origin(&self) -> Vec3 {
+        self.origin
+    }
+
+    /// Whether the axes are finite and span a plane. If not, no world position has a cell.
+    pub fn is_valid(&self) -> bool {
+        self.world_to_point(self.origin + self.column_step).is_finite()
+    }
+
+    /// The world position of a cell's centre.
+    #[inline]
+    pub fn cell_to_world(&self, cell: IVec2) -> Vec3 {
+        self.point_to_world(cell.as_vec2() + 0.5)
+    }
+
+    /// The cell at a world position, whatever its depth or height. `None` if that is not finite.
+    #[inline]
+    pub fn world_to_cell(&self, world: Vec3) -> Option<IVec2> {
+        let point = self.world_to_point(world);
+        point.is_finite().then(|| point.floor().as_ivec2())
+    }
+
+    /// The world position of a point.
+    #[inline]
+    pub fn point_to_world(&self, point: Vec2) -> Vec3 {
+        self.origin + self.offset_to_world(point)
+    }
+
+    /// The point at a world position, whatever its depth or height.
+    #[inline]
+    pub fn world_to_point(&self, world: Vec3) -> Vec2 {
+        // In double precision, so that a position on a cell's border falls on the right side of it.
+        let (column, row) = (self.column_step.as_dvec3(), self.row_step.as_dvec3());
+        let (offset, normal) = ((world - self.origin).as_dvec3(), column.cross(row));
+        let along = |area: glam::DVec3| (area.dot(normal) / normal.length_squared()) as f32;
+        vec2(along(offset.cross(row)), along(column.cross(offset)))
+    }
+
+    /// The world offset that an offset in cells stands for.
+    #[inline]
+    pub fn offset_to_world(&self, offset: Vec2) -> Vec3 {
+        self.column_step * offset.x + self.row_step * offset.y
+    }
+
+    /// Moves a world position to `point`, and keeps its depth or height.
+    #[inline]
+    pub fn moved_to(&self, world: Vec3, point: Vec2) -> Vec3 {
+        let on_plane = self.point_to_world(point);
+        on_plane + (world - on_plane).project_onto_normalized(self.normal())
+    }
+
+    /// Where a ray meets the map's plane, unless it runs along it or away from it.
+    ///
+    /// A 2D camera's ray may start behind the plane, so one that is square to it always meets it.
+    pub fn ray_to_world(&self, origin: Vec3, direction: Vec3) -> Option<Vec3> {
+        let normal = self.normal();
+        let distance = (self.origin - origin).dot(normal) / direction.dot(normal);
+        let is_square = direction.normalize().cross(normal).length() < 1e-4;
+        (distance.is_finite() && (distance >= 0.0 || is_square)).then(|| origin + direction * distance)
+    }
+
+    /// A unit vector square to the map's plane.
+    #[inline]
+    pub fn normal(&self) -> Vec3 {
+        let normal = self.row_step.cross(self.column_step);
+        normal / normal.length()
+    }
+}

@@ -1,0 +1,92 @@
+//! Fast grid pathfinding on maps that change, with no engine.
+//!
+//! A [`Grid`] holds walls, costs and links, and answers every question with a plain call:
+//!
+//! | To learn | Call |
+//! |---|---|
+//! | a path | [`Grid::find_path`], or [`Grid::search`] with a [`PathQuery`] |
+//! | the same, a little each frame | [`Grid::start_search`] |
+//! | whether there can be one | [`Grid::connected`], [`Grid::would_disconnect`] |
+//! | where a unit can move this turn | [`Grid::move_range`] |
+//! | the way to one goal from everywhere | [`Grid::distance_field`] |
+//! | where a group can stand | [`Grid::cells_near`] |
+//! | what can be seen | [`Grid::line_of_sight`] |
+//!
+//! ```
+//! use gbfs_core::{Goal, Grid, PathQuery, Search, ivec2};
+//!
+//! let grid = Grid::from_ascii("
+//!     ......
+//!     .###..
+//!     ...#..
+//! ")?;
+//! let query = PathQuery::new(ivec2(0, 2), Goal::NextTo(ivec2(5, 2))).with_search(Search::Optimal);
+//! let path = grid.search(&query)?;
+//! assert_eq!(path.end(), ivec2(4, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Costs are integers and ties have a fixed order, so the same map and query give the same path on
+//! every machine, whatever was searched before.
+//!
+//! The feature `serde` lets a [`Grid`] be saved and loaded.
+
+mod cost;
+mod direction;
+mod disconnect;
+mod error;
+mod field;
+mod goal;
+mod grid;
+mod guide;
+mod layout;
+mod line;
+mod link;
+mod mask;
+mod path;
+mod query;
+mod range;
+mod rect;
+pub mod reference;
+mod regions;
+mod rule;
+mod search;
+mod steps;
+mod terrain;
+mod tile;
+mod unit;
+mod view;
+mod work;
+
+pub use glam::{IVec2, UVec2, ivec2};
+
+pub use self::{
+    cost::Cost,
+    error::{Failure, GridError, ParseError, PathError, Refusal},
+    field::DistanceField,
+    goal::{Goal, Radius},
+    grid::{Change, ChangeKind, Grid, Version},
+    guide::GuideState,
+    layout::GridLayout,
+    link::Link,
+    mask::Mask,
+    path::{Path, Travel, Waypoint},
+    query::{PathQuery, Search},
+    range::MoveRange,
+    rect::CellRect,
+    regions::Region,
+    rule::Diagonals,
+    search::{PathSearch, Progress},
+    steps::{PathCursor, Step},
+    tile::Tile,
+    unit::Unit,
+    work::{Visit, Work},
+};
+
+#[inline]
+pub(crate) fn tune(index: usize, default: u64) -> u64 {
+    static T: std::sync::LazyLock<[Option<u64>; 10]> = std::sync::LazyLock::new(|| {
+        std::array::from_fn(|i| std::env::var(format!("T{i}")).ok().and_then(|v| v.parse().ok()))
+    });
+    T[index].unwrap_or(default)
+}

@@ -1,0 +1,82 @@
+//! Rectangles of cells.
+
+use glam::{IVec2, ivec2};
+
+/// A rectangle of cells that includes both its corners, and so is never empty.
+///
+/// ```
+/// use gbfs_core::{CellRect, ivec2};
+///
+/// let room = CellRect::new(ivec2(4, 1), ivec2(2, 2));
+/// assert_eq!(room.cells().count(), 6);
+/// assert!(room.contains(ivec2(4, 2)));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CellRect {
+    pub(crate) min: IVec2,
+    pub(crate) max: IVec2,
+}
+
+impl CellRect {
+    /// The rectangle between two opposite corners, given in any order.
+    #[inline]
+    pub fn new(a: IVec2, b: IVec2) -> Self {
+        Self { min: a.min(b), max: a.max(b) }
+    }
+
+    /// The corner with the lowest x and y.
+    pub fn min(self) -> IVec2 {
+        self.min
+    }
+
+    /// The corner with the highest x and y.
+    pub fn max(self) -> IVec2 {
+        self.max
+    }
+
+    /// Whether `cell` lies inside.
+    #[inline]
+    pub fn contains(self, cell: IVec2) -> bool {
+        cell.x >= self.min.x && cell.x <= self.max.x && cell.y >= self.min.y && cell.y <= self.max.y
+    }
+
+    /// The cells that both rectangles hold, if there are any.
+    #[inline]
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let (min, max) = (self.min.max(other.min), self.max.min(other.max));
+        (min.x <= max.x && min.y <= max.y).then_some(Self { min, max })
+    }
+
+    /// Every cell, row by row.
+    pub fn cells(self) -> impl Iterator<Item = IVec2> + Clone {
+        (self.min.y..=self.max.y).flat_map(move |y| (self.min.x..=self.max.x).map(move |x| ivec2(x, y)))
+    }
+
+    #[inline]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    pub(crate) fn grown(self, margin: i32) -> Self {
+        let margin = IVec2::splat(margin);
+        Self { min: self.min.saturating_sub(margin), max: self.max.saturating_add(margin) }
+    }
+
+    /// How far `cell` lies outside, along each axis.
+    #[inline]
+    pub(crate) fn gap(self, cell: IVec2) -> IVec2 {
+        (self.min - cell).max(cell - self.max).max(IVec2::ZERO)
+    }
+
+    pub(crate) fn around(cells: impl IntoIterator<Item = IVec2>) -> Option<Self> {
+        cells.into_iter().map(Self::from).reduce(Self::union)
+    }
+}
+
+impl From<IVec2> for CellRect {
+    #[inline]
+    fn from(cell: IVec2) -> Self {
+        Self { min: cell, max: cell }
+    }
+}

@@ -1,0 +1,102 @@
+//! The space of jump points: the cells where a cheapest path may have to turn.
+
+use glam::IVec2;
+
+use super::{
+    estimate::Estimator,
+    frontier::{Node, Offer, Place, Space, Successors},
+    prune,
+    scan::{Lookout, scan},
+    target::Target,
+};
+use crate::{
+    CellRect, Visit,
+    direction::{Dir, DirSet},
+    view::View,
+    work::Watcher,
+};
+
+/// The most steps in one sweep. With the jumps' reach, it caps the work between two pauses.
+const SWEEP_STEPS: i32 = 128;
+
+/// A node's leads are the directions in which the search came to it.
+pub(super) struct JumpSpace<'a, const PLAIN: bool> {
+    pub view: View<'a, PLAIN>,
+    pub target: &'a Target,
+    pub estimator: &'a Estimator,
+}
+
+impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
+    #[inline]
+    fn key(&self, place: Place) -> usize {
+        place.paged(self.view.terrain.size.x)
+    }
+
+    #[inline]
+    fn cell(&self, place: Place) -> IVec2 {
+        place.cell()
+    }
+
+    #[inline]
+    fn estimate(&self, place: Place) -> u64 {
+        self.estimator.from(place.cell())
+    }
+
+    #[inline]
+    fn is_goal(&mut self, node: &Node) -> bool {
+        self.target.accepts(&self.view, node.place.cell())
+    }
+
+    #[inline]
+    fn expand(&self, node: &Node, successors: &mut Successors<impl Watcher>) -> DirSet {
+        let cell = node.place.cell();
+        if !node.was_expanded {
+            self.view.links_from(cell, |link| {
+                let (place, cost) = (Place::of(link.cell), node.cost + link.price);
+                successors.offer(self, Offer { place, cost, leads: DirSet::ALL, travel: link.travel });
+            });
+        }
+        let dirs = prune::onward(&self.view, cell, node.leads).without(node.followed);
+        let rank = successors.order().rank(node.cost, node.estimate + crate::tune(0, 4) * 2378);
+        let mut lookout = Expansion { space: self, cost: node.cost, rank, successors };
+        for dir in dirs {
+            scan(&self.view, cell, dir, &mut lookout);
+        }
+        dirs
+    }
+}
+
+/// Turns what the scans from one node find into its successors.
+struct Expansion<'a, 'b, const PLAIN: bool, W> {
+    space: &'a JumpSpace<'a, PLAIN>,
+    cost: u64,
+    /// A sweep whose rank passes this is put on the open list, and often never taken up again.
+    rank: u64,
+    successors: &'a mut Successors<'b, W>,
+}
+
+impl<const PLAIN: bool, W: Watcher> Lookout for Expansion<'_, '_, PLAIN, W> {
+    const REACH: i32 = 512;
+
+    #[inline]
+    fn passed(&mut self, from: IVec2, dir: Dir, length: i32) -> Option<i32> {
+        let JumpSpace { view, target, .. } = self.space;
+        let meter = &mut *self.successors.meter;
+        meter.charge(view.effort() * (1 + length as u64 / 64));
+        meter.watcher.see(|| Visit::Scanned(CellRect::new(from, from + dir.offset() * length)));
+        target.first_hit(view, from, dir, length)
+    }
+
+    #[inline]
+    fn ends_sweep(&mut self, cell: IVec2, steps: i32, price: u64) -> bool {
+        let JumpSpace { view, target, estimator } = self.space;
+        let rank = || self.successors.order().rank(self.cost + price * view.cost(cell), estimator.from(cell));
+        target.accepts(view, cell) || steps % 4 == 0 && (steps >= SWEEP_STEPS || rank() > self.rank)
+    }
+
+    #[inline]
+    fn stopped(&mut self, cell: IVec2, arrival: Dir, price: u64) {
+        let cost = self.cost + price * self.space.view.cost(cell);
+        self.successors.offer(self.space, Offer::on_foot(Place::of(cell), cost, arrival.into()));
+    }
+}

@@ -1,0 +1,131 @@
+//! Making a found route cheaper, by cutting across its turns.
+
+use super::{route::two_legs, target::Target};
+use crate::{
+    Cost, Travel, Waypoint,
+    line::Line,
+    path::extend_route,
+    view::View,
+    work::{Meter, Watcher},
+};
+
+/// What may stand in for a stretch of the route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shortcut {
+    /// A way along the grid with at most one bend, if it is cheaper. This is *tightening*.
+    TwoLegs,
+    /// A line at any angle, if it is no dearer. This is *smoothing*.
+    AnyAngle,
+}
+
+/// Rebuilds a route waypoint by waypoint, and joins each to the earliest one that it can.
+#[derive(Default)]
+pub(super) struct Shortener {
+    /// The route as it was. Between two passes, it is free for other use.
+    pub old: Vec<Waypoint>,
+    done: usize,
+}
+
+impl Shortener {
+    pub fn start(&mut self, route: &mut Vec<Waypoint>) {
+        std::mem::swap(&mut self.old, route);
+        route.clear();
+        route.push(self.old[0]);
+        self.done = 1;
+    }
+
+    /// Returns whether the route is whole again.
+    pub fn advance<const PLAIN: bool>(
+        &mut self,
+        shortcut: Shortcut,
+        view: &View<PLAIN>,
+        route: &mut Vec<Waypoint>,
+        meter: &mut Meter<impl Watcher>,
+    ) -> bool {
+        while let Some(&next) = self.old.get(self.done) {
+            if !meter.has_work_left() {
+                return false;
+            }
+            meter.charge(2);
+            let price = next.cost.0 - self.old[self.done - 1].cost.0;
+            let next = Waypoint { cost: Cost(route[route.len() - 1].cost.0 + price), ..next };
+            match (next.travel, shortcut) {
+                (Travel::Link, _) => route.push(next),
+                (Travel::Walk, Shortcut::TwoLegs) => tighten(view, route, next, meter),
+                (Travel::Walk, Shortcut::AnyAngle) => smooth(view, route, next, meter),
+            }
+            self.done += 1;
+        }
+        true
+    }
+}
+
+/// The indices that a shortcut to a new waypoint may start from, latest first. None skips a link.
+#[inline]
+fn origins(route: &[Waypoint]) -> impl Iterator<Item = usize> + '_ {
+    (0..route.len() - 1).rev().take_while(|&index| route[index + 1].travel == Travel::Walk)
+}
+
+#[inline]
+fn tighten<const PLAIN: bool>(
+    view: &View<PLAIN>,
+    route: &mut Vec<Waypoint>,
+    next: Waypoint,
+    meter: &mut Meter<impl Watcher>,
+) {
+    let (mut best, mut cost) = (None, next.cost.0);
+    let mut patience = crate::tune(1, 3);
+    for index in origins(route) {
+        let from = route[index];
+        let could_gain = from.cost.0 + view.lowest_prices().across(next.cell - from.cell) < cost;
+        if let Some(legs) = could_gain.then(|| two_legs(view, from, next.cell, cost, meter)).flatten() {
+            (best, cost, patience) = (Some((index, legs)), legs[1].cost.0, crate::tune(1, 3));
+        } else if patience == 0 {
+            break;
+        } else {
+            patience -= 1;
+        }
+    }
+    match best {
+        Some((index, legs)) => {
+            route.truncate(index + 1);
+            legs.into_iter().for_each(|waypoint| extend_route(route, waypoint));
+        }
+        None => extend_route(route, next),
+    }
+}
+
+fn smooth<const PLAIN: bool>(
+    view: &View<PLAIN>,
+    route: &mut Vec<Waypoint>,
+    mut next: Waypoint,
+    meter: &mut Meter<impl Watcher>,
+) {
+    let mut kept = route.len();
+    for index in origins(route) {
+        let cost = view.line_price(route[index].cell, next.cell, meter).map(|price| route[index].cost + Cost(price));
+        let Some(cost) = cost.filter(|&cost| cost <= next.cost) else { break };
+        (kept, next.cost) = (index + 1, cost);
+    }
+    route.truncate(kept);
+    extend_route(route, next);
+}
+
+/// Ends a route along the grid at the first cell that the target accepts. A shortcut may have crossed one.
+pub(super) fn end_at_first_goal<const PLAIN: bool>(
+    view: &View<PLAIN>,
+    target: &Target,
+    route: &mut Vec<Waypoint>,
+    meter: &mut Meter<impl Watcher>,
+) {
+    let hit = route.array_windows().enumerate().find_map(|(index, [from, to])| {
+        let may_hit = crate::CellRect::new(from.cell, to.cell).intersection(target.bounds).is_some();
+        let mut line = (may_hit && to.travel == Travel::Walk).then(|| Line::new(from.cell, to.cell))?;
+        line.find(|&cell| target.accepts(view, cell)).map(|cell| (index, cell))
+    });
+    if let Some((index, cell)) = hit {
+        let from = route[index];
+        route.truncate(index + 1);
+        route.push(Waypoint::walked_to(cell, from.cost.0 + view.leg_price(from.cell, cell, meter)));
+    }
+}

@@ -1,0 +1,27 @@
+//! What a cell holds.
+
+/// What a cell holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tile {
+    /// Nothing enters it.
+    Wall,
+    /// Floor, with the cost to enter it: 1 to 255. A grid refuses 0.
+    ///
+    /// For a road that is cheaper than the ground beside it, let ground cost 2 or 3 and road 1.
+    Floor(u8),
+}
+
+impl Tile {
+    /// Floor that costs 1.
+    pub const FLOOR: Self = Self::Floor(1);
+
+    /// The tile that a symbol of ASCII art stands for: `.` floor, `#` or `@` wall, `1` to `9` a cost.
+    pub fn from_symbol(symbol: char) -> Option<Self> {
+        match symbol {
+            '.' => Some(Self::FLOOR),
+            '#' | '@' => Some(Self::Wall),
+            '1'..='9' => Some(Self::Floor(symbol as u8 - b'0')),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Sizes, memory and overflow.
+
+use allocation_counter::measure;
+use gbfs_core::{Diagonals, Grid, GridError, IVec2, PathQuery, Progress, Search, Tile, ivec2};
+
+use crate::{optimal, winding};
+
+#[test]
+fn an_impossible_size_is_refused_before_any_allocation() {
+    for (width, height) in [(0, 5), (5, 0), (Grid::MAX_SIDE + 1, 1), (8193, 8192), (u32::MAX, u32::MAX)] {
+        let used = measure(|| assert!(matches!(Grid::new(width, height), Err(GridError::Size(_)))));
+        assert_eq!(used.count_total, 0);
+    }
+}
+
+#[test]
+fn the_largest_map_is_small_and_its_costs_do_not_overflow() {
+    let side = 8192;
+    let mut built = None;
+    let tile = |cell: IVec2| {
+        if cell.y % 2 == 1 && cell.x != (cell.y % 4 == 1) as i32 * 8191 { Tile::Wall } else { Tile::Floor(255) }
+    };
+    let used = measure(|| built = Grid::from_fn(side, side, tile).ok());
+    assert!(used.bytes_max <= 5 * u64::from(side * side), "{} bytes", used.bytes_max);
+    let grid = built.unwrap();
+
+    let near = measure(|| drop(grid.search(&optimal((8000, 8000), (8000, 8002))).unwrap()));
+    assert!(near.bytes_max < 4 << 20, "{} bytes of scratch", near.bytes_max);
+    let path = grid.search(&optimal((0, 0), (0, 8190))).unwrap();
+    assert_eq!(path.cost().in_cells(), 255.0 * (4096.0 * 8191.0 + 8190.0));
+}
+
+#[test]
+fn a_checkerboard_is_as_small_as_any_map() {
+    let tile = |cell: IVec2| if cell.element_sum() % 2 == 1 { Tile::Wall } else { Tile::FLOOR };
+    assert!(measure(|| drop(Grid::from_fn(512, 512, tile))).bytes_max <= 5 * 512 * 512);
+}
+
+#[test]
+fn a_warm_search_allocates_only_its_path() {
+    let mut grid = winding(65);
+    for _ in 0..2 {
+        for search in [Search::Greedy, Search::Bounded(1.5), Search::Optimal] {
+            let query = PathQuery::new(IVec2::ZERO, ivec2(64, 64)).with_search(search);
+            // Tightening swaps two buffers, so it takes two searches to warm both.
+            (0..2).for_each(|_| drop(grid.search(&query)));
+            assert_eq!(measure(|| drop(grid.search(&query))).count_total, 1);
+        }
+        grid.build_guide();
+    }
+}
+
+#[test]
+fn one_step_on_a_wide_open_map_is_a_short_one() {
+    for &rule in Diagonals::ALL {
+        let tile = |cell: IVec2| if cell.x == 2000 && cell.y > 5 { Tile::Wall } else { Tile::FLOOR };
+        let grid = Grid::from_fn(2048, 2048, tile).unwrap().with_diagonals(rule);
+        let mut search = grid.start_search(optimal((5, 1000), (2040, 2000)));
+        for _ in 0..50 {
+            let before = search.work().units;
+            let Progress::Paused(paused) = search.advance(1) else { break };
+            assert!(paused.work().units - before < 15_000);
+            search = paused;
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! Every kind of query, held to the naive model on random maps.
+
+use std::collections::HashMap;
+
+use gbfs_core::{
+    Diagonals, DistanceField, Failure, Goal, Grid, IVec2, Path, PathCursor, PathError, PathQuery, Progress, Search,
+    Travel, reference::Reference,
+};
+use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
+
+use crate::{
+    complete_searches,
+    model::{Model, Mover, STRAIGHT, units},
+    random::{self, for_seeds},
+};
+
+/// The most that a search may pay for each unit of the optimal cost.
+fn bound(search: &Search, model: &Model) -> f64 {
+    let is_even = model.costs.values().all(|cost| *cost == model.costs[&IVec2::ZERO]) && model.links.is_empty();
+    match search {
+        Search::Optimal | Search::Reference(Reference::Dijkstra | Reference::AStar(_)) => 1.0,
+        Search::Bounded(bound) => f64::from(*bound),
+        Search::Auto if !is_even => 1.25,
+        _ => f64::MAX,
+    }
+}
+
+#[test]
+fn every_search_agrees_with_dijkstra_under_every_rule() {
+    for_seeds(150, |rng| {
+        let (mut model, mover) = (random::model(rng), Mover::plain());
+        for &rule in Diagonals::ALL {
+            model.rule = rule;
+            let plain = model.to_grid();
+            let mut guided = plain.clone();
+            guided.build_guide();
+            let start = random::likely_open(rng, &model, &mover);
+            if !model.fits(&mover, start) {
+                continue;
+            }
+            let cheapest = model.costs_from(&mover, start);
+            for _ in 0..6 {
+                let goal = random::likely_open(rng, &model, &mover);
+                for (search, grid) in
+                    complete_searches().iter().flat_map(|search| [(search, &plain), (search, &guided)])
+                {
+                    let outcome = grid.search(&PathQuery::new(start, goal).with_search(search.clone()));
+                    assert_eq!(outcome.is_ok(), cheapest.contains_key(&goal), "{search} under {rule}");
+                    let Ok(path) = outcome else { continue };
+                    model.check(&mover, &path);
+                    assert_eq!([path.start(), path.end()], [start, goal]);
+                    let most = cheapest[&goal] as f64 * bound(search, &model);
+                    assert!(units(path.cost()) as f64 <= most, "{search} under {rule}: {path:?}");
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn every_query_is_right_between_edits() {
+    for_seeds(120, |rng| {
+        let mut model = random::model(rng);
+        let mut grid = model.to_grid();
+        let field_mover = random::mover(rng, &model);
+        let mut field = DistanceField::new(random::goal(rng, &model, &field_mover), field_mover.unit());
+        for _ in 0..12 {
+            let mover = random::mover(rng, &model);
+            let path = check_search(rng, &model, &grid, &mover);
+            let checked = grid.version();
+            for _ in 0..rng.random_range(1..5) {
+                random::edit(rng, &mut model, &mut grid);
+                field.advance(&grid, rng.random_range(0..600)).unwrap();
+            }
+            if let Some(path) = path {
+                let is_cut = grid.cuts(&path, PathCursor::default(), &mover.unit(), checked);
+                assert_eq!(is_cut, model.price(&mover, &path).is_none());
+            }
+            check_search(rng, &model, &grid, &Mover::plain());
+            match rng.random_range(0..5) {
+                0 => check_regions(rng, &model, &grid),
+                1 => check_range(rng, &model, &grid, &mover),
+                2 => check_field(&model, &grid, &field_mover, &mut field),
+                3 => check_disconnect(rng, &model, &grid, &mover),
+                _ => check_lines(rng, &model, &grid, &mover),
+            }
+        }
+        assert_eq!(grid, model.to_grid());
+    });
+}
+
+fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> Option<Path> {
+    let (start, goal) = (random::likely_open(rng, model, mover), random::goal(rng, model, mover));
+    let search = [Search::Auto, Search::Greedy, Search::Bounded(1.2), Search::Optimal].choose(rng).unwrap().clone();
+    let [snap, partial] = [rng.random_bool(0.4), rng.random_bool(0.4)];
+    let mut query = PathQuery::new(start, goal.clone()).with_search(search.clone()).with_unit(mover.unit());
+    query = if snap { query.with_snap() } else { query };
+    query = if partial { query.with_partial() } else { query };
+    let outcome = grid.search(&query);
+    assert_eq!(in_slices(rng, grid, &query), outcome);
+    let reason = outcome.as_ref().err().map(PathError::reason);
+
+    let to_floor = model.cells().filter(|&cell| model.fits(mover, cell)).map(|cell| cell.distance_squared(start)).min();
+    if to_floor.is_none_or(|distance| distance > 0 && !snap) {
+        assert_eq!(reason, Some(&Failure::StartBlocked));
+        return None;
+    }
+    // Any of the equally near cells is a right start, so a failed query is asked again to learn which it took.
+    let from = outcome.clone().or_else(|_| grid.search(&query.clone().with_partial())).unwrap().start();
+    assert_eq!(Some(from.distance_squared(start)), to_floor);
+
+    let (cheapest, ends) = (model.costs_from(mover, from), model.ends(mover, &goal));
+    let is_reached = ends.iter().any(|end| cheapest.contains_key(end));
+    let is_snapped = ends.is_empty() && snap;
+    if !is_reached && !is_snapped && !partial {
+        assert_eq!(reason, Some(if ends.is_empty() { &Failure::GoalBlocked } else { &Failure::Unreachable }));
+        return None;
+    }
+    let path = outcome.unwrap();
+    model.check(mover, &path);
+    assert_eq!(path.snapped_start(), from != start);
+    assert_eq!([path.snapped_goal(), path.is_partial()], [is_snapped, !is_reached && !is_snapped]);
+    let ends = if is_reached { ends } else { nearest_of(&cheapest, |cell| model.nearness(mover, &goal, cell)) };
+    assert_eq!(path.cells().iter().position(|cell| ends.contains(cell)), Some(path.cells().len() - 1), "{query:?}");
+    let best = *ends.iter().filter_map(|end| cheapest.get(end)).min().unwrap();
+    assert!(units(path.cost()) as f64 <= best as f64 * bound(&search, model), "{query:?}: {path:?}");
+    if let (Goal::AnyOf(cells), true) = (&goal, is_reached) {
+        assert_eq!(cells[path.goal_index().unwrap()], path.end());
+        assert!(search != Search::Auto || cells.iter().all(|&cell| cell == cells[0]) || units(path.cost()) == best);
+    }
+
+    let smooth = grid.search(&query.with_smoothing()).unwrap();
+    model.check(mover, &smooth);
+    assert!(smooth.cost() <= path.cost() && smooth.end() == path.end());
+    Some(if rng.random() { path } else { smooth })
+}
+
+fn nearest_of(reachable: &HashMap<IVec2, u64>, nearness: impl Fn(IVec2) -> i32) -> Vec<IVec2> {
+    let least = reachable.keys().map(|&cell| nearness(cell)).min();
+    reachable.keys().copied().filter(|&cell| Some(nearness(cell)) == least).collect()
+}
+
+fn in_slices(rng: &mut StdRng, grid: &Grid, query: &PathQuery) -> Result<Path, PathError> {
+    let mut search = grid.start_search(query.clone());
+    loop {
+        match search.advance_watched(rng.random_range(0..200), |_| {}) {
+            Progress::Paused(paused) => search = paused,
+            Progress::Done(outcome) => return outcome,
+        }
+    }
+}
+
+fn check_regions(rng: &mut StdRng, model: &Model, grid: &Grid) {
+    let (mut both_ways, mover) = (model.clone(), Mover::plain());
+    both_ways.links.extend(model.links.iter().map(|(&(from, to), &cost)| ((to, from), cost)));
+    let start = random::likely_open(rng, model, &mover);
+    let reachable = both_ways.costs_from(&mover, start);
+    for cell in model.cells() {
+        assert_eq!(grid.connected(start, cell), model.fits(&mover, start) && reachable.contains_key(&cell));
+    }
+}
+
+fn check_range(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) {
+    let (start, limit) = (random::likely_open(rng, model, mover), rng.random_range(0..12_u32));
+    let range = grid.move_range(start, limit, &mover.unit());
+    assert_eq!(range.is_ok(), model.fits(mover, start));
+    let Ok(range) = range else { return };
+    let mut cheapest = model.costs_from(mover, start);
+    let places = grid.cells_near(start, 5, &mover.unit()).unwrap();
+    assert!(places[0] == start && places.iter().all(|place| cheapest.contains_key(place)));
+    let covered: std::collections::HashSet<_> = places.iter().flat_map(|&place| mover.covers(place)).collect();
+    assert_eq!(covered.len(), places.len() * mover.covers(start).count());
+
+    cheapest.retain(|_, cost| *cost <= u64::from(limit) * STRAIGHT);
+    assert_eq!(range.cells().count(), cheapest.len());
+    for (cell, cost) in cheapest {
+        let path = range.path_to(cell).unwrap();
+        model.check(mover, &path);
+        assert_eq!((path.end(), units(path.cost()), range.cost_to(cell)), (cell, cost, Some(path.cost())));
+    }
+}
+
+fn check_field(model: &Model, grid: &Grid, mover: &Mover, field: &mut DistanceField) {
+    field.update(grid).unwrap();
+    assert!(field.is_current(grid));
+    let cheapest = model.costs_to(mover, field.goal());
+    for cell in model.cells() {
+        assert_eq!(field.distance(cell).map(units), cheapest.get(&cell).copied(), "at {cell}");
+        let Some(&here) = cheapest.get(&cell) else { continue };
+        let by_step = field.next_step(grid, cell).map(|step| {
+            let price = if step.travel == Travel::Link { Model::link } else { Model::step };
+            price(model, mover, cell, step.to).unwrap() + cheapest[&step.to]
+        });
+        assert_eq!(by_step, (here > 0).then_some(here));
+        let farthest = model.moves(mover, cell).iter().filter_map(|(next, _)| cheapest.get(next).copied()).max();
+        assert_eq!(field.flee_step(grid, cell).map(|step| cheapest[&step.to]), farthest.filter(|&cost| cost > here));
+    }
+}
+
+fn check_disconnect(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) {
+    let walls: Vec<_> = (0..2).flat_map(|_| random::area(rng, model, 3).cells()).collect();
+    let cells: Vec<_> = (0..6).map(|_| random::cell(rng, model)).collect();
+    let goal = random::goal(rng, model, mover);
+    let (mut built, mut hindered) = (model.clone(), mover.clone());
+    built.walls.extend(&walls);
+    hindered.walls.extend(&walls);
+    let (before, after) = (model.costs_to(mover, &goal), built.costs_to(&hindered, &goal));
+    let is_cut = cells.iter().any(|cell| before.contains_key(cell) && !after.contains_key(cell));
+    assert_eq!(grid.would_disconnect(&walls, &cells, goal, &mover.unit()), Ok(is_cut));
+}
+
+fn check_lines(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) {
+    for _ in 0..30 {
+        let (from, to) = (random::cell(rng, model), random::cell(rng, model));
+        assert_eq!([grid.line_of_sight(from, to), grid.line_of_sight(to, from)], [model.sees(from, to); 2]);
+        let price = model.line(mover, from, to).filter(|_| model.fits(mover, from));
+        assert_eq!(grid.line_cost(from, to, &mover.unit()).map(units), price);
+    }
+}

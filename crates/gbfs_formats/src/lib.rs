@@ -1,0 +1,1 @@
+//! Reads Tiled, LDtk, PNG, Moving AI and text maps into pathfinding grids.
