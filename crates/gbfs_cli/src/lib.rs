@@ -1,1 +1,0 @@
-//! The gbfs command: find paths on map files.

@@ -1,0 +1,54 @@
+//! The flags that choose a map.
+
+use std::path::PathBuf;
+
+use gbfs_core::{Grid, GuideState};
+use gbfs_formats::{FormatError, Legend, Map, MapFile, MapOptions};
+
+use crate::Error;
+
+#[derive(clap::Args)]
+#[group(id = "map-flags")]
+pub struct Arguments {
+    /// A Tiled, LDtk, PNG, Moving AI, 0/1 matrix or ASCII art file
+    map: PathBuf,
+    /// The Tiled or LDtk layer that holds the walls; may be repeated
+    #[arg(long, value_name = "NAME", help_heading = "Map")]
+    layer: Vec<String>,
+    /// The LDtk level [default: the first]
+    #[arg(long, value_name = "NAME", help_heading = "Map")]
+    level: Option<String>,
+    /// What the file's marks stand for, such as 'T=wall,~=5', 'ladder=floor' or '#2040c0=3'
+    #[arg(long, allow_hyphen_values = true, help_heading = "Map")]
+    legend: Option<Legend>,
+    /// The Tiled property that is true on solid layers, objects and tiles
+    #[arg(long, value_name = "NAME", help_heading = "Map")]
+    property: Option<String>,
+    /// Take walls from the collision shapes of Tiled tiles
+    #[arg(long, help_heading = "Map")]
+    tile_shapes: bool,
+}
+
+impl Arguments {
+    pub fn read(&self) -> Result<Map, Error> {
+        let mut options = MapOptions::default().with_legend(self.legend.clone().unwrap_or_default());
+        options = self.layer.iter().fold(options, MapOptions::with_layer);
+        options = self.level.iter().fold(options, MapOptions::with_level);
+        options = self.property.iter().fold(options, MapOptions::with_property);
+        if self.tile_shapes {
+            options = options.with_tile_shapes();
+        }
+        let in_file = |error| format!("{}: {error}", self.map.display());
+        let file = MapFile::open(&self.map).map_err(|error| match error {
+            FormatError::Unreadable { .. } => error.to_string(),
+            _ => in_file(error),
+        })?;
+        Ok(file.to_map(&options).map_err(in_file)?)
+    }
+}
+
+pub fn build_guide(grid: &mut Grid) {
+    if grid.build_guide() != GuideState::Fresh {
+        eprintln!("warning: a guide would be too big for this map, so the search runs without one");
+    }
+}

@@ -1,0 +1,131 @@
+//! The 0/1 matrix and ASCII art, as people save them.
+
+mod code;
+mod rows;
+
+use gbfs_core::{Grid, Tile};
+
+use self::rows::Splitter;
+use crate::{FormatError, Legend, MapOptions};
+
+pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError> {
+    options.allow_only(&[], "a text map")?;
+    let legend = &options.legend;
+    let lines = code::rows(text, legend)?.unwrap_or_else(|| text.lines().collect());
+    let splitter = Splitter::for_rows(&lines, legend);
+    let mut rows: Vec<_> = lines.into_iter().filter(|row| splitter.cells(row).next().is_some()).collect();
+    let width_of = |row: &str| splitter.cells(row).count();
+    let last_width = rows.last().map_or(0, |row| width_of(row));
+    rows.drain(..rows.iter().take_while(|row| is_title(row, last_width, &splitter)).count().min(rows.len().saturating_sub(1)));
+
+    let width = rows.first().map(|row| width_of(row)).ok_or_else(|| FormatError::Damaged("the file holds no map".into()))?;
+    let [columns, height] = [width, rows.len()].map(|side| u32::try_from(side).unwrap_or(u32::MAX));
+    Grid::check_size(columns, height)?;
+
+    let symbols = Symbols::of(rows.iter().flat_map(|row| splitter.cells(row)), legend);
+    let mut tiles = Vec::new();
+    for row in &rows {
+        let row_start = tiles.len();
+        for cell in splitter.cells(row) {
+            let tile = legend.get(cell).or_else(|| legend.get(plain_number(cell))).or_else(|| symbols.tile(cell));
+            tiles.push(tile.ok_or_else(|| FormatError::at(text, cell, symbols.refusal(cell)))?);
+        }
+        let found = tiles.len() - row_start;
+        if found != width {
+            let place = splitter.cells(row).nth(width).unwrap_or(&row[row.trim_end().len()..]);
+            return Err(FormatError::at(text, place, format!("this row has {found} cells, but the first has {width}")));
+        }
+    }
+    Ok(Grid::from_fn(columns, height, |cell| tiles[cell.y as usize * width + cell.x as usize])?)
+}
+
+/// Whether a line above the map is a title or a header, rather than a row with a mistake in it.
+fn is_title(line: &str, width: usize, splitter: &Splitter) -> bool {
+    let is_known = |cell: &&str| splitter.legend.get(cell).is_some() || Symbols::is_usual(cell);
+    let (count, known) = (splitter.cells(line).count(), splitter.cells(line).filter(is_known).count());
+    let mut letters: Vec<_> = (splitter.cells(line).filter(|cell| !is_known(cell)))
+        .flat_map(|cell| cell.chars().filter(|symbol| symbol.is_alphabetic()))
+        .collect();
+    letters.dedup();
+    let is_one_symbol = splitter.cells(line).all(|cell| splitter.cells(line).next() == Some(cell));
+    let is_shaped_like_a_row = count == width && (2 * known >= count || is_one_symbol && count > 1);
+    !letters.is_empty() && !is_shaped_like_a_row && (letters.len() > 2 || 2 * known < count)
+}
+
+/// Reads `1.0` and `1.000e+00`, which numeric tools write, as `1`.
+fn plain_number(cell: &str) -> &str {
+    let Some((whole, fraction)) = cell.split_once('.').filter(|(whole, _)| whole.parse::<i64>().is_ok()) else { return cell };
+    if !fraction.is_empty() && cell.parse::<f64>() == whole.parse() { whole } else { cell }
+}
+
+/// The two sets of usual meanings. They disagree about `1`.
+#[derive(Clone, Copy, PartialEq)]
+enum Symbols {
+    Matrix,
+    Art,
+}
+
+impl Symbols {
+    /// Art, if it has a symbol that is no digit, or costs and no 0.
+    fn of<'a>(cells: impl Iterator<Item = &'a str>, legend: &Legend) -> Self {
+        let (mut has_zero, mut has_cost) = (false, false);
+        for cell in cells.map(plain_number) {
+            match cell {
+                "0" => has_zero = true,
+                "1" => {}
+                "." | "#" | "@" if !has_zero => return Self::Art,
+                _ => has_cost |= legend.get(cell).is_none() && Self::Art.tile(cell).is_some(),
+            }
+        }
+        if has_cost && !has_zero { Self::Art } else { Self::Matrix }
+    }
+
+    fn is_usual(cell: &str) -> bool {
+        Self::Matrix.tile(cell).or(Self::Art.tile(cell)).is_some()
+    }
+
+    fn tile(self, cell: &str) -> Option<Tile> {
+        match (self, plain_number(cell)) {
+            (Self::Matrix, "0") => Some(Tile::FLOOR),
+            (Self::Matrix, "1") => Some(Tile::Wall),
+            (Self::Matrix, _) => None,
+            (Self::Art, symbol) => Tile::from_symbol(symbol.parse().ok()?),
+        }
+    }
+
+    fn refusal(self, cell: &str) -> String {
+        let usual = match self {
+            Self::Matrix => "a matrix has 0 for floor and 1 for a wall",
+            Self::Art => "ASCII art has . for floor, # or @ for a wall and 1 to 9 for a cost",
+        };
+        let shown: String = cell.chars().take(24).collect();
+        let problem = if cell.is_empty() { "an empty cell".to_owned() } else { format!("unknown symbol {shown:?}") };
+        format!("{problem} ({usual}; a legend can add others)")
+    }
+}
+
+/// Writes a grid's tiles as ASCII art. It refuses a grid with links or with a cost above 9, which art cannot hold.
+///
+/// ```
+/// let grid = gbfs_core::Grid::from_ascii(".@\n5.")?;
+/// assert_eq!(gbfs_formats::write_ascii(&grid)?, ".#\n5.\n");
+/// # Ok::<(), gbfs_formats::FormatError>(())
+/// ```
+pub fn write_ascii(grid: &Grid) -> Result<String, FormatError> {
+    if grid.links().next().is_some() {
+        return Err(FormatError::Unsupported("links in ASCII art".into()));
+    }
+    let mut art = String::new();
+    for cell in grid.bounds().cells() {
+        art.push(match grid.tile(cell) {
+            Some(Tile::FLOOR) => '.',
+            Some(Tile::Floor(cost @ ..=9)) => char::from(b'0' + cost),
+            Some(Tile::Floor(_)) => return Err(FormatError::Unsupported("costs above 9 in ASCII art".into())),
+            Some(Tile::Wall) | None => '#',
+        });
+        if cell.x == grid.bounds().max().x {
+            art.push('\n');
+        }
+    }
+    Ok(art)
+}

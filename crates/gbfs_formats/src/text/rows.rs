@@ -1,0 +1,60 @@
+//! Splitting a row into its cells.
+
+use crate::Legend;
+
+const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
+
+/// What stands between the cells of a file.
+#[derive(Clone, Copy)]
+enum Separator {
+    Symbol(char),
+    Spaces,
+    Nothing,
+}
+
+pub(super) struct Splitter<'a> {
+    pub legend: &'a Legend,
+    separator: Separator,
+}
+
+impl<'a> Splitter<'a> {
+    /// Goes by the last row, since the first may be a title.
+    pub fn for_rows(rows: &[&str], legend: &'a Legend) -> Self {
+        let mut splitter = Self { legend, separator: Separator::Nothing };
+        let row = rows.iter().map(|row| splitter.trimmed(row)).rfind(|row| !row.is_empty()).unwrap_or_default();
+        let is_used = |&symbol: &char| row.contains(symbol) && !splitter.is_key(symbol);
+        splitter.separator = match [';', ',', '\t'].into_iter().find(is_used) {
+            Some(symbol) => Separator::Symbol(symbol),
+            None if row.contains(char::is_whitespace) && !splitter.is_key(' ') => Separator::Spaces,
+            None => Separator::Nothing,
+        };
+        splitter
+    }
+
+    /// Each cell is a slice of the row.
+    pub fn cells<'row>(&'row self, row: &'row str) -> Box<dyn Iterator<Item = &'row str> + 'row> {
+        let row = self.trimmed(row);
+        match self.separator {
+            _ if row.is_empty() => Box::new(std::iter::empty()),
+            Separator::Symbol(symbol) => Box::new(row.split(symbol).map(|cell| self.unwrapped(cell))),
+            Separator::Spaces => Box::new(row.split_whitespace().map(|cell| self.unwrapped(cell))),
+            Separator::Nothing if self.legend.get(row).is_some() => Box::new(std::iter::once(row)),
+            Separator::Nothing => Box::new(row.split_inclusive(|_| true)),
+        }
+    }
+
+    /// Separators at a row's end count for nothing.
+    fn trimmed<'row>(&self, row: &'row str) -> &'row str {
+        let is_tail = |symbol: char| symbol.is_whitespace() || QUOTES.contains(&symbol) || ",;".contains(symbol);
+        self.unwrapped(row.trim_end_matches(|symbol| is_tail(symbol) && !self.is_key(symbol)))
+    }
+
+    /// Without the spaces and quotes around it, unless the legend gives them a meaning.
+    fn unwrapped<'row>(&self, text: &'row str) -> &'row str {
+        text.trim_matches(|symbol: char| (symbol.is_whitespace() || QUOTES.contains(&symbol)) && !self.is_key(symbol))
+    }
+
+    fn is_key(&self, symbol: char) -> bool {
+        self.legend.get(symbol.encode_utf8(&mut [0; 4])).is_some()
+    }
+}

@@ -1,0 +1,70 @@
+//! The areas that objects cover.
+
+use glam::{DAffine2, DVec2, dvec2};
+
+use super::model::Object;
+
+/// An object's outline, placed in some space.
+pub(super) struct Shape<'a> {
+    object: &'a Object,
+    /// From the object's own pixels, with the corner of its box at zero.
+    placement: DAffine2,
+}
+
+impl<'a> Shape<'a> {
+    /// Places an object on the screen. `projection` leads there from the pixels that objects are measured in.
+    pub fn on_screen(object: &'a Object, projection: DAffine2) -> Self {
+        let turn = object.rotation.unwrap_or(0.0).to_radians();
+        let pivot = DAffine2::from_angle_translation(turn, projection.transform_point2(dvec2(object.x, object.y)));
+        let mut shape = Self { object, placement: pivot * projection };
+        if object.gid.is_some() {
+            // A tile stands upright on its lower left corner or, on an isometric map, the middle of its lower edge.
+            let anchor = dvec2(if projection == DAffine2::IDENTITY { 0.0 } else { 0.5 }, 1.0);
+            shape.placement = pivot * DAffine2::from_translation(-anchor * shape.size());
+        }
+        shape
+    }
+
+    pub fn moved(self, by: DAffine2) -> Self {
+        Self { placement: by * self.placement, ..self }
+    }
+
+    /// The lowest and highest corner of a box around it.
+    pub fn bounds(&self) -> [DVec2; 2] {
+        let corners: Vec<_> = match &self.object.polygon {
+            Some(points) => points.iter().map(|&point| point.into()).collect(),
+            None => [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| corner * self.size()).into(),
+        };
+        let placed = corners.into_iter().map(|corner| self.placement.transform_point2(corner));
+        placed.fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[min, max], corner| [min.min(corner), max.max(corner)])
+    }
+
+    /// A test of whether it covers a point. Points and lines cover nothing.
+    pub fn covers(&self) -> impl Fn(DVec2) -> bool {
+        let (to_own, half) = (self.placement.inverse(), self.size() / 2.0);
+        move |point| {
+            // Rounded, so that a centre that lies on an edge is not decided by the last bit.
+            let point = (to_own.transform_point2(point) * 4096.0).round() / 4096.0;
+            match &self.object.polygon {
+                Some(corners) => {
+                    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+                    edges.filter(|(from, to)| crosses_to_the_right(point, (**from).into(), (**to).into())).count() % 2 == 1
+                }
+                None if self.object.ellipse => ((point - half) / half).length_squared() <= 1.0,
+                None if self.object.capsule => {
+                    let radius = half.min_element();
+                    ((point - half).abs() - (half - radius)).max(DVec2::ZERO).length() <= radius
+                }
+                None => point.cmpge(DVec2::ZERO).all() && point.cmplt(2.0 * half).all(),
+            }
+        }
+    }
+
+    fn size(&self) -> DVec2 {
+        dvec2(self.object.width.unwrap_or(0.0), self.object.height.unwrap_or(0.0))
+    }
+}
+
+fn crosses_to_the_right(point: DVec2, from: DVec2, to: DVec2) -> bool {
+    (from.y > point.y) != (to.y > point.y) && point.x < from.x + (point.y - from.y) / (to.y - from.y) * (to.x - from.x)
+}
