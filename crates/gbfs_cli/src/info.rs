@@ -10,12 +10,17 @@ use crate::{Error, Report, map};
 pub fn run(arguments: &map::Arguments) -> Result<Report, Error> {
     let map = arguments.read()?;
     let (grid, size) = (&map.grid, map.grid.size());
-    let count = |wanted: fn(Tile) -> bool| grid.bounds().cells().filter_map(|cell| grid.tile(cell)).filter(|&tile| wanted(tile)).count();
+    let count = |wanted: fn(Tile) -> bool| {
+        grid.bounds().cells().filter_map(|cell| grid.tile(cell)).filter(|&tile| wanted(tile)).count()
+    };
     let walls = count(|tile| tile == Tile::Wall);
     let dear = count(|tile| matches!(tile, Tile::Floor(2..)));
     let regions = grid.bounds().cells().filter_map(|cell| grid.region(cell)).collect::<HashSet<_>>().len();
 
-    let mut for_people = format!("size     {}x{}\nwalls    {walls}\ndear     {dear} (cells that cost more than 1)\nregions  {regions}", size.x, size.y);
+    let mut for_people = format!(
+        "size     {}x{}\nwalls    {walls}\ndear     {dear} (cells that cost more than 1)\nregions  {regions}",
+        size.x, size.y
+    );
     if map.first_cell != IVec2::ZERO {
         for_people += &format!("\noffset   cell 0,0 is the file's {},{}", map.first_cell.x, map.first_cell.y);
     }

@@ -48,7 +48,9 @@ pub struct Arguments {
 
 fn cell(text: &str) -> Result<IVec2, &'static str> {
     // A number too big for any map is outside this one too, so it is cut short and not refused.
-    let number = |text: &str| text.trim().parse::<i128>().ok().map(|number| number.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
+    let number = |text: &str| {
+        text.trim().parse::<i128>().ok().map(|number| number.clamp(i32::MIN.into(), i32::MAX.into()) as i32)
+    };
     let cell = text.split_once(',').and_then(|(x, y)| Some(IVec2::new(number(x)?, number(y)?)));
     cell.ok_or("a cell is two whole numbers, such as 3,14")
 }
@@ -61,10 +63,13 @@ impl Arguments {
             (cells, None) => Goal::AnyOf(cells.into()),
             (_, Some(_)) => return Err("--within takes a single --to".into()),
         };
-        if self.guide && (!matches!(goal, Goal::Cell(_)) || self.size > 1 || matches!(self.search, Search::Reference(_))) {
+        if self.guide
+            && (!matches!(goal, Goal::Cell(_)) || self.size > 1 || matches!(self.search, Search::Reference(_)))
+        {
             eprintln!("warning: --guide does not serve reference searches, big units or goals of several cells");
         }
-        let mut query = PathQuery::new(self.from, goal).with_search(self.search.clone()).with_unit(Unit::of_size(self.size));
+        let mut query =
+            PathQuery::new(self.from, goal).with_search(self.search.clone()).with_unit(Unit::of_size(self.size));
         if self.partial {
             query = query.with_partial();
         }
@@ -94,7 +99,13 @@ fn found(path: &Path) -> Report {
     let status = if path.is_partial() { "partial" } else { "found" };
     let (cells, work) = (path.cells(), path.work());
     let turns: Vec<_> = path.waypoints().iter().map(|waypoint| waypoint.cell).collect();
-    let mut for_people = format!("{status}: cost {}, {} steps, {} expanded\n{}", path.cost(), cells.len() - 1, work.expanded, spelled(&turns));
+    let mut for_people = format!(
+        "{status}: cost {}, {} steps, {} expanded\n{}",
+        path.cost(),
+        cells.len() - 1,
+        work.expanded,
+        spelled(&turns)
+    );
     for (is_snapped, end) in [(path.snapped_start(), "start"), (path.snapped_goal(), "goal")] {
         if is_snapped {
             for_people += &format!("\nthe {end} is blocked, and was moved to the nearest floor");
@@ -120,7 +131,8 @@ fn failed(error: &PathError) -> Result<Report, Error> {
     };
     let work = error.work();
     let for_people = format!("no path: {error} ({} expanded)\n{}", work.expanded, spelled(cells)).trim_end().to_owned();
-    let json = json!({ "status": status, "cost": null, "cells": pairs(cells), "expanded": work.expanded, "work": work.units });
+    let json =
+        json!({ "status": status, "cost": null, "cells": pairs(cells), "expanded": work.expanded, "work": work.units });
     Ok(Report { for_people, json, succeeded: false })
 }
 

@@ -49,7 +49,11 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
     }
     if let Some(Scenario { map_size, .. }) = scenarios.iter().find(|scenario| scenario.map_size != grid.size()) {
         let size = grid.size();
-        return Err(format!("{name} is for a map of {}x{}, but this one is {}x{}", map_size.x, map_size.y, size.x, size.y).into());
+        return Err(format!(
+            "{name} is for a map of {}x{}, but this one is {}x{}",
+            map_size.x, map_size.y, size.x, size.y
+        )
+        .into());
     }
     if arguments.guide {
         map::build_guide(&mut grid);
@@ -72,7 +76,7 @@ impl Tally {
         self.time += began.elapsed();
         match outcome {
             Ok((cells, claimed)) => {
-                let cost = walked_cost(grid, grid.diagonals(), scenario.start, scenario.goal, &cells);
+                let cost = walked_cost(grid, scenario.start, scenario.goal, &cells);
                 match cost.filter(|cost| (cost - claimed).abs() <= 1e-6 * claimed) {
                     Some(cost) if (cost - scenario.length).abs() <= TOLERANCE => self.ratios.push(1.0),
                     Some(cost) => self.ratios.push(cost / scenario.length.max(TOLERANCE)),

@@ -57,7 +57,11 @@ impl FormatError {
     }
 
     /// Says what was not found, and lists what there is.
-    pub(crate) fn choose(problem: impl std::fmt::Display, kind: &str, names: impl Iterator<Item = impl AsRef<str>>) -> Self {
+    pub(crate) fn choose(
+        problem: impl std::fmt::Display,
+        kind: &str,
+        names: impl Iterator<Item = impl AsRef<str>>,
+    ) -> Self {
         let names: Vec<_> = names.map(|name| format!("{:?}", name.as_ref())).collect();
         let listed = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
         Self::Options(format!("{problem}; the {kind} are: {listed}"))

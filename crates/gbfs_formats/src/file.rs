@@ -75,13 +75,19 @@ impl MapFile {
     /// Reads a file, and the tilesets, templates or level files that it names.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FormatError> {
         let path = path.as_ref();
-        let unreadable = |error: std::io::Error| FormatError::Unreadable { name: path.display().to_string(), cause: error.to_string() };
+        let unreadable = |error: std::io::Error| FormatError::Unreadable {
+            name: path.display().to_string(),
+            cause: error.to_string(),
+        };
         let mut file = Self::from_bytes(std::fs::read(path).map_err(unreadable)?)?;
         for name in file.companion_names() {
             let companion = path.parent().unwrap_or(path).join(&name);
             // A map could name a device, which would never end.
             let is_special = companion.metadata().is_ok_and(|metadata| !metadata.is_file());
-            file.supply(name, if is_special { Err(std::io::Error::other("it is not a file")) } else { std::fs::read(companion) });
+            file.supply(
+                name,
+                if is_special { Err(std::io::Error::other("it is not a file")) } else { std::fs::read(companion) },
+            );
         }
         Ok(file)
     }
@@ -134,11 +140,15 @@ impl Content {
         }
         let text = decode(&bytes);
         if text.contains('\0') {
-            return Err(FormatError::Unsupported("binary files other than PNG images (save a spreadsheet as CSV)".into()));
+            return Err(FormatError::Unsupported(
+                "binary files other than PNG images (save a spreadsheet as CSV)".into(),
+            ));
         }
         let start = text.trim_start();
-        let begins_word = |rest: &str| rest.starts_with(|symbol: char| symbol.is_ascii_alphabetic() || "_?!".contains(symbol));
-        let is_json = start.strip_prefix('{').and_then(|rest| rest.trim_start().strip_prefix('"')).is_some_and(begins_word);
+        let begins_word =
+            |rest: &str| rest.starts_with(|symbol: char| symbol.is_ascii_alphabetic() || "_?!".contains(symbol));
+        let is_json =
+            start.strip_prefix('{').and_then(|rest| rest.trim_start().strip_prefix('"')).is_some_and(begins_word);
         let is_size_line = |line: &str| {
             let first_word = line.split_whitespace().next().unwrap_or_default();
             ["height", "width"].iter().any(|key| first_word.eq_ignore_ascii_case(key))

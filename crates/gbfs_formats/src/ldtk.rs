@@ -107,10 +107,19 @@ impl Project {
         Grid::check_size(top.width, top.height)?;
         for layer in &layers {
             if layer.placement() != top.placement() {
-                return Err(FormatError::Options(format!("the layers {:?} and {:?} lie on different grids", top.name, layer.name)));
+                return Err(FormatError::Options(format!(
+                    "the layers {:?} and {:?} lie on different grids",
+                    top.name, layer.name
+                )));
             }
             if layer.values.len() != (top.width * top.height) as usize || layer.cell_size == 0 {
-                let cause = format!("it has {} values for {}x{} cells of size {}", layer.values.len(), top.width, top.height, layer.cell_size);
+                let cause = format!(
+                    "it has {} values for {}x{} cells of size {}",
+                    layer.values.len(),
+                    top.width,
+                    top.height,
+                    layer.cell_size
+                );
                 return Err(FormatError::damaged(&format!("the layer {:?}", layer.name), cause));
             }
         }
@@ -123,7 +132,11 @@ impl Project {
             tiles.reduce(|upper, lower| if lower == Tile::Wall { lower } else { upper }).unwrap_or(Tile::FLOOR)
         })?;
         let corner = vec3(top.offset_x as f32, level.px_hei as f32 - top.offset_y as f32, 0.0);
-        Ok(Map { grid, layout: Some(GridLayout::xy(top.cell_size as f32).with_origin(corner)), first_cell: IVec2::ZERO })
+        Ok(Map {
+            grid,
+            layout: Some(GridLayout::xy(top.cell_size as f32).with_origin(corner)),
+            first_cell: IVec2::ZERO,
+        })
     }
 
     /// Every level, with its full name.
@@ -139,7 +152,9 @@ impl Project {
         let Some(wanted) = wanted else {
             return self.levels().next().map(|(_, level)| level).ok_or_else(|| refusal("there is no level".into()));
         };
-        let mut named = self.levels().filter(|(name, level)| [name, &level.identifier, &level.iid].iter().any(|name| *name == wanted));
+        let mut named = self
+            .levels()
+            .filter(|(name, level)| [name, &level.identifier, &level.iid].iter().any(|name| *name == wanted));
         match (named.next(), named.next()) {
             (Some((_, level)), None) => Ok(level),
             (Some(_), Some(_)) => Err(refusal(format!("several worlds have a level {wanted:?}"))),
@@ -155,10 +170,12 @@ impl Project {
         };
         let mut meanings = vec![BTreeMap::new(); layers.len()];
         for (key, tile) in legend.entries() {
-            let is_named = |value: &&ValueDefinition| value.identifier.as_deref() == Some(key) || key.parse() == Ok(value.value);
+            let is_named =
+                |value: &&ValueDefinition| value.identifier.as_deref() == Some(key) || key.parse() == Ok(value.value);
             let mut is_used = false;
             for (layer, meanings) in layers.iter().zip(&mut meanings) {
-                let value = values_of(layer).iter().find(is_named).map(|value| value.value).or((key == "0").then_some(0));
+                let value =
+                    values_of(layer).iter().find(is_named).map(|value| value.value).or((key == "0").then_some(0));
                 meanings.extend(value.map(|value| (value, tile)));
                 is_used |= value.is_some();
             }
@@ -176,12 +193,17 @@ impl Level {
     /// At least one layer: those named, or else those with a usual name, or else the only one.
     fn wall_layers(&self, named: &[String]) -> Result<Vec<&Layer>, FormatError> {
         let all: Vec<_> = self.layer_instances.iter().flatten().filter(|layer| layer.kind == "IntGrid").collect();
-        let refusal = |problem: String| FormatError::choose(problem, "IntGrid layers", all.iter().map(|layer| &layer.name));
+        let refusal =
+            |problem: String| FormatError::choose(problem, "IntGrid layers", all.iter().map(|layer| &layer.name));
         if !named.is_empty() {
             let find = |name: &String| all.iter().copied().find(|layer| layer.name.eq_ignore_ascii_case(name));
-            return named.iter().map(|name| find(name).ok_or_else(|| refusal(format!("there is no layer {name:?}")))).collect();
+            return named
+                .iter()
+                .map(|name| find(name).ok_or_else(|| refusal(format!("there is no layer {name:?}"))))
+                .collect();
         }
-        let usual: Vec<_> = all.iter().copied().filter(|layer| all.len() == 1 || is_usual_wall_layer(&layer.name)).collect();
+        let usual: Vec<_> =
+            all.iter().copied().filter(|layer| all.len() == 1 || is_usual_wall_layer(&layer.name)).collect();
         if usual.is_empty() { Err(refusal("name the layer that holds the walls".into())) } else { Ok(usual) }
     }
 }

@@ -55,7 +55,9 @@ impl FromStr for Legend {
     /// Reads entries such as `T=wall,0=floor,~=5`.
     fn from_str(text: &str) -> Result<Self, FormatError> {
         text.split(',').try_fold(Self::default(), |legend, entry| {
-            let refusal = || FormatError::Options(format!("{entry:?} is no legend entry: write KEY=wall, KEY=floor or KEY=1 to 255"));
+            let refusal = || {
+                FormatError::Options(format!("{entry:?} is no legend entry: write KEY=wall, KEY=floor or KEY=1 to 255"))
+            };
             let (key, meaning) = entry.rsplit_once('=').ok_or_else(refusal)?;
             let tile = match meaning.trim() {
                 "wall" => Tile::Wall,

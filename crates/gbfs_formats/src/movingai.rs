@@ -12,7 +12,8 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError
 
     let mut tiles = Vec::new();
     for row in 0..height {
-        let missing = || FormatError::at(text, &text[text.len()..], format!("the map ends after {row} of its {height} rows"));
+        let missing =
+            || FormatError::at(text, &text[text.len()..], format!("the map ends after {row} of its {height} rows"));
         let line = lines.next().ok_or_else(missing)?;
         for (offset, symbol) in line.char_indices() {
             let tile = options.legend.get(&line[offset..offset + symbol.len_utf8()]).or(match symbol {
@@ -26,7 +27,11 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError
         let found = tiles.len() - (row * width) as usize;
         if found != width as usize {
             let end = line.char_indices().nth(width as usize).map_or(line.len(), |(offset, _)| offset);
-            return Err(FormatError::at(text, &line[end..], format!("this row has {found} cells, but the header says {width}")));
+            return Err(FormatError::at(
+                text,
+                &line[end..],
+                format!("this row has {found} cells, but the header says {width}"),
+            ));
         }
     }
     if let Some(extra) = lines.next() {

@@ -36,7 +36,8 @@ fn read_row(text: &str, line: &str) -> Result<Scenario, FormatError> {
         return Err(FormatError::at(text, line, cause));
     };
     let wrong = |field: &str, kind| FormatError::at(text, field, format!("{field:?} is not {kind}"));
-    let whole = |field: &str| field.parse().ok().filter(|number| *number >= 0).ok_or_else(|| wrong(field, "a whole number"));
+    let whole =
+        |field: &str| field.parse().ok().filter(|number| *number >= 0).ok_or_else(|| wrong(field, "a whole number"));
     let pair = |x, y| Ok::<_, FormatError>(IVec2::new(whole(x)?, whole(y)?));
     let cost = length.parse().ok().filter(|length: &f64| length.is_finite() && *length >= 0.0);
     Ok(Scenario {

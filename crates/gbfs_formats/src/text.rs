@@ -11,14 +11,18 @@ use crate::{FormatError, Legend, MapOptions};
 pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError> {
     options.allow_only(&[], "a text map")?;
     let legend = &options.legend;
-    let lines = code::rows(text, legend)?.unwrap_or_else(|| text.lines().collect());
+    let map = inside_fence(text).unwrap_or(text);
+    let lines = code::rows(text, map, legend)?.unwrap_or_else(|| map.lines().collect());
     let splitter = Splitter::for_rows(&lines, legend);
     let mut rows: Vec<_> = lines.into_iter().filter(|row| splitter.cells(row).next().is_some()).collect();
     let width_of = |row: &str| splitter.cells(row).count();
     let last_width = rows.last().map_or(0, |row| width_of(row));
-    rows.drain(..rows.iter().take_while(|row| is_title(row, last_width, &splitter)).count().min(rows.len().saturating_sub(1)));
+    rows.drain(
+        ..rows.iter().take_while(|row| is_title(row, last_width, &splitter)).count().min(rows.len().saturating_sub(1)),
+    );
 
-    let width = rows.first().map(|row| width_of(row)).ok_or_else(|| FormatError::Damaged("the file holds no map".into()))?;
+    let width =
+        rows.first().map(|row| width_of(row)).ok_or_else(|| FormatError::Damaged("the file holds no map".into()))?;
     let [columns, height] = [width, rows.len()].map(|side| u32::try_from(side).unwrap_or(u32::MAX));
     Grid::check_size(columns, height)?;
 
@@ -39,6 +43,12 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError
     Ok(Grid::from_fn(columns, height, |cell| tiles[cell.y as usize * width + cell.x as usize])?)
 }
 
+/// What stands between a Markdown fence and its end.
+fn inside_fence(text: &str) -> Option<&str> {
+    let (_language, rest) = text.trim().strip_prefix("```")?.split_once('\n')?;
+    rest.strip_suffix("```")
+}
+
 /// Whether a line above the map is a title or a header, rather than a row with a mistake in it.
 fn is_title(line: &str, width: usize, splitter: &Splitter) -> bool {
     let is_known = |cell: &&str| splitter.legend.get(cell).is_some() || Symbols::is_usual(cell);
@@ -52,10 +62,18 @@ fn is_title(line: &str, width: usize, splitter: &Splitter) -> bool {
     !letters.is_empty() && !is_shaped_like_a_row && (letters.len() > 2 || 2 * known < count)
 }
 
-/// Reads `1.0` and `1.000e+00`, which numeric tools write, as `1`.
+/// Reads `1.0` and `1E+00`, which numeric tools write, as `1`.
 fn plain_number(cell: &str) -> &str {
-    let Some((whole, fraction)) = cell.split_once('.').filter(|(whole, _)| whole.parse::<i64>().is_ok()) else { return cell };
-    if !fraction.is_empty() && cell.parse::<f64>() == whole.parse() { whole } else { cell }
+    match cell.split_once(['.', 'e', 'E']) {
+        Some((whole, rest))
+            if !whole.is_empty()
+                && !rest.is_empty()
+                && cell.parse().is_ok_and(|number: f64| Ok(number) == whole.parse()) =>
+        {
+            whole
+        }
+        _ => cell,
+    }
 }
 
 /// The two sets of usual meanings. They disagree about `1`.

@@ -9,8 +9,8 @@ mod xml;
 
 use serde::de::DeserializeOwned;
 
-pub(crate) use self::model::TiledMap;
 use self::model::Layer;
+pub(crate) use self::model::TiledMap;
 use crate::{FormatError, Map, MapOptions, file::Companions, options::Setting};
 
 /// Reads a map, tileset or template. XML is turned into the shape that Tiled's JSON has.

@@ -2,16 +2,20 @@
 
 use crate::{FormatError, Legend};
 
-/// The rows, as slices of `text`, or `None` if it holds no array.
-pub(super) fn rows<'a>(text: &'a str, legend: &Legend) -> Result<Option<Vec<&'a str>>, FormatError> {
+/// The rows in `code`, a slice of `text`, or `None` if it holds no array.
+pub(super) fn rows<'a>(text: &'a str, code: &'a str, legend: &Legend) -> Result<Option<Vec<&'a str>>, FormatError> {
     // Brackets on the first line alone may be part of a title.
-    let closes_the_map = |close: char| code_parts(text).filter(|part| !part.trim().is_empty()).last().is_some_and(|last| last.contains(close));
-    let is_used = |&[open, close]: &[char; 2]| text.contains(open) && legend.get(&open.to_string()).is_none() && closes_the_map(close);
+    let closes_the_map = |close: char| {
+        code_parts(code).filter(|part| !part.trim().is_empty()).last().is_some_and(|last| last.contains(close))
+    };
+    let is_used = |&[open, close]: &[char; 2]| {
+        code.contains(open) && legend.get(&open.to_string()).is_none() && closes_the_map(close)
+    };
     let Some([open, close]) = [['{', '}'], ['[', ']']].into_iter().find(is_used) else { return Ok(None) };
 
     // A declaration may hold brackets and numbers of its own.
-    let assignment = text.split_once('=').filter(|(_, value)| value.contains(open) && legend.get("=").is_none());
-    let value = assignment.map_or(text, |(_, value)| value);
+    let assignment = code.split_once('=').filter(|(_, value)| value.contains(open) && legend.get("=").is_none());
+    let value = assignment.map_or(code, |(_, value)| value);
 
     let mut groups: Vec<Vec<&str>> = Vec::new();
     let mut inner: Option<Vec<&str>> = None;
@@ -29,7 +33,9 @@ pub(super) fn rows<'a>(text: &'a str, legend: &Legend) -> Result<Option<Vec<&'a 
             inner.replace(Vec::new()).into_iter().flatten().try_for_each(|part| refuse_numbers(text, part))?;
             (depth, is_begun) = (depth + 1, true);
         } else if piece.ends_with(close) {
-            depth = depth.checked_sub(1).ok_or_else(|| FormatError::at(text, &piece[content.len()..], "this bracket closes nothing"))?;
+            depth = depth
+                .checked_sub(1)
+                .ok_or_else(|| FormatError::at(text, &piece[content.len()..], "this bracket closes nothing"))?;
             groups.extend(inner.take().filter(|parts| !parts.is_empty()));
         }
     }

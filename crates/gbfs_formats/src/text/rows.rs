@@ -46,7 +46,9 @@ impl<'a> Splitter<'a> {
     /// Separators at a row's end count for nothing.
     fn trimmed<'row>(&self, row: &'row str) -> &'row str {
         let is_tail = |symbol: char| symbol.is_whitespace() || QUOTES.contains(&symbol) || ",;".contains(symbol);
-        self.unwrapped(row.trim_end_matches(|symbol| is_tail(symbol) && !self.is_key(symbol)))
+        let row = row.trim_end_matches(|symbol| is_tail(symbol) && !self.is_key(symbol));
+        // With tabs between the cells, one at the start may follow an empty cell.
+        if matches!(self.separator, Separator::Symbol('\t')) { row } else { self.unwrapped(row) }
     }
 
     /// Without the spaces and quotes around it, unless the legend gives them a meaning.

@@ -28,9 +28,15 @@ impl Gid {
 
 impl Layer {
     /// Calls `each` for every tile that is set, with its place in the file's own coordinates.
-    pub fn for_each_tile(&self, mut each: impl FnMut(I64Vec2, Gid) -> Result<(), FormatError>) -> Result<(), FormatError> {
+    pub fn for_each_tile(
+        &self,
+        mut each: impl FnMut(I64Vec2, Gid) -> Result<(), FormatError>,
+    ) -> Result<(), FormatError> {
         let whole = self.data.iter().map(|data| (I64Vec2::ZERO, self.width, self.height, data));
-        let chunks = self.chunks.iter().map(|chunk| (i64vec2(chunk.x.into(), chunk.y.into()), chunk.width, chunk.height, &chunk.data));
+        let chunks = self
+            .chunks
+            .iter()
+            .map(|chunk| (i64vec2(chunk.x.into(), chunk.y.into()), chunk.width, chunk.height, &chunk.data));
         for (corner, width, height, data) in whole.chain(chunks) {
             Grid::check_size(width, height)?;
             let damaged = |cause| FormatError::damaged(&format!("the layer {:?}", self.name), cause);
@@ -46,8 +52,12 @@ impl Layer {
         let gids = match (data, self.encoding.as_str()) {
             (Data::Plain(gids), _) => gids.clone(),
             (Data::Encoded(text), "csv") => {
-                let numbers = text.split(|symbol: char| symbol == ',' || symbol.is_whitespace()).filter(|number| !number.is_empty());
-                numbers.map(|number| number.parse().map_err(|_| format!("{number:?} is no tile number"))).collect::<Result<_, _>>()?
+                let numbers = text
+                    .split(|symbol: char| symbol == ',' || symbol.is_whitespace())
+                    .filter(|number| !number.is_empty());
+                numbers
+                    .map(|number| number.parse().map_err(|_| format!("{number:?} is no tile number")))
+                    .collect::<Result<_, _>>()?
             }
             (Data::Encoded(text), "base64") => {
                 let packed = BASE64_STANDARD.decode(text.split_whitespace().collect::<String>())?;

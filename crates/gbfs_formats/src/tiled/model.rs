@@ -154,7 +154,9 @@ impl Properties {
     pub fn cost(&self) -> Result<Option<u8>, FormatError> {
         let Some(value) = self.get("cost") else { return Ok(None) };
         let cost = value.parse().ok().filter(|cost: &f64| cost.fract() == 0.0 && (1.0..=255.0).contains(cost));
-        let refusal = || FormatError::Damaged(format!("the property \"cost\" is {value:?}: it must be a whole number from 1 to 255"));
+        let refusal = || {
+            FormatError::Damaged(format!("the property \"cost\" is {value:?}: it must be a whole number from 1 to 255"))
+        };
         cost.map(|cost| Some(cost as u8)).ok_or_else(refusal)
     }
 }

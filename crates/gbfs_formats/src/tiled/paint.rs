@@ -54,14 +54,18 @@ impl<'a> Lineage<'a> {
 pub(super) fn paint(map: &TiledMap, options: &MapOptions, companions: &Companions) -> Result<Map, FormatError> {
     let layers = Lineage::of_all(&map.layers, &[]);
     let canvas = Canvas::new(map, layers.iter().map(Lineage::layer))?;
-    let refusal = |problem: String| FormatError::choose(problem, "layers", layers.iter().map(|lineage| &lineage.layer().name));
+    let refusal =
+        |problem: String| FormatError::choose(problem, "layers", layers.iter().map(|lineage| &lineage.layer().name));
     if let Some(name) = options.layers.iter().find(|name| !layers.iter().any(|lineage| lineage.is_named(name))) {
         return Err(refusal(format!("there is no layer {name:?}")));
     }
 
     let is_set = !options.layers.is_empty() || options.property.is_some() || options.tile_shapes;
     let is_wall_layer = |lineage: &Lineage| match is_set {
-        true => options.layers.iter().any(|name| lineage.is_named(name)) || options.property.iter().any(|name| lineage.has(name)),
+        true => {
+            options.layers.iter().any(|name| lineage.is_named(name))
+                || options.property.iter().any(|name| lineage.has(name))
+        }
         false => lineage.has(SOLID) || lineage.0.iter().any(|layer| is_usual_wall_layer(&layer.name)),
     };
     // With no option and no usual layer, the tiles and objects may say for themselves what is solid.
@@ -83,7 +87,9 @@ pub(super) fn paint(map: &TiledMap, options: &MapOptions, companions: &Companion
     match (painter.missed, painter.has_found) {
         (Some(missed), false) if is_guessing => Err(refusal(format!("name the layer that holds the walls ({missed})"))),
         (Some(missed), _) => Err(missed),
-        (None, false) if is_set => Err(refusal("no layer, object or tile has that property or a collision shape".into())),
+        (None, false) if is_set => {
+            Err(refusal("no layer, object or tile has that property or a collision shape".into()))
+        }
         (None, false) => Err(refusal("name the layer that holds the walls".into())),
         (None, true) if !layers.iter().any(is_wall_layer) && options.legend.entries().next().is_some() => {
             Err(refusal("name the layer that the legend is for".into()))
@@ -149,7 +155,11 @@ impl<'a> Painter<'a> {
 
     /// What a tile makes of its cell, in a layer whose tiles are all `whole` unless they say otherwise.
     #[expect(clippy::type_complexity, reason = "it is taken apart at once")]
-    fn meaning(&mut self, gid: Gid, whole: Option<Tile>) -> Result<(Option<Tile>, Option<(&'a Tileset, &'a TileInfo)>), FormatError> {
+    fn meaning(
+        &mut self,
+        gid: Gid,
+        whole: Option<Tile>,
+    ) -> Result<(Option<Tile>, Option<(&'a Tileset, &'a TileInfo)>), FormatError> {
         let legend = &self.options.legend;
         let names_classes = whole == Some(Tile::Wall) && legend.entries().any(|(key, _)| key.parse::<u32>().is_err());
         let found = self.tilesets.find(gid.id()).unwrap_or_else(|error| {
@@ -187,7 +197,9 @@ impl<'a> Painter<'a> {
             }
         };
         // On an object that is no area, such as an item in a shop, `cost` may well mean something else.
-        let own = self.by_properties(&object.properties).or_else(|error| if whole.is_some() { Err(error) } else { Ok(None) })?;
+        let own = self
+            .by_properties(&object.properties)
+            .or_else(|error| if whole.is_some() { Err(error) } else { Ok(None) })?;
         if let Some(tile) = own.filter(|tile| whole.is_some() || *tile == Tile::Wall).or(whole) {
             let shape = Shape::on_screen(&object, self.canvas.projection);
             self.canvas.paint_shape(shape.moved(DAffine2::from_translation(offset)), tile);
@@ -202,8 +214,12 @@ impl<'a> Painter<'a> {
         let swap = if diagonal { DMat2::from_cols(DVec2::Y, DVec2::X) } else { DMat2::IDENTITY };
         let mirror = DMat2::from_diagonal(dvec2(if across { -1.0 } else { 1.0 }, if down { -1.0 } else { 1.0 }));
         let cell_centre = self.canvas.to_screen.transform_point2(cell.as_dvec2() + 0.5);
-        let image_centre = cell_centre + (swap * size - self.canvas.tile_size) * dvec2(0.5, -0.5) + offset + DVec2::from(tileset.tileoffset);
-        let placement = DAffine2::from_mat2_translation(mirror * swap, image_centre) * DAffine2::from_translation(-size / 2.0);
+        let image_centre = cell_centre
+            + (swap * size - self.canvas.tile_size) * dvec2(0.5, -0.5)
+            + offset
+            + DVec2::from(tileset.tileoffset);
+        let placement =
+            DAffine2::from_mat2_translation(mirror * swap, image_centre) * DAffine2::from_translation(-size / 2.0);
         for object in &info.objectgroup.objects {
             self.has_found = true;
             self.canvas.paint_shape(Shape::on_screen(object, DAffine2::IDENTITY).moved(placement), Tile::Wall);

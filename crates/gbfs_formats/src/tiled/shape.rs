@@ -48,7 +48,8 @@ impl<'a> Shape<'a> {
             match &self.object.polygon {
                 Some(corners) => {
                     let edges = corners.iter().zip(corners.iter().cycle().skip(1));
-                    edges.filter(|(from, to)| crosses_to_the_right(point, (**from).into(), (**to).into())).count() % 2 == 1
+                    edges.filter(|(from, to)| crosses_to_the_right(point, (**from).into(), (**to).into())).count() % 2
+                        == 1
                 }
                 None if self.object.ellipse => ((point - half) / half).length_squared() <= 1.0,
                 None if self.object.capsule => {

@@ -14,7 +14,8 @@ const TEXT_ATTRIBUTES: [&str; 9] =
 pub(super) fn to_json(text: &str) -> Result<Value, FormatError> {
     check_depth(text)?;
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(text, options).map_err(|error| FormatError::damaged("the Tiled file", error))?;
+    let document =
+        Document::parse_with_options(text, options).map_err(|error| FormatError::damaged("the Tiled file", error))?;
     Ok(element(document.root_element()).into())
 }
 
@@ -34,7 +35,10 @@ fn check_depth(text: &str) -> Result<(), FormatError> {
 }
 
 fn element(node: Node) -> Map<String, Value> {
-    let mut fields: Map<_, _> = node.attributes().map(|attribute| (attribute.name().into(), attribute_value(attribute.name(), attribute.value()))).collect();
+    let mut fields: Map<_, _> = node
+        .attributes()
+        .map(|attribute| (attribute.name().into(), attribute_value(attribute.name(), attribute.value())))
+        .collect();
     for child in node.children().filter(Node::is_element) {
         let name = child.tag_name().name();
         let mut list = |key: &str| {
@@ -43,14 +47,24 @@ fn element(node: Node) -> Map<String, Value> {
             }
         };
         match (node.tag_name().name(), name) {
-            ("tile", "objectgroup") | ("template", "object") | (_, "tileoffset") => drop(fields.insert(name.into(), element(child).into())),
+            ("tile", "objectgroup") | ("template", "object") | (_, "tileoffset") => {
+                drop(fields.insert(name.into(), element(child).into()))
+            }
             (_, "layer" | "objectgroup" | "imagelayer" | "group") => list("layers"),
             (_, "tileset" | "object" | "chunk") | ("tileset", "tile") => list(&format!("{name}s")),
-            (_, "properties") => drop(fields.insert(name.into(), elements(child, "property").map(|property| Value::from(element(property))).collect())),
+            (_, "properties") => drop(fields.insert(
+                name.into(),
+                elements(child, "property").map(|property| Value::from(element(property))).collect(),
+            )),
             (_, "data") => fields.extend(element(child)),
             (_, "ellipse" | "capsule") => drop(fields.insert(name.into(), true.into())),
-            (_, "polygon") => drop(fields.insert(name.into(), child.attribute("points").unwrap_or_default().split_whitespace().map(point).collect())),
-            ("tile", "image") => fields.extend(element(child).into_iter().map(|(key, value)| (format!("image{key}"), value))),
+            (_, "polygon") => drop(fields.insert(
+                name.into(),
+                child.attribute("points").unwrap_or_default().split_whitespace().map(point).collect(),
+            )),
+            ("tile", "image") => {
+                fields.extend(element(child).into_iter().map(|(key, value)| (format!("image{key}"), value)))
+            }
             _ => {}
         }
     }
@@ -79,7 +93,8 @@ fn point(pair: &str) -> Value {
 }
 
 fn tile_data(node: Node) -> Option<Value> {
-    let gids: Vec<_> = elements(node, "tile").map(|tile| attribute_value("gid", tile.attribute("gid").unwrap_or("0"))).collect();
+    let gids: Vec<_> =
+        elements(node, "tile").map(|tile| attribute_value("gid", tile.attribute("gid").unwrap_or("0"))).collect();
     let text: String = node.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
     if gids.is_empty() { (!text.trim().is_empty()).then(|| text.into()) } else { Some(gids.into()) }
 }

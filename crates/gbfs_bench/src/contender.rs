@@ -1,0 +1,29 @@
+//! What the benchmark asks of a pathfinder.
+
+use gbfs_core::{Grid, IVec2};
+
+use crate::maps::Query;
+
+pub struct Answer {
+    /// With both ends. `None` if it found no path.
+    pub cells: Option<Vec<IVec2>>,
+    /// `None` if it does not say.
+    pub expanded: Option<u64>,
+}
+
+pub trait Pathfinder {
+    /// The answer, and the microseconds until the pathfinder had its own list of cells.
+    fn find(&mut self, query: Query) -> (Answer, f64);
+    /// Edits one cell, and does all that is needed before the next query.
+    fn set_wall(&mut self, cell: IVec2, is_wall: bool);
+}
+
+type SetUp = dyn Fn(&Grid) -> Box<dyn Pathfinder>;
+
+pub struct Contender {
+    pub name: String,
+    /// Whether an illegal path is a fault of ours, which ends the run.
+    pub is_ours: bool,
+    /// Makes the pathfinder's own map from a grid's tiles and rule.
+    pub set_up: Box<SetUp>,
+}

@@ -1,0 +1,113 @@
+//! Seeded maps, for a run with no files and for the parts that need maps of their own.
+
+use gbfs_core::{CellRect, Grid, IVec2, Tile, ivec2};
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+
+use crate::maps::{BenchMap, Query, game_maps};
+
+const SIDE: i32 = 512;
+
+pub fn seeded() -> StdRng {
+    StdRng::seed_from_u64(1)
+}
+
+pub fn walled(size: IVec2, mut is_wall: impl FnMut(IVec2) -> bool) -> Grid {
+    let tile = |cell| if is_wall(cell) { Tile::Wall } else { Tile::FLOOR };
+    Grid::from_fn(size.x as u32, size.y as u32, tile).expect("the benchmark's sizes are possible")
+}
+
+pub fn any_cell(rng: &mut StdRng, area: CellRect) -> IVec2 {
+    ivec2(rng.random_range(area.min().x..=area.max().x), rng.random_range(area.min().y..=area.max().y))
+}
+
+/// Queries between different cells of `area` that are connected.
+pub fn queries(grid: &Grid, area: CellRect, count: usize) -> Vec<Query> {
+    let mut rng = seeded();
+    let pairs = std::iter::repeat_with(|| Query { start: any_cell(&mut rng, area), goal: any_cell(&mut rng, area) });
+    pairs.filter(|query| query.start != query.goal && grid.connected(query.start, query.goal)).take(count).collect()
+}
+
+fn square(group: &str, count: usize, is_wall: impl FnMut(IVec2) -> bool) -> BenchMap {
+    let grid = walled(IVec2::splat(SIDE), is_wall);
+    BenchMap { name: group.into(), group: group.into(), queries: queries(&grid, grid.bounds(), count), grid }
+}
+
+/// A number from 0 to 1 that depends on the cell alone, so that a pattern is the same on a map of any size.
+fn noise(cell: IVec2) -> f64 {
+    let mixed = ((cell.x as u64) << 32 | cell.y as u32 as u64).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 40) as f64 / f64::from(1 << 24)
+}
+
+/// Rounded rocks and lakes, as on an outdoor game map.
+pub fn is_rock(cell: IVec2) -> bool {
+    let smooth = |scale: i32| {
+        let (corner, share) = (cell / scale, (cell % scale).as_dvec2() / f64::from(scale));
+        let along = |y| noise(corner + ivec2(0, y)) * (1.0 - share.x) + noise(corner + ivec2(1, y)) * share.x;
+        along(0) * (1.0 - share.y) + along(1) * share.y
+    };
+    0.75 * smooth(32) + 0.25 * smooth(8) > 0.58
+}
+
+pub fn maps(count: usize) -> Vec<BenchMap> {
+    let is_room_wall = |cell: IVec2| {
+        let (room, inside) = (cell / 16, cell % 16);
+        let door = |side| 1 + (noise(room * 2 + side) * 19.0) as i32;
+        inside.x == 0 && inside.y != door(IVec2::X) || inside.y == 0 && inside.x != door(IVec2::Y)
+    };
+    // Each room of the maze opens either upward or to the left.
+    let is_maze_wall = |cell: IVec2| {
+        let (room, inside) = (cell / 8, cell % 8);
+        let opens_left = room.y == 0 || room.x > 0 && noise(room) < 0.5;
+        inside.x == 0 && (inside.y == 0 || !opens_left) || inside.y == 0 && opens_left
+    };
+    vec![
+        square("game", count, is_rock),
+        square("maze", count, is_maze_wall),
+        square("random", count, |cell| noise(cell) < 0.2),
+        square("room", count, is_room_wall),
+    ]
+}
+
+pub fn worst_cases(count: usize) -> Vec<BenchMap> {
+    // Rings, each with one gap, next to a bar that sends the way the long way round.
+    let is_spiral_wall = |cell: IVec2| {
+        let ring = cell.min(SIDE - 1 - cell).min_element();
+        let is_gap = cell.x == ring && cell.y == ring + 2;
+        let is_bar = cell.x == ring && cell.y == ring + 1;
+        if ring % 2 == 1 { !is_gap } else { is_bar && ring > 0 }
+    };
+    vec![
+        square("spiral", count, is_spiral_wall),
+        square("comb", count, |cell| cell.x % 2 == 1 && cell.y != 0),
+        square("zigzag", count, |cell| cell.x % 4 == 2 && cell.y != if cell.x % 8 == 2 { 0 } else { SIDE - 1 }),
+        square("checkerboard", count, |cell| cell.x % 2 == 1 && cell.y % 2 == 1),
+        square("empty", count, |_| false),
+    ]
+}
+
+/// The game maps twice: with swamps that cost 3, and with roads as well, where ground costs 2, swamp 6 and road 1.
+pub fn with_terrain(maps: &[BenchMap]) -> Vec<BenchMap> {
+    let painted = |map: &BenchMap, group: &str, ground: u8, roads: usize| {
+        let (mut rng, bounds) = (seeded(), map.grid.bounds());
+        let (size, side) = (bounds.max() + 1, bounds.max().max_element());
+        let mut costs = vec![ground; size.element_product() as usize];
+        for patch in 0..16 + roads {
+            let (middle, radius) = (any_cell(&mut rng, bounds), rng.random_range(side / 40..=side * 3 / 40));
+            let (reach, cost) = match patch {
+                ..16 => (IVec2::splat(radius), 3 * ground),
+                _ => (if patch % 2 == 0 { ivec2(side / 4, 1) } else { ivec2(1, side / 4) }, 1),
+            };
+            let cells = CellRect::new(middle - reach, middle + reach).cells().filter(|&cell| bounds.contains(cell));
+            for cell in cells.filter(|cell| patch >= 16 || cell.distance_squared(middle) <= radius * radius) {
+                costs[(cell.y * size.x + cell.x) as usize] = cost;
+            }
+        }
+        let tile = |cell: IVec2| {
+            if map.grid.is_open(cell) { Tile::Floor(costs[(cell.y * size.x + cell.x) as usize]) } else { Tile::Wall }
+        };
+        let grid = Grid::from_fn(size.x as u32, size.y as u32, tile).expect("the size is that of a map");
+        BenchMap { group: group.into(), grid, ..map.clone() }
+    };
+    let swamps = game_maps(maps).map(|map| painted(map, "swamps", 1, 0));
+    swamps.chain(game_maps(maps).map(|map| painted(map, "swamps and roads", 2, 8))).collect()
+}

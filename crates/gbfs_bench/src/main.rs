@@ -1,0 +1,92 @@
+//! The benchmark: bevy_gbfs beside its peers, as ratios in one run. docs/performance.md has the method.
+
+mod chart;
+#[path = "../../gbfs_cli/src/check.rs"]
+mod check;
+mod contender;
+mod edits;
+mod generate;
+mod maps;
+mod measure;
+mod ours;
+mod peers;
+mod scaling;
+mod searches;
+mod table;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::{Parser, ValueEnum};
+
+use crate::searches::Suite;
+
+/// Prints its tables as Markdown.
+#[derive(Parser)]
+struct Arguments {
+    /// A folder of Moving AI .map and .scen files; each subfolder is a group [default: generated maps]
+    maps: Option<PathBuf>,
+    /// The parts to run [default: all]
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
+    /// The queries to take from each map, evenly from short to long
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..))]
+    queries: u32,
+    /// Draw time against path cost into this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// 8-way, no corner cut
+    Strict,
+    /// 4-way
+    FourWay,
+    /// 8-way, corners cut: the rule of grid_pathfinding
+    Always,
+    /// Swamps and roads on the game maps
+    Terrain,
+    /// Spirals, combs, checkerboards and an empty map
+    Worst,
+    /// The cost of one wall edit
+    Edits,
+    /// Small maps against big ones
+    Scaling,
+}
+
+type Error = Box<dyn std::error::Error>;
+
+fn main() -> ExitCode {
+    run(&Arguments::parse()).map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run(arguments: &Arguments) -> Result<(), Error> {
+    let queries = arguments.queries as usize;
+    let maps =
+        arguments.maps.as_ref().map_or_else(|| Ok(generate::maps(queries)), |folder| maps::read(folder, queries))?;
+    let parts = if arguments.only.is_empty() { Part::value_variants() } else { &arguments.only };
+    if arguments.chart.is_some() && !parts.contains(&Part::Strict) {
+        return Err("--chart draws the part `strict`, which --only leaves out".into());
+    }
+    for part in parts {
+        match part {
+            Part::Strict => {
+                let summaries = Suite::strict().run(&maps)?;
+                arguments.chart.iter().try_for_each(|file| std::fs::write(file, chart::draw(&summaries)))?;
+            }
+            Part::FourWay => drop(Suite::four_way().run(&maps)?),
+            Part::Always => drop(Suite::always().run(&maps)?),
+            Part::Terrain => drop(Suite::terrain().run(&generate::with_terrain(&maps))?),
+            Part::Worst => drop(Suite::worst_cases().run(&generate::worst_cases(queries))?),
+            Part::Edits => edits::run(&maps),
+            Part::Scaling => scaling::run(queries),
+        }
+    }
+    Ok(())
+}

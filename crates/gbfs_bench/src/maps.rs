@@ -1,0 +1,64 @@
+//! The maps and queries that every contender gets.
+
+use std::path::Path;
+
+use gbfs_core::{Grid, IVec2};
+use gbfs_formats::{MapFile, MapOptions, read_scenarios};
+
+use crate::Error;
+
+#[derive(Clone, Copy)]
+pub struct Query {
+    pub start: IVec2,
+    pub goal: IVec2,
+}
+
+#[derive(Clone)]
+pub struct BenchMap {
+    pub name: String,
+    pub group: String,
+    pub grid: Grid,
+    pub queries: Vec<Query>,
+}
+
+/// The group named `game`, or all maps if there is none.
+pub fn game_maps(maps: &[BenchMap]) -> impl Iterator<Item = &BenchMap> {
+    let has_games = maps.iter().any(|map| map.group == "game");
+    maps.iter().filter(move |map| !has_games || map.group == "game")
+}
+
+/// Reads every `.map` in and below `folder`, with its `.map.scen` or `.scen`.
+pub fn read(folder: &Path, queries: usize) -> Result<Vec<BenchMap>, Error> {
+    let mut maps = Vec::new();
+    collect(folder, queries, &mut maps)?;
+    if maps.is_empty() { Err(format!("{} holds no .map file", folder.display()).into()) } else { Ok(maps) }
+}
+
+fn collect(folder: &Path, queries: usize, maps: &mut Vec<BenchMap>) -> Result<(), Error> {
+    let entries = folder.read_dir().map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Error>>()?;
+    paths.sort();
+    for path in paths {
+        if path.is_dir() {
+            collect(&path, queries, maps)?;
+        } else if path.extension().is_some_and(|extension| extension == "map") {
+            maps.push(read_one(&path, folder, queries).map_err(|error| format!("{}: {error}", path.display()))?);
+        }
+    }
+    Ok(())
+}
+
+fn read_one(path: &Path, folder: &Path, wanted: usize) -> Result<BenchMap, Error> {
+    let grid = MapFile::open(path)?.to_map(&MapOptions::default())?.grid;
+    let scen = std::fs::read(path.with_extension("map.scen")).or_else(|_| std::fs::read(path.with_extension("scen")));
+    let mut all = read_scenarios(&scen.map_err(|error| format!("cannot read its .scen file: {error}"))?)?;
+    all.retain(|query| query.start != query.goal && grid.connected(query.start, query.goal));
+    if all.is_empty() {
+        return Err("its .scen file holds no query with a path".into());
+    }
+    let count = wanted.min(all.len());
+    let picked = (0..count).map(|index| all[(2 * index + 1) * all.len() / (2 * count)]);
+    let queries = picked.map(|query| Query { start: query.start, goal: query.goal }).collect();
+    let name = |path: &Path| path.file_stem().unwrap_or("maps".as_ref()).to_string_lossy().into_owned();
+    Ok(BenchMap { name: name(path), group: name(folder), grid, queries })
+}

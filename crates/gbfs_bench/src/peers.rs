@@ -1,0 +1,7 @@
+//! The other pathfinders that a Bevy game could use.
+
+mod baseline;
+mod grid_pathfinding;
+pub mod northstar;
+
+pub use self::{baseline::baseline, grid_pathfinding::grid_pathfinding, northstar::northstar};
