@@ -21,7 +21,7 @@ pub fn run(maps: &[BenchMap]) {
         let query = mean(map.queries.iter().map(|&query| peer.find(query).1));
         let open =
             std::iter::repeat_with(|| any_cell(&mut rng, map.grid.bounds())).filter(|&cell| map.grid.is_open(cell));
-        let mut edit = |cell| [Tile::Wall, Tile::FLOOR].map(|tile| timed(|| grid.set(cell, tile)).1);
+        let mut edit = |cell| [Tile::Wall, Tile::FLOOR].map(|tile| timed(|| grid.set_tile(cell, tile)).1);
         let times: Vec<_> = open.take(EDITS).flat_map(&mut edit).collect();
         let usual = median(times.clone());
         row(&map.name, &[figure(usual), figure(percentile(times, 0.99)), figure(query / usual)]);

@@ -39,6 +39,6 @@ impl Pathfinder for Ours {
     }
 
     fn set_wall(&mut self, cell: IVec2, is_wall: bool) {
-        self.grid.set(cell, if is_wall { Tile::Wall } else { Tile::FLOOR }).expect("the cell is on the map");
+        self.grid.set_tile(cell, if is_wall { Tile::Wall } else { Tile::FLOOR }).expect("the cell is on the map");
     }
 }

@@ -24,7 +24,7 @@ const NO_WAY: u64 = u64::MAX;
 /// let mut field = grid.distance_field([ivec2(0, 0), ivec2(4, 0)], &Unit::default())?;
 /// assert_eq!(field.next_step(&grid, ivec2(1, 0)).unwrap().to, ivec2(0, 0));
 ///
-/// grid.set(ivec2(0, 0), Tile::Wall)?;
+/// grid.set_tile(ivec2(0, 0), Tile::Wall)?;
 /// field.update(&grid)?;
 /// assert_eq!(field.distance(ivec2(1, 0)).unwrap().in_cells(), 3.0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -30,7 +30,7 @@ use crate::{
 /// use gbfs_core::{Grid, Tile, ivec2};
 ///
 /// let mut grid = Grid::new(8, 8)?;
-/// grid.set(ivec2(3, 3), Tile::Wall)?;
+/// grid.set_tile(ivec2(3, 3), Tile::Wall)?;
 /// let path = grid.find_path(ivec2(0, 3), ivec2(7, 3))?;
 /// assert!(path.cells().into_iter().all(|cell| grid.is_open(cell)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -108,7 +108,7 @@ impl Grid {
     ///
     /// let mut grid = Grid::from_ascii("...\n.#.\n...")?;
     /// grid.build_guide();
-    /// grid.set(ivec2(1, 0), Tile::Wall)?;
+    /// grid.set_tile(ivec2(1, 0), Tile::Wall)?;
     /// assert_eq!(grid.guide_state(), GuideState::Stale);
     /// assert_eq!(grid.find_path(ivec2(0, 0), ivec2(2, 0))?.cost().in_cells(), 6.0);
     /// # Ok::<(), Box<dyn std::error::Error>>(())

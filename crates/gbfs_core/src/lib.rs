@@ -46,6 +46,7 @@ mod mask;
 mod path;
 mod query;
 mod range;
+mod recheck;
 mod rect;
 pub mod reference;
 mod regions;

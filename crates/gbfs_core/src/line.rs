@@ -48,6 +48,10 @@ impl Line {
         }
     }
 
+    pub fn ends(&self) -> [IVec2; 2] {
+        [self.from, self.from + self.offset]
+    }
+
     /// The cell that it has come to.
     pub fn cell(&self) -> IVec2 {
         self.from + self.crossed * self.offset.signum()

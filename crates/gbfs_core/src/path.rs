@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use crate::{Cost, Work, line::Line};
+use crate::{CellRect, Cost, Work, line::Line};
 
 /// How a unit gets to a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +50,7 @@ impl Waypoint {
 pub struct Path {
     /// Never empty.
     waypoints: Vec<Waypoint>,
+    pub(crate) bounds: CellRect,
     pub(crate) work: Work,
     pub(crate) ending: Ending,
     pub(crate) snapped_start: bool,
@@ -67,7 +68,8 @@ pub(crate) enum Ending {
 impl Path {
     /// Takes a route that is not empty.
     pub(crate) fn new(route: &[Waypoint], work: Work) -> Self {
-        Self { waypoints: route.to_vec(), work, ending: Ending::AtGoal, snapped_start: false, goal_index: None }
+        let bounds = CellRect::around(route.iter().map(|waypoint| waypoint.cell)).unwrap_or_default();
+        Self { waypoints: route.to_vec(), bounds, work, ending: Ending::AtGoal, snapped_start: false, goal_index: None }
     }
 
     /// The turning points, with the start first and the end last.

@@ -90,7 +90,6 @@ pub struct PathSearch {
 /// What a slice of work came to.
 #[derive(Debug)]
 #[must_use]
-#[expect(clippy::large_enum_variant, reason = "it is matched at once, and a box would be allocated for each search")]
 pub enum Progress {
     /// There is more to do.
     Paused(PathSearch),

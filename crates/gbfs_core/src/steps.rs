@@ -1,8 +1,8 @@
-//! Going along a path one cell at a time, on a map that may have changed.
+//! Going along a path one cell at a time.
 
 use glam::{IVec2, Vec2};
 
-use crate::{CellRect, ChangeKind, Cost, Grid, Path, Travel, Unit, Version, Waypoint, line::Line, work::Meter};
+use crate::{Cost, Path, Travel, Waypoint, line::Line};
 
 /// One move to a neighbouring cell, or through a link.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,8 +43,8 @@ impl Step {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PathCursor {
     /// The waypoint at which `line` ends.
-    waypoint: usize,
-    line: Line,
+    pub(crate) waypoint: usize,
+    pub(crate) line: Line,
 }
 
 impl PathCursor {
@@ -85,55 +85,5 @@ impl PathCursor {
 
     fn is_at_waypoint(&self) -> bool {
         { self.line }.next().is_none()
-    }
-}
-
-impl Grid {
-    /// Whether `unit` may take `step` on the map as it is now.
-    ///
-    /// The cell that it leaves need not be open: a unit may walk out of a wall that was built on it.
-    pub fn allows(&self, step: Step, unit: &Unit) -> bool {
-        self.view(unit).is_ok_and(|view| {
-            self.contains(step.from)
-                && view.fits(step.to)
-                && match step.travel {
-                    Travel::Walk => step.from.chebyshev_distance(step.to) == 1 && view.allows_step(step.from, step.to),
-                    Travel::Link => self.terrain.links.get(step.from, step.to).is_some(),
-                }
-        })
-    }
-
-    /// Whether `unit` can no longer walk the part of `path` that lies ahead of `cursor`.
-    ///
-    /// `checked` is the grid's version when that part was last known to be clear. Only the stretches
-    /// near later changes are looked at, so this is cheap enough to ask of many paths after each edit.
-    pub fn cuts(&self, path: &Path, cursor: PathCursor, unit: &Unit, checked: Version) -> bool {
-        let Ok(view) = self.view(unit) else { return true };
-        let closed = self.changes_since(checked).map(|changes| {
-            changes.filter(|change| change.kind == ChangeKind::Closed).map(|change| unit.anchors_over(change.area))
-        });
-        let is_suspect = |area: CellRect| {
-            closed.clone().is_none_or(|mut closed| closed.any(|change| change.intersection(area).is_some()))
-        };
-        let rest = path.waypoints().get(cursor.waypoint..).unwrap_or_default();
-        let here = cursor.line.cell();
-        let mut line = cursor.line;
-        if !cursor.is_at_waypoint() && rest.first().is_some_and(|end| is_suspect(CellRect::new(here, end.cell))) {
-            let mut last = here;
-            if !line.all(|cell| self.allows(Step::new(std::mem::replace(&mut last, cell), cell, Travel::Walk), unit)) {
-                return true;
-            }
-        }
-        rest.array_windows().any(|[from, to]| {
-            is_suspect(CellRect::new(from.cell, to.cell))
-                && !match to.travel {
-                    Travel::Link => self.allows(Step::new(from.cell, to.cell, Travel::Link), unit),
-                    Travel::Walk => {
-                        self.contains(from.cell)
-                            && self.contains(to.cell)
-                            && view.line_price(from.cell, to.cell, &mut Meter::up_to(u64::MAX)).is_some()
-                    }
-                }
-        })
     }
 }

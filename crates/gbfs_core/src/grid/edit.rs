@@ -20,7 +20,7 @@ enum Upkeep {
 
 impl Grid {
     /// Sets one cell.
-    pub fn set(&mut self, cell: IVec2, tile: Tile) -> Result<(), GridError> {
+    pub fn set_tile(&mut self, cell: IVec2, tile: Tile) -> Result<(), GridError> {
         self.check_edit(cell, tile)?;
         self.edit(std::iter::once((cell, tile)), 1);
         Ok(())
@@ -35,7 +35,7 @@ impl Grid {
     }
 
     /// Sets a batch of cells, in order. If one is refused, none is set.
-    pub fn set_many(&mut self, edits: impl IntoIterator<Item = (IVec2, Tile)>) -> Result<(), GridError> {
+    pub fn set_tiles(&mut self, edits: impl IntoIterator<Item = (IVec2, Tile)>) -> Result<(), GridError> {
         let edits: Vec<_> = edits.into_iter().collect();
         edits.iter().try_for_each(|&(cell, tile)| self.check_edit(cell, tile))?;
         self.edit(edits.iter().copied(), edits.len());

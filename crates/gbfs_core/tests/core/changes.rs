@@ -9,9 +9,12 @@ fn a_refused_edit_changes_nothing() {
     let mut grid = grid(".../...");
     let version = grid.version();
     let outside = ivec2(3, 0);
-    assert_eq!(grid.set_many([(IVec2::ZERO, Tile::Wall), (outside, Tile::Wall)]), Err(GridError::OutOfBounds(outside)));
+    assert_eq!(
+        grid.set_tiles([(IVec2::ZERO, Tile::Wall), (outside, Tile::Wall)]),
+        Err(GridError::OutOfBounds(outside))
+    );
     assert_eq!(grid.fill(CellRect::new(IVec2::ZERO, outside), Tile::Wall), Err(GridError::OutOfBounds(outside)));
-    assert_eq!(grid.set(IVec2::ONE, Tile::Floor(0)), Err(GridError::ZeroCost(IVec2::ONE)));
+    assert_eq!(grid.set_tile(IVec2::ONE, Tile::Floor(0)), Err(GridError::ZeroCost(IVec2::ONE)));
     assert!(grid.add_link(Link::two_way(IVec2::ZERO, outside, 1)).is_err());
     assert!(grid.add_link(Link::two_way(IVec2::ZERO, IVec2::ONE, 0)).is_err());
     assert!([0.9, 2.1, f64::NAN].iter().all(|&cost| grid.set_diagonal_cost(cost).is_err()));
@@ -32,8 +35,8 @@ fn bad_ascii_art_names_its_place() {
 fn changes_are_listed_for_the_same_grid_only() {
     let mut grid = grid(".../...");
     let (before, twin) = (grid.version(), grid.clone());
-    grid.set(IVec2::ONE, Tile::Wall).unwrap();
-    grid.set(IVec2::ONE, Tile::Wall).unwrap();
+    grid.set_tile(IVec2::ONE, Tile::Wall).unwrap();
+    grid.set_tile(IVec2::ONE, Tile::Wall).unwrap();
     let changes: Vec<_> = grid.changes_since(before).unwrap().map(|change| (change.area, change.kind)).collect();
     assert_eq!(changes, [(IVec2::ONE.into(), ChangeKind::Closed)]);
     assert!(twin.changes_since(before).is_none());
@@ -42,10 +45,10 @@ fn changes_are_listed_for_the_same_grid_only() {
 #[test]
 fn regions_stay_right_through_many_edits() {
     let mut grid = grid("...../...../.....");
-    grid.set_many([0, 2].map(|y| (ivec2(2, y), Tile::Wall))).unwrap();
+    grid.set_tiles([0, 2].map(|y| (ivec2(2, y), Tile::Wall))).unwrap();
     for round in 0..5000 {
         let is_open = round % 2 == 1;
-        grid.set(ivec2(2, 1), if is_open { Tile::FLOOR } else { Tile::Wall }).unwrap();
+        grid.set_tile(ivec2(2, 1), if is_open { Tile::FLOOR } else { Tile::Wall }).unwrap();
         assert_eq!(grid.connected(IVec2::ZERO, ivec2(4, 2)), is_open);
     }
 }
@@ -54,7 +57,7 @@ fn regions_stay_right_through_many_edits() {
 fn only_the_part_ahead_can_be_cut() {
     let mut grid = grid("......");
     let (path, version) = (grid.find_path(IVec2::ZERO, ivec2(5, 0)).unwrap(), grid.version());
-    grid.set(ivec2(2, 0), Tile::Wall).unwrap();
+    grid.set_tile(ivec2(2, 0), Tile::Wall).unwrap();
     let mut cursor = PathCursor::default();
     for walked in 0..5 {
         assert_eq!(grid.cuts(&path, cursor, &Unit::default(), version), walked < 2);
@@ -68,10 +71,10 @@ fn only_the_part_ahead_can_be_cut() {
 fn a_stale_guide_never_hides_a_new_shortcut() {
     let mut grid = winding(9);
     assert_eq!(grid.build_guide(), GuideState::Fresh);
-    grid.set(ivec2(1, 1), Tile::FLOOR).unwrap();
+    grid.set_tile(ivec2(1, 1), Tile::FLOOR).unwrap();
     assert_eq!(grid.guide_state(), GuideState::Stale);
     assert_costs(grid.search(&optimal((0, 0), (0, 2))), 4.0);
-    grid.set(ivec2(1, 1), Tile::Wall).unwrap();
+    grid.set_tile(ivec2(1, 1), Tile::Wall).unwrap();
     assert_eq!(grid.guide_state(), GuideState::Fresh);
 }
 
@@ -100,6 +103,6 @@ fn a_field_repairs_only_what_changed() {
     let mut grid = Grid::new(128, 128).unwrap();
     let mut field = gbfs_core::DistanceField::new(IVec2::ZERO, Unit::default());
     let whole = field.update(&grid).unwrap();
-    grid.set(ivec2(100, 120), Tile::Wall).unwrap();
+    grid.set_tile(ivec2(100, 120), Tile::Wall).unwrap();
     assert!(field.update(&grid).unwrap().units * 100 < whole.units);
 }

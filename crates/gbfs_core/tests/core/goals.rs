@@ -52,7 +52,7 @@ fn an_unreachable_goal_takes_no_work() {
     let mut grid = grid("........../.......@@@/.......@../.......@..");
     let error = grid.search(&optimal((0, 0), (9, 3))).unwrap_err();
     assert_eq!((error.reason(), error.work()), (&Failure::Unreachable, Work::default()));
-    grid.set(ivec2(7, 3), Tile::FLOOR).unwrap();
+    grid.set_tile(ivec2(7, 3), Tile::FLOOR).unwrap();
     assert_costs(grid.search(&optimal((0, 0), (9, 3))), 12.0);
 }
 
@@ -66,7 +66,7 @@ fn a_capped_search_is_over_budget_and_a_paused_one_goes_on() {
     assert!((100..200).contains(&error.work().units));
 
     let Progress::Paused(search) = grid.start_search(query).advance(100) else { panic!("it did not pause") };
-    grid.set(ivec2(20, 20), Tile::Wall).unwrap();
+    grid.set_tile(ivec2(20, 20), Tile::Wall).unwrap();
     let version = search.version();
     assert!(matches!(search.advance(u64::MAX), Progress::Done(Ok(path)) if path == whole));
     assert!(grid.cuts(&whole, Default::default(), &Unit::default(), version));

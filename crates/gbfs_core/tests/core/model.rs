@@ -55,7 +55,7 @@ impl Model {
     pub fn to_grid(&self) -> Grid {
         let floor = |cell| Tile::Floor(self.costs[&cell]);
         let mut grid = Grid::from_fn(self.size.x as u32, self.size.y as u32, floor).unwrap().with_diagonals(self.rule);
-        grid.set_many(self.cells().filter(|cell| self.walls.contains(cell)).map(|cell| (cell, Tile::Wall))).unwrap();
+        grid.set_tiles(self.cells().filter(|cell| self.walls.contains(cell)).map(|cell| (cell, Tile::Wall))).unwrap();
         grid.set_diagonal_cost(self.diagonal as f64 / STRAIGHT as f64).unwrap();
         for (&(from, to), &cost) in &self.links {
             grid.add_link(Link::one_way(from.into(), to.into(), cost)).unwrap();

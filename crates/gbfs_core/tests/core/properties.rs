@@ -72,9 +72,17 @@ fn every_query_is_right_between_edits() {
                 random::edit(rng, &mut model, &mut grid);
                 field.advance(&grid, rng.random_range(0..600)).unwrap();
             }
-            if let Some(path) = path {
+            if let Some((query, path)) = path {
                 let is_cut = grid.cuts(&path, PathCursor::default(), &mover.unit(), checked);
                 assert_eq!(is_cut, model.price(&mover, &path).is_none());
+                let has_way = model.fits(&mover, path.start())
+                    && model.costs_from(&mover, path.start()).contains_key(&path.end());
+                if let Some(mended) = grid.mend(&path, &query, u64::MAX) {
+                    model.check(&mover, &mended);
+                    assert!(has_way && [mended.start(), mended.end()] == [path.start(), path.end()]);
+                } else {
+                    assert!(is_cut || !has_way);
+                }
             }
             check_search(rng, &model, &grid, &Mover::plain());
             match rng.random_range(0..5) {
@@ -89,7 +97,7 @@ fn every_query_is_right_between_edits() {
     });
 }
 
-fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> Option<Path> {
+fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> Option<(PathQuery, Path)> {
     let (start, goal) = (random::likely_open(rng, model, mover), random::goal(rng, model, mover));
     let search = [Search::Auto, Search::Greedy, Search::Bounded(1.2), Search::Optimal].choose(rng).unwrap().clone();
     let [snap, partial] = [rng.random_bool(0.4), rng.random_bool(0.4)];
@@ -111,6 +119,7 @@ fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> 
 
     let (cheapest, ends) = (model.costs_from(mover, from), model.ends(mover, &goal));
     let is_reached = ends.iter().any(|end| cheapest.contains_key(end));
+    assert!(!is_reached || from != start || grid.rules_out(&query).is_none());
     let is_snapped = ends.is_empty() && snap;
     if !is_reached && !is_snapped && !partial {
         assert_eq!(reason, Some(if ends.is_empty() { &Failure::GoalBlocked } else { &Failure::Unreachable }));
@@ -129,10 +138,10 @@ fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> 
         assert!(search != Search::Auto || cells.iter().all(|&cell| cell == cells[0]) || units(path.cost()) == best);
     }
 
-    let smooth = grid.search(&query.with_smoothing()).unwrap();
+    let smooth = grid.search(&query.clone().with_smoothing()).unwrap();
     model.check(mover, &smooth);
     assert!(smooth.cost() <= path.cost() && smooth.end() == path.end());
-    Some(if rng.random() { path } else { smooth })
+    Some((query, if rng.random() { path } else { smooth }))
 }
 
 fn nearest_of(reachable: &HashMap<IVec2, u64>, nearness: impl Fn(IVec2) -> i32) -> Vec<IVec2> {

@@ -105,7 +105,7 @@ fn cells_outside_the_map_are_refused() {
             );
             assert_eq!(failure(grid.search(&optimal((0, 0), outside).with_search(search))), Failure::OutOfBounds);
         }
-        assert_eq!(grid.set(outside.into(), Tile::Wall), Err(GridError::OutOfBounds(outside.into())));
+        assert_eq!(grid.set_tile(outside.into(), Tile::Wall), Err(GridError::OutOfBounds(outside.into())));
         assert!(!grid.line_of_sight(IVec2::ZERO, outside.into()) && !grid.connected(IVec2::ZERO, outside.into()));
     }
     assert_eq!(grid, crate::grid("..../...."));

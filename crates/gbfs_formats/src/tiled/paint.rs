@@ -154,7 +154,6 @@ impl<'a> Painter<'a> {
     }
 
     /// What a tile makes of its cell, in a layer whose tiles are all `whole` unless they say otherwise.
-    #[expect(clippy::type_complexity, reason = "it is taken apart at once")]
     fn meaning(
         &mut self,
         gid: Gid,

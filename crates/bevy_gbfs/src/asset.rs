@@ -1,0 +1,147 @@
+//! Maps from files, with hot reload.
+
+use std::sync::Arc;
+
+use bevy::{
+    asset::{AssetLoader, LoadContext, io::Reader},
+    prelude::*,
+};
+use gbfs_formats::{Map, MapFile, MapOptions};
+
+use crate::{GridMap, LocalMap, plan::Planner};
+
+/// A map file as an asset, with the tilesets, templates and level files that it names.
+///
+/// Its loader claims no extension, so it takes no file from another plugin. Only a typed load finds it.
+#[derive(Asset, TypePath, Clone, Debug, Deref)]
+pub struct MapAsset(MapFile);
+
+#[derive(TypePath)]
+struct MapLoader;
+
+impl AssetLoader for MapLoader {
+    type Asset = MapAsset;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<MapAsset> {
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).await?;
+        let mut file = MapFile::from_bytes(bytes)?;
+        for name in file.companion_names() {
+            // Read through the context, so that a change to one reloads the map.
+            let bytes = match context.path().resolve_embed_str(&name) {
+                Ok(path) => context.read_asset_bytes(path).await.map_err(|error| error.to_string()),
+                Err(error) => Err(error.to_string()),
+            };
+            file.supply(name, bytes);
+        }
+        Ok(MapAsset(file))
+    }
+}
+
+/// Makes the [`GridMap`] from a file once that has loaded, and again whenever it changes.
+///
+/// If the file is broken, the cause is logged and the last good map stays. For hot reload, turn on Bevy's
+/// feature `file_watcher`. A Tiled or LDtk map is laid out in its own pixels with its lower left corner at
+/// the origin, and any other like [`GridMap::from_ascii`].
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::prelude::*;
+/// fn load(mut commands: Commands, assets: Res<AssetServer>) {
+///     commands.spawn(MapSource::new(assets.load("town.tmx")));
+///
+///     let cellar = MapOptions::default().with_level("Cellar");
+///     commands.spawn(MapSource::new(assets.load("world.ldtk")).with_options(cellar).local());
+/// }
+/// ```
+#[derive(Component, Clone, Reflect)]
+#[reflect(opaque, Component, Clone)]
+pub struct MapSource {
+    file: Handle<MapAsset>,
+    options: MapOptions,
+    set_up: Arc<dyn Fn(GridMap) -> GridMap + Send + Sync>,
+    is_local: bool,
+}
+
+impl MapSource {
+    /// The default map, from a file with the usual conventions.
+    pub fn new(file: Handle<MapAsset>) -> Self {
+        Self { file, options: MapOptions::default(), set_up: Arc::new(|map| map), is_local: false }
+    }
+
+    /// Chooses the level, layers and legend.
+    #[must_use]
+    pub fn with_options(self, options: MapOptions) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Passes each map that it makes through `set_up`: to move it, or to give it rules and links.
+    #[must_use]
+    pub fn with_set_up(self, set_up: impl Fn(GridMap) -> GridMap + Send + Sync + 'static) -> Self {
+        let earlier = self.set_up;
+        Self { set_up: Arc::new(move |map| set_up(earlier(map))), ..self }
+    }
+
+    /// Makes a [`LocalMap`] on this entity, and not the default map.
+    #[must_use]
+    pub fn local(self) -> Self {
+        Self { is_local: true, ..self }
+    }
+}
+
+/// A [`MapSource`] has put its map in place, for the first time or after a change.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct MapLoaded {
+    /// The entity with the source.
+    pub entity: Entity,
+}
+
+impl From<Map> for GridMap {
+    fn from(map: Map) -> Self {
+        map.layout.into_iter().fold(map.grid.into(), Self::with_layout)
+    }
+}
+
+/// Does nothing without Bevy's asset plugin, or the second time.
+pub(crate) fn register(app: &mut App) {
+    if app.world().contains_resource::<AssetServer>() && !app.world().contains_resource::<Assets<MapAsset>>() {
+        // Before any fixed step, so that the messages are read in every frame.
+        app.init_asset::<MapAsset>()
+            .register_asset_loader(MapLoader)
+            .register_type::<MapSource>()
+            .add_systems(PreUpdate, make_maps);
+    }
+}
+
+fn make_maps(
+    sources: Query<(Entity, Ref<MapSource>)>,
+    files: Res<Assets<MapAsset>>,
+    mut events: MessageReader<AssetEvent<MapAsset>>,
+    mut made: Local<bevy::ecs::entity::EntityHashSet>,
+    mut planner: ResMut<Planner>,
+    mut commands: Commands,
+) {
+    let modified: Vec<_> = events
+        .read()
+        .filter_map(|event| if let AssetEvent::Modified { id } = event { Some(*id) } else { None })
+        .collect();
+    planner.expects_map = !sources.is_empty();
+    made.retain(|&entity| {
+        sources.get(entity).is_ok_and(|(_, source)| !source.is_changed() && !modified.contains(&source.file.id()))
+    });
+    for (entity, source) in &sources {
+        let Some(file) = files.get(&source.file).filter(|_| made.insert(entity)) else { continue };
+        match file.to_map(&source.options).map(|map| (source.set_up)(map.into())) {
+            Ok(map) if source.is_local => _ = commands.entity(entity).try_insert(LocalMap(map)),
+            Ok(map) => commands.insert_resource(map),
+            Err(error) => {
+                error!("no map from {}: {error}", source.file.path().map_or("a file".into(), ToString::to_string));
+                continue;
+            }
+        }
+        commands.trigger(MapLoaded { entity });
+    }
+}

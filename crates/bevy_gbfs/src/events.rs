@@ -1,0 +1,100 @@
+//! What has become of a request: a state to poll, and events to observe.
+
+use bevy::prelude::*;
+use gbfs_core::{Failure, Step};
+use thiserror::Error;
+
+/// Where a [`PathRequest`](crate::PathRequest) stands. An entity has it for as long as it has a request.
+///
+/// | What happens | State | Event |
+/// |---|---|---|
+/// | a request is inserted, or replaced by another | `Pending`, at once | |
+/// | an equal one is inserted again | unchanged | |
+/// | the search ends | `Found`, `Partial` or `Failed` | [`PathFound`] or [`PathFailed`] |
+/// | an edit cuts the path or opens the way; a chased goal or the agent is moved | `Pending` | |
+/// | the follower reaches the goal | `Arrived` | [`Arrived`] |
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[non_exhaustive]
+pub enum PathState {
+    /// It waits for its turn, or is being searched.
+    #[default]
+    Pending,
+    /// There is a way to the goal. The entity's [`Route`](crate::Route) has it.
+    Found,
+    /// There is a way to the nearest cell that can be reached. Its end is no arrival.
+    Partial,
+    /// There is no way. If the goal was blocked or unreachable, the request is tried again when the map opens.
+    Failed(RequestError),
+    /// The follower is at the goal.
+    Arrived,
+}
+
+/// Why a request has no path.
+#[derive(Clone, Debug, Error, PartialEq, Reflect)]
+#[reflect(opaque, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RequestError {
+    /// The search failed.
+    #[error(transparent)]
+    Search(#[from] Failure),
+    /// The chased entity is gone, or has no `Transform`.
+    #[error("the chased entity {0} is gone")]
+    TargetGone(Entity),
+    /// The entity has no [`SharedField`](crate::SharedField), or has it on another map.
+    #[error("{0} has no field on this agent's map")]
+    NoField(Entity),
+    /// A request along a field was given search options. The field's own goal and unit decide.
+    #[error("a request along a field takes no search options")]
+    OptionsOnField,
+}
+
+/// A plan has found a way, whole or partial. The entity's [`Route`](crate::Route) has it.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct PathFound {
+    /// The agent.
+    pub entity: Entity,
+    /// Whether the way stops short of the goal.
+    pub is_partial: bool,
+}
+
+/// A plan has found no way.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct PathFailed {
+    /// The agent.
+    pub entity: Entity,
+    /// Why.
+    pub error: RequestError,
+}
+
+/// A follower has reached its goal.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Arrived {
+    /// The agent.
+    pub entity: Entity,
+    /// Where it stands.
+    pub cell: IVec2,
+}
+
+/// A follower has finished one step.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Stepped {
+    /// The agent.
+    pub entity: Entity,
+    /// The step.
+    pub step: Step,
+}
+
+/// An agent with [`Avoidance`](crate::Avoidance) has been held up for as long as its patience lasts. It keeps trying.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Blocked {
+    /// The agent.
+    pub entity: Entity,
+    /// The agent in its way.
+    pub by: Entity,
+}

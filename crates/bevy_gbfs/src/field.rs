@@ -1,0 +1,69 @@
+//! One distance field for many agents.
+
+use bevy::prelude::*;
+use gbfs_core::{Cost, DistanceField, Failure, Goal, Grid, Unit};
+
+use crate::{OnMap, map::Maps, plan::Spending};
+
+/// A [`DistanceField`] that the plugin keeps current under edits, for agents to go [along](crate::PathRequest::along).
+///
+/// One field serves any number of agents with no search, and they turn as soon as it is repaired.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::prelude::*;
+/// fn send_wave(mut commands: Commands, base: IVec2, gate: Vec3) {
+///     let field = commands.spawn(SharedField::to(base)).id();
+///     for _ in 0..500 {
+///         commands.spawn((Transform::from_translation(gate), PathRequest::along(field), FollowPath::at_speed(3.0)));
+///     }
+/// }
+/// ```
+#[derive(Component, Clone, Debug, Deref, Reflect)]
+#[reflect(opaque, Component, Clone, Debug)]
+pub struct SharedField {
+    #[deref]
+    field: DistanceField,
+    /// Why it can't be worked out on its map.
+    pub(crate) failure: Option<Failure>,
+}
+
+impl SharedField {
+    /// A field to a cell, or any other [`Goal`].
+    pub fn to(goal: impl Into<Goal>) -> Self {
+        Self { field: DistanceField::new(goal, Unit::default()), failure: None }
+    }
+
+    /// The same field for bigger units, or ones with a mask.
+    #[must_use]
+    pub fn with_unit(self, unit: Unit) -> Self {
+        Self { field: DistanceField::new(self.goal().clone(), unit), failure: None }
+    }
+
+    /// Whether `cell` is a goal, or has a step toward one.
+    pub(crate) fn leads_on(&self, grid: &Grid, cell: IVec2) -> bool {
+        self.is_goal(grid, cell) || self.next_step(grid, cell).is_some()
+    }
+
+    pub(crate) fn is_goal(&self, grid: &Grid, cell: IVec2) -> bool {
+        self.distance(cell) == Some(Cost::ZERO) && grid.entry_cost(cell, self.unit()).is_some()
+    }
+}
+
+/// Shares up to half of the frame's budget evenly among the fields that lag.
+pub(crate) fn advance(
+    mut fields: Query<(&mut SharedField, Option<&OnMap>)>,
+    maps: Maps,
+    mut spending: ResMut<Spending>,
+) {
+    let lagging =
+        fields.iter().filter(|&(field, on_map)| maps.get(on_map).is_some_and(|map| !field.is_current(map))).count();
+    let share = spending.left().div_ceil(2 * lagging.max(1) as u64);
+    for (mut shared, on_map) in &mut fields {
+        if let Some(map) = maps.get(on_map).filter(|map| !shared.is_current(map)) {
+            let outcome = shared.field.advance(map, share);
+            spending.spend(outcome.as_ref().map_or(0, |work| work.units));
+            shared.failure = outcome.err();
+        }
+    }
+}

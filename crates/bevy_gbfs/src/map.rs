@@ -1,0 +1,187 @@
+//! Maps: the default one, those on entities, and which an entity is on.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, system::SystemParam, world::DeferredWorld},
+    prelude::*,
+};
+use gbfs_core::{Diagonals, Grid, GridError, GridLayout, Unit};
+
+/// A [`Grid`] and where it lies in the world. As a resource, it is the map of every entity without [`OnMap`].
+///
+/// It derefs to its grid, for edits and for questions that need an answer at once. Inserting another
+/// swaps the map, and agents whose paths it cuts plan anew.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::prelude::*;
+/// let mut map = GridMap::from_ascii("...\n...")?.with_cell_size(32.0);
+/// assert_eq!(map.cell_to_world(ivec2(0, 0)), vec3(-32.0, 16.0, 0.0));
+///
+/// map.set_tile(ivec2(1, 0), Tile::Wall)?;
+/// assert_eq!(map.find_path(ivec2(0, 0), ivec2(2, 0))?.cells().len(), 5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Resource, Clone, Debug, Deref, DerefMut, Reflect)]
+#[reflect(opaque, Resource, Clone, Debug)]
+pub struct GridMap {
+    #[deref]
+    grid: Grid,
+    layout: GridLayout,
+}
+
+impl From<Grid> for GridMap {
+    /// Lays the grid in the XY plane with cells of size 1, row 0 on top and its middle at the origin.
+    fn from(grid: Grid) -> Self {
+        Self { layout: GridLayout::default().centered(grid.size()), grid }
+    }
+}
+
+impl GridMap {
+    /// A map from [`Grid::from_ascii`]. It appears in a 2D camera as it was typed, with its middle at the origin.
+    pub fn from_ascii(art: &str) -> Result<Self, GridError> {
+        Grid::from_ascii(art).map(Self::from)
+    }
+
+    /// Scales the map about the world's origin, until one column lies `size` from the next.
+    #[must_use]
+    pub fn with_cell_size(self, size: f32) -> Self {
+        let [column, row] = [Vec2::X, Vec2::Y].map(|axis| self.layout.offset_to_world(axis));
+        let scale = size / column.length();
+        let layout = GridLayout::from_axes(column * scale, row * scale).with_origin(self.layout.origin() * scale);
+        self.with_layout(layout)
+    }
+
+    /// Says where the cells lie: for 3D, isometric or y-up maps.
+    #[must_use]
+    pub fn with_layout(self, layout: GridLayout) -> Self {
+        Self { layout, ..self }
+    }
+
+    /// Moves the map's middle to the world's origin.
+    #[must_use]
+    pub fn centered(self) -> Self {
+        Self { layout: self.layout.centered(self.size()), ..self }
+    }
+
+    /// Sets the diagonal rule.
+    #[must_use]
+    pub fn with_diagonals(self, rule: Diagonals) -> Self {
+        Self { grid: self.grid.with_diagonals(rule), ..self }
+    }
+
+    /// The grid, for where a deref will not do, such as saving.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// Where the cells lie.
+    pub fn layout(&self) -> &GridLayout {
+        &self.layout
+    }
+
+    /// Moves the cells in the world.
+    pub fn set_layout(&mut self, layout: GridLayout) {
+        self.layout = layout;
+    }
+
+    /// The world position of a cell's centre.
+    pub fn cell_to_world(&self, cell: IVec2) -> Vec3 {
+        self.layout.cell_to_world(cell)
+    }
+
+    /// Where the `Transform` of a unit with this anchor sits: in the middle of the cells that it covers.
+    pub fn anchor_to_world(&self, anchor: IVec2, unit: &Unit) -> Vec3 {
+        self.layout.point_to_world(middle_of(anchor, unit))
+    }
+
+    /// The cell at a world position, or `None` outside the map.
+    pub fn world_to_cell(&self, world: Vec3) -> Option<IVec2> {
+        self.layout.world_to_cell(world).filter(|&cell| self.contains(cell))
+    }
+
+    /// The cell that a ray points at, or `None` if it misses the map. `Camera::viewport_to_world` gives a cursor's ray.
+    pub fn ray_to_cell(&self, ray: Ray3d) -> Option<IVec2> {
+        self.world_to_cell(self.layout.ray_to_world(ray.origin, *ray.direction)?)
+    }
+}
+
+/// The point in the middle of a unit.
+pub(crate) fn middle_of(anchor: IVec2, unit: &Unit) -> Vec2 {
+    anchor.as_vec2() + unit.size() as f32 / 2.0
+}
+
+/// The anchor of a footprint with its middle at `point`. A point that is not finite gives one outside any map.
+pub(crate) fn anchor_at(point: Vec2, size: UVec2) -> IVec2 {
+    if point.is_finite() { (point - (size.as_vec2() - 1.0) / 2.0).floor().as_ivec2() } else { IVec2::MIN }
+}
+
+/// A map on an entity: a floor of a building, one arena of several. Entities choose it with [`OnMap`].
+///
+/// Its layout alone says where it lies. The entity's `Transform` plays no part.
+#[derive(Component, Clone, Debug, Deref, DerefMut, Reflect)]
+#[reflect(Component)]
+pub struct LocalMap(pub GridMap);
+
+/// Puts an agent, obstacle or field on the [`LocalMap`] of another entity, and not on the default map.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[component(immutable, on_insert = changed_map, on_remove = changed_map)]
+#[reflect(Component)]
+pub struct OnMap(#[entities] pub Entity);
+
+fn changed_map(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut planner) = world.get_resource_mut::<crate::plan::Planner>() {
+        planner.to_review.push(context.entity);
+    }
+}
+
+/// Names a map: an entity's, or with `None` the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct MapId(Option<Entity>);
+
+impl From<Option<&OnMap>> for MapId {
+    fn from(on_map: Option<&OnMap>) -> Self {
+        Self(on_map.map(|on_map| on_map.0))
+    }
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Maps<'w, 's> {
+    default: Option<Res<'w, GridMap>>,
+    local: Query<'w, 's, (Entity, &'static LocalMap)>,
+}
+
+impl Maps<'_, '_> {
+    pub fn get(&self, id: impl Into<MapId>) -> Option<&GridMap> {
+        match id.into().0 {
+            Some(entity) => self.local.get(entity).ok().map(|(_, map)| &map.0),
+            None => self.default.as_deref(),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (MapId, &GridMap)> {
+        let default = self.default.as_deref().map(|map| (MapId(None), map));
+        default.into_iter().chain(self.local.iter().map(|(entity, map)| (MapId(Some(entity)), &map.0)))
+    }
+}
+
+#[derive(SystemParam)]
+pub(crate) struct MapsMut<'w, 's> {
+    default: Option<ResMut<'w, GridMap>>,
+    local: Query<'w, 's, (Entity, &'static mut LocalMap)>,
+}
+
+impl MapsMut<'_, '_> {
+    pub fn get(&mut self, id: MapId) -> Option<Mut<'_, GridMap>> {
+        match id.0 {
+            Some(entity) => self.local.get_mut(entity).ok().map(|(_, map)| map.map_unchanged(|map| &mut map.0)),
+            None => self.default.as_mut().map(ResMut::reborrow),
+        }
+    }
+
+    pub fn iter(&mut self) -> impl Iterator<Item = (MapId, Mut<'_, GridMap>)> {
+        let default = self.default.as_mut().map(|map| (MapId(None), map.reborrow()));
+        let local =
+            self.local.iter_mut().map(|(entity, map)| (MapId(Some(entity)), map.map_unchanged(|map| &mut map.0)));
+        default.into_iter().chain(local)
+    }
+}

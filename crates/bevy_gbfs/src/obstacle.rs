@@ -1,0 +1,123 @@
+//! Entities that block cells.
+
+use std::collections::BTreeMap;
+
+use bevy::{
+    ecs::{entity::EntityHashMap, lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use gbfs_core::{CellRect, GridLayout, Version};
+
+use crate::{
+    OnMap,
+    map::{MapId, MapsMut, anchor_at},
+    position::Positions,
+};
+
+/// Blocks the cells around an entity's position, for as long as it is there.
+///
+/// It follows the entity's `Transform`, but does not turn with it. Obstacles may overlap each other and
+/// walls, outlive a swap of the map, and stay out of saves. An agent would block itself with one: give
+/// agents [`Avoidance`](crate::Avoidance).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::prelude::*;
+/// fn build_barracks(mut commands: Commands, middle: Vec3) {
+///     commands.spawn((Obstacle::of_size(3, 2), Transform::from_translation(middle)));
+/// }
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[component(on_remove = removed)]
+#[require(Transform)]
+#[reflect(Component, Default)]
+pub struct Obstacle {
+    size: UVec2,
+}
+
+impl Default for Obstacle {
+    /// One cell.
+    fn default() -> Self {
+        Self::of_size(1, 1)
+    }
+}
+
+impl Obstacle {
+    /// Blocks this many columns and rows, with the entity in their middle. With either 0, it blocks nothing.
+    pub fn of_size(columns: u32, rows: u32) -> Self {
+        Self { size: uvec2(columns, rows) }
+    }
+
+    /// The cells that it blocks from a world position.
+    pub fn area(&self, layout: &GridLayout, position: Vec3) -> Option<CellRect> {
+        let overhang = self.size.checked_sub(UVec2::ONE)?;
+        let anchor = anchor_at(layout.world_to_point(position), self.size);
+        Some(CellRect::new(anchor, anchor.saturating_add_unsigned(overhang)))
+    }
+}
+
+/// Where each obstacle has been put.
+#[derive(Resource, Default)]
+pub(crate) struct Placements {
+    placed: EntityHashMap<Placement>,
+    /// Those of obstacles that are gone.
+    abandoned: Vec<Placement>,
+    /// Each map as it was when they were put there.
+    maps: BTreeMap<MapId, (Version, GridLayout)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Placement {
+    map: MapId,
+    area: Option<CellRect>,
+}
+
+fn removed(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut placements) = world.get_resource_mut::<Placements>() {
+        let placement = placements.placed.remove(&context.entity);
+        placements.abandoned.extend(placement);
+    }
+}
+
+pub(crate) fn place(
+    obstacles: Query<(Entity, Ref<Obstacle>, Ref<Transform>, Option<&OnMap>, Has<ChildOf>)>,
+    positions: Positions,
+    mut maps: MapsMut,
+    placements: ResMut<Placements>,
+) {
+    let Placements { placed, abandoned, maps: known } = placements.into_inner();
+    let mut has_map_changed = false;
+    let before = std::mem::take(known);
+    for (id, mut map) in maps.iter() {
+        let (version, layout) = before.get(&id).copied().unzip();
+        let is_swapped = version.is_none_or(|version| !version.is_same_grid(map.version()));
+        // The new grid may be a clone of the old one, with its obstacles in it, or may be fresh.
+        if is_swapped && placed.values().chain(&*abandoned).any(|placement| placement.map == id) {
+            map.clear_obstacles();
+            placed.retain(|_, placement| placement.map != id);
+            abandoned.retain(|placement| placement.map != id);
+        }
+        has_map_changed |= is_swapped || layout != Some(*map.layout());
+        known.insert(id, (map.version(), *map.layout()));
+    }
+
+    for (entity, obstacle, transform, on_map, has_parent) in &obstacles {
+        let (id, old) = (MapId::from(on_map), placed.get(&entity).copied());
+        let may_have_moved = has_map_changed || has_parent || transform.is_changed() || obstacle.is_changed();
+        if !may_have_moved && old.is_some_and(|old| old.map == id) {
+            continue;
+        }
+        let map = maps.get(id);
+        let area =
+            map.as_ref().zip(positions.of(entity)).and_then(|(map, position)| obstacle.area(map.layout(), position));
+        let new = Placement { map: id, area };
+        if old != Some(new) {
+            map.zip(area).into_iter().for_each(|(mut map, area)| map.add_obstacle(area));
+            abandoned.extend(placed.insert(entity, new));
+        }
+    }
+    // Last, so that a cell under both the old and the new place never opens in between.
+    for Placement { map, area } in abandoned.drain(..) {
+        maps.get(map).zip(area).into_iter().for_each(|(mut map, area)| map.remove_obstacle(area));
+    }
+}

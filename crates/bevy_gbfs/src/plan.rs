@@ -1,0 +1,76 @@
+//! Planning: whose turn it is, the searches, and noticing when an outcome no longer holds.
+
+mod agent;
+mod budget;
+mod deliver;
+mod queue;
+mod search;
+mod threads;
+mod watch;
+
+use std::collections::VecDeque;
+
+use bevy::{ecs::entity::EntityIndexSet, prelude::*};
+use gbfs_core::PathSearch;
+
+use self::queue::Queue;
+pub(crate) use self::{
+    budget::{Spending, advance_guides, open_budget, report},
+    search::search,
+    watch::{watch_maps, watch_requests},
+};
+use crate::{PathState, Route, route::Turn};
+
+/// The requests that have no outcome yet.
+#[derive(Resource, Default)]
+pub(crate) struct Planner {
+    /// Agents that were given a request, perhaps the same again, or another map.
+    pub to_review: Vec<Entity>,
+    queue: Queue,
+    /// Searches that one slice did not finish.
+    running: Vec<LongSearch>,
+    /// Those for which there was no room. They start over when there is.
+    overflow: VecDeque<Ticket>,
+    /// Agents that wait for their map or field.
+    parked: Vec<Ticket>,
+    chasers: EntityIndexSet,
+    /// Whether a map is on its way from a file, so that a missing one is no mistake.
+    pub expects_map: bool,
+}
+
+/// One order of one agent.
+#[derive(Clone, Copy, PartialEq)]
+struct Ticket {
+    agent: Entity,
+    serial: u32,
+}
+
+struct LongSearch {
+    ticket: Ticket,
+    search: PathSearch,
+}
+
+impl Planner {
+    /// Voids an agent's outcome, and gives it a turn unless it has one coming.
+    pub fn replan(&mut self, agent: Entity, state: &mut Mut<PathState>, route: &mut Route) {
+        let Some(request) = &route.order.request else { return };
+        state.set_if_neq(PathState::Pending);
+        if route.order.turn != Turn::Held && route.order.turn != Turn::Queued(request.priority) {
+            route.order.turn = Turn::Queued(request.priority);
+            self.queue.push(agent, request.priority);
+        }
+    }
+
+    /// Like [`Self::replan`], for an agent that is somewhere else than any search under way thinks.
+    pub fn start_over(&mut self, agent: Entity, state: &mut Mut<PathState>, route: &mut Route) {
+        route.drop_way();
+        if route.order.turn == Turn::Held {
+            (route.order.serial, route.order.turn) = (route.order.serial.wrapping_add(1), Turn::None);
+        }
+        self.replan(agent, state, route);
+    }
+
+    fn waiting(&self) -> usize {
+        self.queue.len() + self.running.len() + self.overflow.len() + self.parked.len()
+    }
+}

@@ -1,0 +1,179 @@
+//! Handing an outcome to an agent, once it is known to hold on the live map.
+
+use bevy::prelude::*;
+use gbfs_core::{ChangeKind, Failure, Grid, Path, PathCursor, PathQuery, Version};
+
+use super::{
+    Planner, Spending, Ticket,
+    agent::{AgentItem, Surroundings},
+    search::Attempt,
+};
+use crate::{
+    GridMap, PathFailed, PathFound, PathState, RequestError,
+    request::Destination,
+    route::{Stride, StrideKind, Turn, Way},
+};
+
+/// The most work to spend on leading a path around edits that came while it was searched.
+const MENDING_UNITS: u64 = 50_000;
+
+pub(super) struct Delivery<'a, 'w, 's> {
+    pub planner: &'a mut Planner,
+    pub surroundings: &'a Surroundings<'w, 's>,
+    pub commands: Commands<'a, 'a>,
+    pub spending: &'a mut Spending,
+}
+
+/// Whether a way may have opened since `version`.
+pub(super) fn may_have_opened(grid: &Grid, version: Version) -> bool {
+    grid.changes_since(version).is_none_or(|mut changes| changes.any(|change| change.kind == ChangeKind::Opened))
+}
+
+impl Delivery<'_, '_, '_> {
+    pub fn deliver(&mut self, agent: &mut AgentItem, attempt: Attempt) {
+        let ticket = Ticket { agent: agent.entity, serial: agent.route.order.serial };
+        let map = self.surroundings.maps.get(agent.on_map);
+        agent.route.order.turn = Turn::None;
+        match (attempt, map) {
+            (Attempt::Void, _) => {}
+            (Attempt::Refused(error), _) => {
+                agent.route.order.plan = None;
+                self.fail(agent, error);
+            }
+            (Attempt::Answered(plan, outcome), Some(map)) => self.answer(agent, map, plan, outcome),
+            (Attempt::Paused(search), Some(_)) => {
+                // The agent has to stay where the search starts.
+                agent.route.drop_way();
+                agent.route.order.turn = Turn::Held;
+                self.planner.hold(ticket, search);
+            }
+            _ => {
+                if map.is_none() && !self.planner.expects_map {
+                    warn_once!("{} has a PathRequest, but its map is not there. It waits for one.", agent.entity);
+                }
+                agent.route.order.turn = Turn::Held;
+                self.planner.parked.push(ticket);
+            }
+        }
+    }
+
+    fn answer(
+        &mut self,
+        agent: &mut AgentItem,
+        map: &GridMap,
+        mut plan: Box<(PathQuery, Version)>,
+        outcome: Result<Option<Path>, Failure>,
+    ) {
+        let (query, searched) = &*plan;
+        let avoided_crowd = !std::mem::take(&mut agent.route.order.crowd).is_empty();
+        let outcome = match outcome {
+            // There is no way round the other agents, so the next plan goes through them.
+            Ok(Some(ref path)) if avoided_crowd && (path.is_partial() || path.snapped_goal()) => None,
+            Err(_) if avoided_crowd => None,
+            _ if *searched == map.version() => Some(outcome),
+            Ok(Some(path)) => self.keep_true(agent, map, path, query, *searched).map(|path| Ok(Some(path))),
+            Ok(None) | Err(Failure::OverBudget) => Some(outcome),
+            Err(_) => (!may_have_opened(map, *searched)).then_some(outcome),
+        };
+        let Some(outcome) = outcome else {
+            return self.planner.replan(agent.entity, &mut agent.state, &mut agent.route);
+        };
+
+        if avoided_crowd {
+            plan.0 = plan.0.with_unit(agent.route.unit.clone());
+        }
+        agent.route.unit = plan.0.unit().clone();
+        let (start, is_late) = (plan.0.start(), plan.1 != map.version());
+        let is_same_goal = agent
+            .route
+            .order
+            .plan
+            .replace(plan)
+            .zip(agent.route.order.plan.as_ref())
+            .is_some_and(|(old, new)| old.0.goal() == new.0.goal());
+        agent.route.order.outdated = 0;
+        if is_late {
+            // A way that opened meanwhile may make a partial path whole.
+            self.planner.to_review.push(agent.entity);
+        }
+        match outcome {
+            Ok(Some(path)) if is_same_goal && !avoided_crowd && is_no_shortcut(agent, map, &path) => {
+                self.succeed(agent)
+            }
+            Ok(path) => {
+                set_out(agent, start, path);
+                self.succeed(agent);
+            }
+            Err(failure) => {
+                agent.route.cell.get_or_insert(start);
+                self.fail(agent, failure.into());
+            }
+        }
+    }
+
+    /// The path from a snapshot, if it still holds. `None` asks for a new search.
+    fn keep_true(
+        &mut self,
+        agent: &mut AgentItem,
+        map: &GridMap,
+        path: Path,
+        query: &PathQuery,
+        searched: Version,
+    ) -> Option<Path> {
+        if !map.cuts(&path, PathCursor::default(), query.unit(), searched) {
+            return Some(path);
+        }
+        // On a map that changes faster than it can be searched, a mended path is the only kind to be had.
+        agent.route.order.outdated = agent.route.order.outdated.saturating_add(1);
+        if agent.route.order.outdated < 2 {
+            return None;
+        }
+        let mended = map.mend(&path, query, MENDING_UNITS);
+        self.spending.spend(mended.as_ref().map_or(MENDING_UNITS, |mended| mended.work().units - path.work().units));
+        mended
+    }
+
+    fn succeed(&mut self, agent: &mut AgentItem) {
+        let is_partial = agent.route.path().is_some_and(Path::is_partial);
+        *agent.state = if is_partial { PathState::Partial } else { PathState::Found };
+        self.commands.trigger(PathFound { entity: agent.entity, is_partial });
+    }
+
+    fn fail(&mut self, agent: &mut AgentItem, error: RequestError) {
+        agent.route.drop_way();
+        *agent.state = PathState::Failed(error.clone());
+        self.commands.trigger(PathFailed { entity: agent.entity, error });
+    }
+}
+
+/// Whether the agent looked for a shortcut, and the path that it has is still clear and no dearer.
+fn is_no_shortcut(agent: &AgentItem, map: &GridMap, new: &Path) -> bool {
+    let Some(old) = agent.route.walk().filter(|_| agent.request.takes_shortcuts && agent.route.detour.is_none()) else {
+        return false;
+    };
+    let mut cursor = old.cursor;
+    old.path.end() == new.end()
+        && old.cursor.remaining_cost(&old.path) <= new.cost()
+        && cursor.clone().advance(&old.path).is_some_and(|step| step.from == new.start())
+        && std::iter::from_fn(|| cursor.advance(&old.path)).all(|step| map.allows(step, &agent.route.unit))
+}
+
+/// Puts the agent on a new way that was planned from `start`.
+fn set_out(agent: &mut AgentItem, start: IVec2, path: Option<Path>) {
+    let route = &mut *agent.route;
+    let first = path.as_ref().map_or(start, Path::start);
+    route.detour = None;
+    route.way = match (path, agent.request.destination) {
+        (Some(path), _) => Way::Path(path.into()),
+        (None, Destination::Field(field)) => Way::Field(field),
+        (None, _) => Way::None,
+    };
+    let is_named = agent.request.start.is_some() && !route.order.has_set_out;
+    route.order.has_set_out = agent.follow.is_some();
+    if is_named || route.step().is_none_or(|step| step.to != first) {
+        // The agent may stand anywhere in its cell, or in a wall. Only from the centre is every step clear.
+        route.cell = Some(start);
+        route.stride =
+            Some(Stride::between(start, first, if is_named { StrideKind::Placing } else { StrideKind::Onto }));
+    }
+}

@@ -1,0 +1,84 @@
+//! Maps from files.
+
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use bevy::{
+    asset::io::{
+        AssetSourceBuilder, AssetSourceId,
+        memory::{Dir, MemoryAssetReader},
+    },
+    prelude::*,
+};
+use bevy_gbfs::{MapAsset, prelude::*};
+
+use crate::game::{Game, Heard, UNREACHABLE};
+
+const LDTK: &str = include_str!("../../../gbfs_formats/tests/fixtures/two-worlds.ldtk");
+const LDTK_LEVEL: &str = include_str!("../../../gbfs_formats/tests/fixtures/two-worlds/Attic.ldtkl");
+
+fn game_with(files: &[(&str, &str)]) -> (Game, Dir) {
+    let folder = Dir::default();
+    files.iter().for_each(|(name, text)| folder.insert_asset_text(Path::new(name), text));
+    let root = folder.clone();
+    let source = move |app: &mut App| {
+        let root = root.clone();
+        app.register_asset_source(
+            AssetSourceId::Default,
+            AssetSourceBuilder::new(move || Box::new(MemoryAssetReader { root: root.clone() })),
+        );
+    };
+    let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+    (Game::without_map((source, MinimalPlugins, GbfsPlugin::default(), assets)), folder)
+}
+
+fn load(game: &Game, name: &'static str) -> MapSource {
+    MapSource::new(game.world().resource::<AssetServer>().load(name))
+}
+
+/// Loading happens on another thread.
+fn wait_for(game: &mut Game, is_done: impl Fn(&Game) -> bool) {
+    let began = Instant::now();
+    while !is_done(game) {
+        assert!(began.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(1));
+        game.update();
+    }
+}
+
+#[test]
+fn a_changed_file_swaps_the_map_and_a_broken_one_does_not() {
+    let (mut game, folder) = game_with(&[("level.csv", "0,0,0")]);
+    let source = load(&game, "level.csv").with_set_up(|map| map.with_cell_size(8.0));
+    game.world_mut().spawn(source);
+    let agent = game.world_mut().spawn((Transform::from_xyz(-8.0, 0.0, 0.0), PathRequest::to(ivec2(2, 0)))).id();
+    wait_for(&mut game, |game| game.state(agent) == PathState::Found);
+
+    let rewrite = |game: &mut Game, text: &str| {
+        folder.insert_asset_text(Path::new("level.csv"), text);
+        game.world().resource::<AssetServer>().reload("level.csv");
+        wait_for(game, |game| {
+            game.world().resource::<Assets<MapAsset>>().iter().any(|(_, file)| format!("{file:?}").contains(text))
+        });
+        game.ticks(3);
+    };
+    rewrite(&mut game, "0,1,0");
+    let swapped = game.map().version();
+    rewrite(&mut game, "0,?,0");
+    assert_eq!(game.heard(agent), [Heard::Found, Heard::Failed(UNREACHABLE)]);
+    assert_eq!(game.map().version(), swapped);
+}
+
+#[test]
+fn two_levels_of_one_file_give_two_maps() {
+    let (mut game, _) = game_with(&[("maps/world.ldtk", LDTK), ("maps/two-worlds/Attic.ldtkl", LDTK_LEVEL)]);
+    let floors = ["House/Hall", "Attic"].map(|level| {
+        let source = load(&game, "maps/world.ldtk").with_options(MapOptions::default().with_level(level)).local();
+        game.world_mut().spawn(source).id()
+    });
+    wait_for(&mut game, |game| floors.iter().all(|&floor| game.world().get::<LocalMap>(floor).is_some()));
+    assert_eq!(floors.map(|floor| game.get::<LocalMap>(floor).size()), [uvec2(3, 2), uvec2(2, 1)]);
+    assert!(!game.world().contains_resource::<GridMap>());
+}

@@ -1,0 +1,105 @@
+//! Agents in each other's way.
+
+use std::collections::HashSet;
+
+use bevy::prelude::*;
+use bevy_gbfs::prelude::*;
+
+use crate::game::{Game, Heard, map, walking};
+
+fn send(game: &mut Game, from: (i32, i32), to: (i32, i32)) -> Entity {
+    game.spawn_at(from.0, from.1, (PathRequest::to(IVec2::from(to)), walking(), Avoidance::default()))
+}
+
+/// Runs some ticks, and checks in each that no two agents share a cell or swap theirs.
+fn run_apart(game: &mut Game, agents: &[Entity], ticks: usize) {
+    let cells = |game: &Game| agents.iter().map(|&agent| game.cell(agent)).collect::<Vec<_>>();
+    for _ in 0..ticks {
+        let before = cells(game);
+        game.update();
+        let moves: HashSet<_> = before.into_iter().zip(cells(game)).collect();
+        assert_eq!(HashSet::<IVec2>::from_iter(cells(game)).len(), agents.len());
+        assert!(moves.iter().all(|&(from, to)| from == to || !moves.contains(&(to, from))));
+    }
+}
+
+fn have_arrived(game: &Game, agents: &[Entity]) -> bool {
+    agents.iter().all(|&agent| game.state(agent) == PathState::Arrived)
+}
+
+#[test]
+fn head_on_one_steps_into_the_bay() {
+    for bay in 1..6 {
+        let mut game = Game::new(map("@@@@@@@/......./@@@@@@@"));
+        game.set(bay, 0, Tile::FLOOR);
+        let agents = [send(&mut game, (0, 1), (6, 1)), send(&mut game, (6, 1), (0, 1))];
+        run_apart(&mut game, &agents, 30);
+        assert!(have_arrived(&game, &agents), "with the bay at {bay}");
+        assert_eq!(agents.map(|agent| game.cell(agent).x), [6, 0]);
+    }
+}
+
+#[test]
+fn with_no_bay_both_are_blocked_once() {
+    let mut game = Game::new(map("......."));
+    let agents = [send(&mut game, (0, 0), (6, 0)), send(&mut game, (6, 0), (0, 0))];
+    run_apart(&mut game, &agents, 24);
+    assert!(agents.iter().all(|&agent| game.heard(agent).contains(&Heard::Blocked)));
+    run_apart(&mut game, &agents, 60);
+    assert!(agents.iter().all(|&agent| game.heard(agent).is_empty()));
+    game.world_mut().despawn(agents[0]);
+    game.ticks(9);
+    assert!(have_arrived(&game, &agents[1..]));
+}
+
+#[test]
+fn an_idle_agent_is_walked_round() {
+    let mut game = Game::new(map("...../....."));
+    let agents = [send(&mut game, (0, 0), (4, 0)), game.spawn_at(2, 0, Avoidance::default())];
+    run_apart(&mut game, &agents, 7);
+    assert_eq!(game.heard(agents[0]), [Heard::Found, Heard::Arrived(ivec2(4, 0))]);
+}
+
+#[test]
+fn a_far_door_is_taken_when_the_near_one_stays_shut() {
+    let mut game = Game::new(map(&format!(".../{}...", ".@./".repeat(20))));
+    let agents = [send(&mut game, (0, 0), (2, 0)), game.spawn_at(1, 0, Avoidance::default())];
+    run_apart(&mut game, &agents, 70);
+    assert_eq!(game.heard(agents[0]), [Heard::Found, Heard::Blocked, Heard::Found, Heard::Arrived(ivec2(2, 0))]);
+}
+
+#[test]
+fn a_group_sent_to_one_cell_spreads_around_it() {
+    for along_field in [false, true] {
+        let mut game = Game::new(Grid::new(40, 30).unwrap().into());
+        let goal = ivec2(28, 15);
+        let field = game.world_mut().spawn(SharedField::to(goal)).id();
+        let request = if along_field { PathRequest::along(field) } else { PathRequest::to(goal) };
+        let block = CellRect::new(ivec2(1, 10), ivec2(6, 19)).cells();
+        let agents: Vec<_> = block
+            .map(|cell| game.spawn_at(cell.x, cell.y, (request.clone(), walking(), Avoidance::default())))
+            .collect();
+        run_apart(&mut game, &agents, 200);
+        assert!(have_arrived(&game, &agents));
+        assert!(agents.iter().all(|&agent| game.cell(agent).distance_squared(goal) <= 64));
+        assert!(agents.iter().any(|&agent| game.cell(agent) == goal));
+    }
+}
+
+#[test]
+fn two_groups_pass_through_each_other() {
+    let mut game = Game::new(Grid::new(30, 12).unwrap().into());
+    let ends = CellRect::new(ivec2(0, 2), ivec2(1, 9)).cells().flat_map(|cell| [cell, cell.with_x(29 - cell.x)]);
+    let agents: Vec<_> = ends.map(|cell| send(&mut game, cell.into(), (29 - cell.x, cell.y))).collect();
+    run_apart(&mut game, &agents, 150);
+    assert!(have_arrived(&game, &agents));
+}
+
+#[test]
+fn two_groups_get_through_one_door() {
+    let mut game = Game::new(map("......@....../......@....../............./......@....../......@......"));
+    let agents: Vec<_> =
+        (0..5).flat_map(|y| [(0, y), (12, y)]).map(|(x, y)| send(&mut game, (x, y), (12 - x, y))).collect();
+    run_apart(&mut game, &agents, 300);
+    assert!(have_arrived(&game, &agents));
+}

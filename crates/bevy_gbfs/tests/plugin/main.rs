@@ -1,0 +1,11 @@
+//! The plugin's tests. They drive a real `App` with a hand-set clock, and are one program so that Bevy links once.
+
+#[cfg(all(feature = "ldtk", feature = "text", feature = "tiled"))]
+mod assets;
+mod avoidance;
+mod budget;
+mod edits;
+mod following;
+mod game;
+mod requests;
+mod soak;
