@@ -69,12 +69,10 @@ pub fn maps(count: usize) -> Vec<BenchMap> {
 }
 
 pub fn worst_cases(count: usize) -> Vec<BenchMap> {
-    // Rings, each with one gap, next to a bar that sends the way the long way round.
+    // Each ring of wall has one gap, and each ring of floor one bar between the two gaps beside it.
     let is_spiral_wall = |cell: IVec2| {
         let ring = cell.min(SIDE - 1 - cell).min_element();
-        let is_gap = cell.x == ring && cell.y == ring + 2;
-        let is_bar = cell.x == ring && cell.y == ring + 1;
-        if ring % 2 == 1 { !is_gap } else { is_bar && ring > 0 }
+        (ring % 2 == 1) != (cell == ivec2(ring, ring + 2))
     };
     vec![
         square("spiral", count, is_spiral_wall),

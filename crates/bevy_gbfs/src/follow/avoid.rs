@@ -1,7 +1,7 @@
 //! What an agent does when another holds the cell that it wants.
 
 use bevy::prelude::*;
-use gbfs_core::{CellRect, Cost, MoveRange, Step, Travel};
+use gbfs_core::{CellRect, Cost, MoveRange, Path, Step, Travel};
 
 use super::{
     crowd::{Activity, LOOK_AHEAD},
@@ -152,7 +152,7 @@ impl Walker<'_> {
         } else if let Some(goal) = self.crowded_goal(cell, blocker) {
             let nearest = range.cells().min_by_key(|cell| cell.distance_squared(goal)).unwrap_or(cell);
             (nearest, Purpose::Settle)
-        } else if let Some(aside) = self.place_aside(&range, blocker) {
+        } else if let Some(aside) = self.place_aside(cell, &range, blocker) {
             aside
         } else {
             return false;
@@ -189,7 +189,7 @@ impl Walker<'_> {
         if !is_parked(blocker) || *self.state != PathState::Found {
             return None;
         }
-        let mut end = self.route.path().map(|path| path.end());
+        let mut end = self.route.path().or(self.route.detour.as_ref().map(|detour| &detour.path)).map(Path::end);
         let mut gap = 0;
         for ahead in self.route.way_ahead(cell, self.map, self.field) {
             gap = if is_taken(ahead.step.to) { 0 } else { gap + 1 };
@@ -199,14 +199,26 @@ impl Walker<'_> {
         end.filter(|&end| is_taken(end))
     }
 
-    /// If the blocker waits for this agent in turn: the nearest cell off its way.
-    fn place_aside(&self, range: &MoveRange, blocker: Entity) -> Option<(IVec2, Purpose)> {
-        let other = self.crowd.member(blocker).filter(|other| other.activity == Activity::WaitingFor(self.entity))?;
+    /// If this agent's queue ends in two that wait for each other: the nearest cell off the way of the one that comes toward it.
+    ///
+    /// Those at the back of a queue have room first, and their stepping aside gives it to those in front.
+    fn place_aside(&self, cell: IVec2, range: &MoveRange, blocker: Entity) -> Option<(IVec2, Purpose)> {
+        let blocker_of = |agent: &Entity| match self.crowd.member(*agent)?.activity {
+            Activity::WaitingFor(blocker) => Some(blocker),
+            _ => None,
+        };
+        let queue = std::iter::once(self.entity).chain(std::iter::successors(Some(blocker), blocker_of));
+        let queue: Vec<_> = queue.take(LOOK_AHEAD).collect();
+        let &[_, oncoming, _] = queue.array_windows().find(|[first, _, third]| first == third)?;
+        let wanted = &self.crowd.member(oncoming)?.wanted;
         let is_in_way =
-            |anchor| other.wanted.iter().any(|wanted| wanted.intersection(self.route.unit.footprint(anchor)).is_some());
-        let aside = range.cells().filter(|&cell| !is_in_way(cell)).min_by_key(|&cell| range.cost_to(cell))?;
-        let junction = range.path_to(aside)?.cells().into_iter().rfind(|&cell| is_in_way(cell))?;
-        Some((aside, Purpose::Yield { to: blocker, junction, has_come: false, seconds: 0.0 }))
+            |anchor| wanted.iter().any(|wanted| wanted.intersection(self.route.unit.footprint(anchor)).is_some());
+        let aside = range
+            .cells()
+            .filter(|&aside| aside != cell && !is_in_way(aside))
+            .min_by_key(|&cell| range.cost_to(cell))?;
+        let junction = range.path_to(aside)?.cells().into_iter().rfind(|&cell| is_in_way(cell)).unwrap_or(cell);
+        Some((aside, Purpose::Yield { to: oncoming, junction, has_come: false, seconds: 0.0 }))
     }
 
     /// Asks for a plan that goes round the agents nearby, however far that leads.

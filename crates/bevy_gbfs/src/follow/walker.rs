@@ -142,6 +142,11 @@ impl<'a> Walker<'a> {
     /// Takes up the next step, if there is one that may be taken now.
     fn begin_step(&mut self, seconds: f32) -> bool {
         let Some(cell) = self.route.cell.filter(|_| *self.state != PathState::Arrived) else { return false };
+        let unbegun =
+            self.route.walk().filter(|walk| walk.cursor == PathCursor::default() && self.route.detour.is_none());
+        if let Some(floor) = unbegun.map(|walk| walk.path.start()).filter(|&start| start != cell) {
+            return self.begin_leaving_wall(Stride::between(cell, floor, StrideKind::Onto), seconds);
+        }
         let on_detour = self.route.detour.as_ref().and_then(|detour| {
             let mut cursor = detour.cursor;
             cursor.advance(&detour.path).map(|step| Ahead { step, cursor })
@@ -177,6 +182,16 @@ impl<'a> Walker<'a> {
             self.follow.steps_left = Some(steps - 1);
         }
         true
+    }
+
+    /// The path's start was snapped out of a wall, so the agent walks there in a straight line.
+    fn begin_leaving_wall(&mut self, stride: Stride, seconds: f32) -> bool {
+        if self.map.entry_cost(stride.step.to, &self.route.unit).is_none() {
+            self.start_over();
+        } else if self.claim(stride.step, seconds).is_ok() {
+            self.route.stride = Some(stride);
+        }
+        self.route.stride.is_some()
     }
 
     /// The way has no step from `cell`.

@@ -170,10 +170,12 @@ fn set_out(agent: &mut AgentItem, start: IVec2, path: Option<Path>) {
     };
     let is_named = agent.request.start.is_some() && !route.order.has_set_out;
     route.order.has_set_out = agent.follow.is_some();
-    if is_named || route.step().is_none_or(|step| step.to != first) {
-        // The agent may stand anywhere in its cell, or in a wall. Only from the centre is every step clear.
+    if is_named {
+        (route.cell, route.stride) = (Some(first), Some(Stride::between(first, first, StrideKind::Placing)));
+    } else if route.step().is_none_or(|step| step.to != start) {
+        // The agent may stand anywhere in its cell, and only from the centre is every step clear.
         route.cell = Some(start);
         route.stride =
-            Some(Stride::between(start, first, if is_named { StrideKind::Placing } else { StrideKind::Onto }));
+            (start == first && agent.follow.is_some()).then(|| Stride::between(start, start, StrideKind::Onto));
     }
 }

@@ -23,8 +23,18 @@ fn run_apart(game: &mut Game, agents: &[Entity], ticks: usize) {
     }
 }
 
-fn have_arrived(game: &Game, agents: &[Entity]) -> bool {
-    agents.iter().all(|&agent| game.state(agent) == PathState::Arrived)
+/// A failure shows the map, with `o` for an agent that has arrived and `X` for one that has not.
+#[track_caller]
+fn assert_arrived(game: &Game, agents: &[Entity]) {
+    let symbol = |cell| match agents.iter().find(|&&agent| game.cell(agent) == cell) {
+        Some(&agent) if game.state(agent) == PathState::Arrived => "o",
+        Some(_) => "X",
+        None if game.map().is_open(cell) => ".",
+        None => "#",
+    };
+    let symbols: Vec<_> = game.map().bounds().cells().map(symbol).collect();
+    let rows: Vec<_> = symbols.chunks(game.map().size().x as usize).map(<[_]>::concat).collect();
+    assert!(!symbols.contains(&"X"), "\n{}", rows.join("\n"));
 }
 
 #[test]
@@ -34,7 +44,7 @@ fn head_on_one_steps_into_the_bay() {
         game.set(bay, 0, Tile::FLOOR);
         let agents = [send(&mut game, (0, 1), (6, 1)), send(&mut game, (6, 1), (0, 1))];
         run_apart(&mut game, &agents, 30);
-        assert!(have_arrived(&game, &agents), "with the bay at {bay}");
+        assert_arrived(&game, &agents);
         assert_eq!(agents.map(|agent| game.cell(agent).x), [6, 0]);
     }
 }
@@ -49,7 +59,7 @@ fn with_no_bay_both_are_blocked_once() {
     assert!(agents.iter().all(|&agent| game.heard(agent).is_empty()));
     game.world_mut().despawn(agents[0]);
     game.ticks(9);
-    assert!(have_arrived(&game, &agents[1..]));
+    assert_arrived(&game, &agents[1..]);
 }
 
 #[test]
@@ -80,7 +90,7 @@ fn a_group_sent_to_one_cell_spreads_around_it() {
             .map(|cell| game.spawn_at(cell.x, cell.y, (request.clone(), walking(), Avoidance::default())))
             .collect();
         run_apart(&mut game, &agents, 200);
-        assert!(have_arrived(&game, &agents));
+        assert_arrived(&game, &agents);
         assert!(agents.iter().all(|&agent| game.cell(agent).distance_squared(goal) <= 64));
         assert!(agents.iter().any(|&agent| game.cell(agent) == goal));
     }
@@ -89,17 +99,24 @@ fn a_group_sent_to_one_cell_spreads_around_it() {
 #[test]
 fn two_groups_pass_through_each_other() {
     let mut game = Game::new(Grid::new(30, 12).unwrap().into());
-    let ends = CellRect::new(ivec2(0, 2), ivec2(1, 9)).cells().flat_map(|cell| [cell, cell.with_x(29 - cell.x)]);
+    let ends = (1..11).map(|y| ivec2(y % 2 * 3, y)).flat_map(|cell| [cell, cell.with_x(29 - cell.x)]);
     let agents: Vec<_> = ends.map(|cell| send(&mut game, cell.into(), (29 - cell.x, cell.y))).collect();
     run_apart(&mut game, &agents, 150);
-    assert!(have_arrived(&game, &agents));
+    assert_arrived(&game, &agents);
 }
 
 #[test]
 fn two_groups_get_through_one_door() {
-    let mut game = Game::new(map("......@....../......@....../............./......@....../......@......"));
-    let agents: Vec<_> =
-        (0..5).flat_map(|y| [(0, y), (12, y)]).map(|(x, y)| send(&mut game, (x, y), (12 - x, y))).collect();
-    run_apart(&mut game, &agents, 300);
-    assert!(have_arrived(&game, &agents));
+    for (speed, rule) in
+        [2.0, 3.3, 5.0, 8.0].into_iter().flat_map(|speed| [(speed, Diagonals::Never), (speed, Diagonals::Strict)])
+    {
+        let mut game = Game::new(
+            map("......@....../......@....../............./......@....../......@......").with_diagonals(rule),
+        );
+        let agents: Vec<_> =
+            (0..5).flat_map(|y| [(0, y), (12, y)]).map(|(x, y)| send(&mut game, (x, y), (12 - x, y))).collect();
+        agents.iter().for_each(|&agent| game.insert(agent, FollowPath::at_speed(speed)));
+        run_apart(&mut game, &agents, 600);
+        assert_arrived(&game, &agents);
+    }
 }
