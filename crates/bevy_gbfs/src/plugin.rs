@@ -66,7 +66,7 @@ impl GbfsPlugin {
 pub struct GbfsSettings {
     /// The [units of work](crate::Work::units) that searches, fields and guides share in one frame.
     ///
-    /// The default is 250,000: a few milliseconds on one core. With 0, all planning waits.
+    /// The default is 600,000: about 5 ms of one core, shared among the compute threads. With 0, all planning waits.
     pub budget: u64,
     /// Whether every map gets a [guide](crate::Grid::build_guide), built and kept current with the budget that is left over.
     pub guide: bool,
@@ -74,7 +74,7 @@ pub struct GbfsSettings {
 
 impl Default for GbfsSettings {
     fn default() -> Self {
-        Self { budget: 250_000, guide: false }
+        Self { budget: 600_000, guide: false }
     }
 }
 

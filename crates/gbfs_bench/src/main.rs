@@ -1,5 +1,6 @@
 //! The benchmark: bevy_gbfs beside its peers, as ratios in one run. docs/performance.md has the method.
 
+mod agents;
 mod chart;
 #[path = "../../gbfs_cli/src/check.rs"]
 mod check;
@@ -34,6 +35,9 @@ struct Arguments {
     /// Draw time against path cost into this SVG file
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+    /// Run one crowd and print its figures. The part `agents` starts a process for each, since a process has one thread pool.
+    #[arg(long, hide = true)]
+    crowd: Option<agents::Crowd>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -52,6 +56,8 @@ enum Part {
     Edits,
     /// Small maps against big ones
     Scaling,
+    /// Thousands of agents in a headless Bevy app
+    Agents,
 }
 
 type Error = Box<dyn std::error::Error>;
@@ -70,6 +76,9 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
     let queries = arguments.queries as usize;
     let maps =
         arguments.maps.as_ref().map_or_else(|| Ok(generate::maps(queries)), |folder| maps::read(folder, queries))?;
+    if let Some(crowd) = arguments.crowd {
+        return agents::run_crowd(&maps, crowd);
+    }
     let parts = if arguments.only.is_empty() { Part::value_variants() } else { &arguments.only };
     if arguments.chart.is_some() && !parts.contains(&Part::Strict) {
         return Err("--chart draws the part `strict`, which --only leaves out".into());
@@ -85,6 +94,7 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
             Part::Terrain => drop(Suite::terrain().run(&generate::with_terrain(&maps))?),
             Part::Worst => drop(Suite::worst_cases().run(&generate::worst_cases(queries))?),
             Part::Edits => edits::run(&maps),
+            Part::Agents => agents::run(&maps)?,
             Part::Scaling => scaling::run(queries),
         }
     }

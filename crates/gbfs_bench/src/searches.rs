@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Contenders take turns after this many queries, so that a slow spell of the machine hits them all.
-const TURN: usize = 50;
+const TURN: usize = 100;
 /// How many of a map's queries are run again after a wall is put on their path.
 const EDITED_QUERIES: usize = 5;
 

@@ -83,11 +83,3 @@ pub use self::{
     unit::Unit,
     work::{Visit, Work},
 };
-
-#[inline]
-pub(crate) fn tune(index: usize, default: u64) -> u64 {
-    static T: std::sync::LazyLock<[Option<u64>; 10]> = std::sync::LazyLock::new(|| {
-        std::array::from_fn(|i| std::env::var(format!("T{i}")).ok().and_then(|v| v.parse().ok()))
-    });
-    T[index].unwrap_or(default)
-}

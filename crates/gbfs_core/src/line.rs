@@ -131,24 +131,29 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
     }
 
     /// Whether a leg, which is a line that follows the grid, can be walked.
-    #[inline]
+    #[inline(always)]
     pub fn leg_is_clear(&self, from: IVec2, to: IVec2, meter: &mut Meter<impl Watcher>) -> bool {
         let length = (to - from).abs().max_element();
         if length == 0 {
             return true;
         }
         let dir = Dir::toward(to - from);
-        if dir.is_diagonal() {
-            let cell = |steps| from + dir.offset() * steps;
-            let clear = (0..length).take_while(|&steps| self.allows_step(cell(steps), cell(steps + 1))).count();
-            meter.charge(self.effort() * (clear as u64 + 1));
-            return clear == length as usize;
-        }
-        (0..length).step_by(64).all(|done| {
+        let (mut cell, mut left) = (from, length);
+        while left > 0 {
             meter.charge(self.effort());
-            let clear = self.walls(from + dir.offset() * (done + 1), dir).trailing_zeros();
-            clear as i32 >= (length - done).min(64)
-        })
+            let next = cell + dir.offset();
+            let (is_clear, steps) = if dir.is_diagonal() {
+                let [one, other] = [cell.with_x(next.x), cell.with_y(next.y)].map(|side| self.is_open(side));
+                (self.is_open(next) & self.rule().passes(one, other), 1)
+            } else {
+                (self.walls(next, dir).trailing_zeros() as i32 >= left.min(64), 64)
+            };
+            if !is_clear {
+                return false;
+            }
+            (cell, left) = (cell + dir.offset() * steps, left - steps);
+        }
+        true
     }
 
     /// The price of a leg that is clear.

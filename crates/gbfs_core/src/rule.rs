@@ -31,8 +31,8 @@ impl Diagonals {
     pub(crate) fn passes(self, one_open: bool, other_open: bool) -> bool {
         match self {
             Self::Never => false,
-            Self::Strict => one_open && other_open,
-            Self::OneSideFree => one_open || other_open,
+            Self::Strict => one_open & other_open,
+            Self::OneSideFree => one_open | other_open,
             Self::Always => true,
         }
     }

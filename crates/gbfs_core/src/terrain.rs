@@ -10,7 +10,10 @@ use std::{
 
 use glam::IVec2;
 
-pub(crate) use self::{costs::Costs, plane::Plane};
+pub(crate) use self::{
+    costs::Costs,
+    plane::{Lane, Plane, is_set, window_at},
+};
 use crate::{
     CellRect, Diagonals,
     cost::{DIAGONAL, Prices, STRAIGHT},
@@ -129,7 +132,7 @@ impl Terrain {
 
     fn refresh_stop_word(&mut self, word: usize, line_bits: usize) {
         let corners_along = |bit: usize| {
-            let walls = [bit - 1, bit, bit + 1].map(|bit| self.walls.window_at(bit));
+            let walls = [bit - 1, bit, bit + 1].map(|bit| window_at(&self.walls.words, bit));
             corners(self.rule, walls)
         };
         let marks = self.marks.as_ref().map_or(0, |marks| marks.words[word]);

@@ -126,17 +126,6 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
         if self.is_plain() { self.terrain.walls.window(first, dir) } else { self.strip(first, dir).walls as u64 }
     }
 
-    /// The stops among the 64 cells after `cell`, which must be on the map.
-    #[inline]
-    pub fn stops_after(&self, cell: IVec2, dir: Dir) -> u64 {
-        if self.is_plain() {
-            let stops = &self.terrain.stops;
-            stops.window_at(stops.lane(dir).bit(cell) + 1)
-        } else {
-            self.work_out_stops(cell, dir)
-        }
-    }
-
     /// The walls around a cell of the map.
     #[inline]
     pub fn around(&self, cell: IVec2) -> Around {
@@ -192,9 +181,9 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
         self.unit.footprint(anchor).cells().map(cost).max().unwrap_or(1)
     }
 
-    /// Derives for this unit what [`Terrain::stops`] holds for the plain one.
+    /// The stops among the 64 cells after a cell of the map: what [`Terrain::stops`] holds for the plain unit.
     #[inline(never)]
-    fn work_out_stops(&self, cell: IVec2, dir: Dir) -> u64 {
+    pub fn work_out_stops(&self, cell: IVec2, dir: Dir) -> u64 {
         let corners_beside = |turn| {
             let walls = self.strip(cell + dir.turned(turn).offset(), dir).walls;
             corners(self.rule(), [walls, walls >> 1, walls >> 2])

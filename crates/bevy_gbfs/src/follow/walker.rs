@@ -6,7 +6,7 @@ use gbfs_core::{PathCursor, Step, Travel};
 use super::{Avoidance, FollowPath, FollowerItem, crowd::Crowd};
 use crate::{
     Arrived, GridMap, PathState, Route, SharedField, Stepped,
-    map::{MapId, anchor_at},
+    map::{MapId, anchor_at, middle_of},
     plan::Planner,
     route::{Stride, StrideKind, Way},
 };
@@ -123,6 +123,7 @@ impl<'a> Walker<'a> {
         // An infinite speed times no time at all is no movement.
         self.allowance = (self.follow.speed * seconds).max(0.0);
         while (self.route.stride.is_some() || self.begin_step(seconds)) && self.finish_stride() {}
+        self.step_off_corner();
         match self.follow.tolerance {
             Some(_) => self.point_the_way(position),
             None if self.point != before => self.move_transform(position),
@@ -216,7 +217,10 @@ impl<'a> Walker<'a> {
             Some(tolerance) => self.has_body_reached(stride, end, tolerance),
             None if stride.kind == StrideKind::Placing => true,
             None if step.travel == Travel::Link => self.spend_in_link(stride),
-            None => self.walk_toward(step, end),
+            None => {
+                self.corner_ahead(stride).is_none_or(|corner| self.walk_toward(step, corner))
+                    && self.walk_toward(step, end)
+            }
         };
         if !is_finished {
             return false;
@@ -232,6 +236,26 @@ impl<'a> Walker<'a> {
         true
     }
 
+    /// The corner that a diagonal step has yet to pass. By way of it, an agent that is off centre enters no third cell.
+    fn corner_ahead(&self, Stride { step, .. }: Stride) -> Option<Vec2> {
+        let (along, corner) = (
+            step.to - step.from,
+            middle_of(step.from, &self.route.unit).midpoint(middle_of(step.to, &self.route.unit)),
+        );
+        (along.abs() == IVec2::ONE && (corner - self.point).dot(along.as_vec2()) > NEAR_ENOUGH).then_some(corner)
+    }
+
+    /// Right on a corner, rounding could put the agent in a cell at the step's side, which may be a wall.
+    fn step_off_corner(&mut self) {
+        if let Some(step) = self.route.step().filter(|step| (step.to - step.from).abs() == IVec2::ONE) {
+            let [from, to] = [step.from, step.to].map(|cell| middle_of(cell, &self.route.unit));
+            if self.point.distance(from.midpoint(to)) < 4.0 * NEAR_ENOUGH {
+                self.point = from.midpoint(to) + (to - from) * 4.0 * NEAR_ENOUGH;
+            }
+        }
+    }
+
+    /// Returns whether it got there.
     fn walk_toward(&mut self, step: Step, end: Vec2) -> bool {
         let cost = self.follow.is_slowed_by_terrain.then(|| self.map.entry_cost(step.to, &self.route.unit)).flatten();
         let (distance, slowness) = (self.point.distance(end), cost.unwrap_or(1) as f32);
@@ -240,10 +264,9 @@ impl<'a> Walker<'a> {
             self.route.heading = Dir3::new(self.map.layout().offset_to_world(end - self.point)).ok();
         }
         self.allowance = (self.allowance - distance * slowness).max(0.0);
-        if distance > reach + NEAR_ENOUGH {
-            self.point += (end - self.point) * (reach / distance);
-        }
-        distance <= reach + NEAR_ENOUGH
+        let is_there = distance <= reach + NEAR_ENOUGH;
+        self.point = if is_there { end } else { self.point.lerp(end, reach / distance) };
+        is_there
     }
 
     /// The agent stays at the entrance until the link's time is up.

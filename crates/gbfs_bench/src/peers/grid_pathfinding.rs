@@ -14,7 +14,7 @@ pub fn grid_pathfinding() -> Contender {
     let set_up = |grid: &Grid| -> Box<dyn Pathfinder> {
         let mut own = PathingGrid::new(grid.size().x as usize, grid.size().y as usize, false);
         own.allow_diagonal_move = grid.diagonals() != Diagonals::Never;
-        grid.bounds().cells().filter(|&cell| !grid.is_open(cell)).for_each(|cell| own.grid.set_tile(cell.x, cell.y, true));
+        grid.bounds().cells().filter(|&cell| !grid.is_open(cell)).for_each(|cell| own.grid.set(cell.x, cell.y, true));
         own.initialize();
         own.generate_components();
         Box::new(own)

@@ -20,6 +20,7 @@ const EDGES_PER_CELL: usize = 8;
 pub(super) struct Builder {
     graph: Graph,
     rows_done: i32,
+    edges_trimmed: usize,
     survey: Option<Survey>,
 }
 
@@ -38,7 +39,7 @@ impl Builder {
             graph.terrain.refresh_all_stops();
             meter.charge(2 * live.stops.words.len() as u64);
         }
-        Self { graph, rows_done: 0, survey: None }
+        Self { graph, rows_done: 0, edges_trimmed: 0, survey: None }
     }
 
     pub fn walls(&self) -> &Plane {
@@ -55,7 +56,9 @@ impl Builder {
                 self.rows_done += 1;
             } else if graph.first_edges.len() < graph.corners.len() {
                 graph.add_edges(meter);
-            } else if self.survey.get_or_insert_with(|| Survey::new(graph.corners.len())).advance(graph, meter) {
+            } else if self.edges_trimmed < graph.edges.len() {
+                self.edges_trimmed = graph.trim_onward(self.edges_trimmed, meter);
+            } else if self.survey.get_or_insert_with(|| Survey::new(graph)).advance(graph, meter) {
                 graph.edges.shrink_to_fit();
                 graph.first_edges.shrink_to_fit();
                 let distances = self.survey.unwrap_or_default().distances;

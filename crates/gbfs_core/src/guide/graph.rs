@@ -111,6 +111,18 @@ impl Graph {
         self.edges = edges;
     }
 
+    /// For some edges from the `first` on, drops the onward directions in which there is no edge. Returns where to go on.
+    pub fn trim_onward(&mut self, first: usize, meter: &mut Meter) -> usize {
+        let past = self.edges.len().min(first + 128);
+        for edge in &mut self.edges[first..past] {
+            let firsts = &self.first_edges[edge.corner() as usize];
+            let barren = (0..8).fold(0, |barren, dir| barren | u32::from(firsts[dir] == firsts[dir + 1]) << dir);
+            edge.packed &= !barren;
+        }
+        meter.charge((past - first) as u64);
+        past
+    }
+
     #[inline]
     pub fn view(&self) -> View<'_, true> {
         View::plain(&self.terrain)
@@ -130,10 +142,16 @@ impl Graph {
         Edge { packed: self.corner_at(cell) << 8 | u32::from(onward.0), price: price as u32 }
     }
 
+    /// The edges in a set of directions, with those of neighbouring directions in one slice.
     #[inline]
-    pub fn edges_from(&self, corner: u32, dir: Dir) -> &[Edge] {
-        let firsts = &self.first_edges[corner as usize];
-        &self.edges[firsts[dir.index()] as usize..firsts[dir.index() + 1] as usize]
+    pub fn edges_from(&self, corner: u32, dirs: DirSet) -> impl Iterator<Item = &[Edge]> {
+        let (firsts, mut left) = (&self.first_edges[corner as usize], u32::from(dirs.0));
+        std::iter::from_fn(move || {
+            let lowest = left.checked_sub(1).map(|below| left & !below)?;
+            let [first, past] = [left, left + lowest].map(|bits| firsts[bits.trailing_zeros() as usize] as usize);
+            left &= left + lowest;
+            Some(&self.edges[first..past])
+        })
     }
 
     pub fn all_edges_from(&self, corner: u32) -> &[Edge] {
@@ -145,8 +163,8 @@ impl Graph {
     #[inline]
     pub fn scan(&self, from: IVec2, dir: Dir, meter: &mut Meter<impl Watcher>, found: impl FnMut(IVec2, Dir, u64)) {
         let mut lookout = CornerLookout { view: self.view(), found, units: 0 };
-        scan(&self.view(), from, dir, &mut lookout);
-        meter.charge(lookout.units);
+        let reads = scan(&self.view(), from, dir, &mut lookout);
+        meter.charge(reads + lookout.units);
     }
 }
 
@@ -158,17 +176,6 @@ struct CornerLookout<'a, Found> {
 
 impl<Found: FnMut(IVec2, Dir, u64)> Lookout for CornerLookout<'_, Found> {
     const REACH: i32 = i32::MAX - 63;
-
-    #[inline]
-    fn passed(&mut self, _: IVec2, _: Dir, length: i32) -> Option<i32> {
-        self.units += 1 + length as u64 / 64;
-        None
-    }
-
-    #[inline]
-    fn ends_sweep(&mut self, _: IVec2, _: i32, _: u64) -> bool {
-        false
-    }
 
     #[inline]
     fn stopped(&mut self, cell: IVec2, arrival: Dir, price: u64) {

@@ -1,9 +1,10 @@
 //! Choosing landmarks, and measuring each corner's distance to them.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
-
 use super::graph::Graph;
-use crate::work::{EXPAND_UNITS, Meter};
+use crate::{
+    cost::STRAIGHT,
+    work::{Meter, OPEN_UNITS},
+};
 
 const LANDMARKS: usize = 16;
 /// Longer distances are cut to this. That weakens an estimate, and never makes it too high.
@@ -49,17 +50,28 @@ pub(super) struct Survey {
     clearances: Vec<u32>,
     /// The corners that the present search has settled.
     settled: Vec<u32>,
-    /// Cost above corner.
-    open: BinaryHeap<Reverse<u64>>,
+    /// A ring of buckets, each one step's price wide. No edge is cheaper, so a bucket needs no order of its own.
+    buckets: Vec<Vec<Entry>>,
+    /// The lowest bucket that may hold an entry, counted from cost 0.
+    bucket: usize,
+    waiting: usize,
     /// The landmark that the present search starts from. `None` in a region's first search.
     landmark: Option<usize>,
     /// All corners before this one lie in regions that have been begun.
     next_seed: usize,
 }
 
+#[derive(Clone, Copy)]
+struct Entry {
+    corner: u32,
+    cost: u32,
+}
+
 impl Survey {
-    pub fn new(corners: usize) -> Self {
+    pub fn new(graph: &Graph) -> Self {
+        let (corners, longest_edge) = (graph.corners.len(), graph.terrain.size.element_sum() as usize);
         Self {
+            buckets: vec![Vec::new(); (longest_edge + 1).next_power_of_two()],
             distances: vec![Distances::default(); corners],
             costs: vec![UNREACHED; corners],
             clearances: vec![UNREACHED; corners],
@@ -70,9 +82,14 @@ impl Survey {
     /// Returns whether the survey is complete.
     pub fn advance(&mut self, graph: &Graph, meter: &mut Meter) -> bool {
         while meter.has_work_left() {
-            if let Some(Reverse(key)) = self.open.pop() {
-                self.settle(key as u32, (key >> 32) as u32, graph, meter);
+            if let Some(Entry { corner, cost }) = self.bucket_at(self.bucket).pop() {
+                self.waiting -= 1;
+                self.settle(corner, cost, graph, meter);
+            } else if self.waiting > 0 {
+                self.bucket += 1;
+                meter.charge(u64::from(self.bucket.is_multiple_of(2)));
             } else if let Some(source) = self.next_source(meter) {
+                self.bucket = 0;
                 self.reach(source, 0);
             } else {
                 return true;
@@ -86,7 +103,7 @@ impl Survey {
         if cost == self.costs[corner as usize] {
             self.settled.push(corner);
             let edges = graph.all_edges_from(corner);
-            meter.charge(EXPAND_UNITS + edges.len() as u64);
+            meter.charge(OPEN_UNITS + edges.len() as u64 / 2);
             edges.iter().for_each(|edge| self.reach(edge.corner(), (cost + edge.price).min(FARTHEST)));
         }
     }
@@ -95,8 +112,15 @@ impl Survey {
     fn reach(&mut self, corner: u32, cost: u32) {
         if cost < self.costs[corner as usize] {
             self.costs[corner as usize] = cost;
-            self.open.push(Reverse(u64::from(cost) << 32 | u64::from(corner)));
+            self.bucket_at((u64::from(cost) / STRAIGHT) as usize).push(Entry { corner, cost });
+            self.waiting += 1;
         }
+    }
+
+    #[inline]
+    fn bucket_at(&mut self, bucket: usize) -> &mut Vec<Entry> {
+        let mask = self.buckets.len() - 1;
+        &mut self.buckets[bucket & mask]
     }
 
     /// Records the search that has ended, and picks the corner from which the next one starts.

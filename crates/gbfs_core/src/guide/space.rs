@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::{Guide, landmarks::Distances};
+use super::{Guide, graph::Edge, landmarks::Distances};
 use crate::{
     Cost, Waypoint,
     cost::Prices,
@@ -11,6 +11,7 @@ use crate::{
         frontier::{Node, Offer, Place, Space, Successors},
         route::{bend, chain, lay_out, two_legs},
     },
+    terrain::is_set,
     view::View,
     work::{Meter, Watcher},
 };
@@ -47,7 +48,29 @@ impl Trust {
 pub(crate) struct Approaches {
     goal: IVec2,
     corners: Vec<u32>,
+    /// A bit for each of the guide's corners, set for just those.
+    is_approach: Vec<u64>,
     distances: Distances,
+}
+
+impl Approaches {
+    fn restart(&mut self, goal: IVec2, all_corners: usize) {
+        (self.goal, self.distances) = (goal, Distances::default());
+        self.corners.drain(..).for_each(|corner| self.is_approach[corner as usize / 64] = 0);
+        self.is_approach.resize(self.is_approach.len().max(all_corners.div_ceil(64)), 0);
+    }
+
+    #[inline]
+    fn add(&mut self, corner: u32, distances: &Distances, price: u64) {
+        self.corners.push(corner);
+        self.is_approach[corner as usize / 64] |= 1 << (corner % 64);
+        self.distances.lower_by_way_of(distances, price);
+    }
+
+    #[inline]
+    fn contains(&self, corner: u32) -> bool {
+        is_set(&self.is_approach, corner as usize)
+    }
 }
 
 /// A place is a corner's number, and a node's leads are the directions to follow from it.
@@ -66,12 +89,10 @@ impl Guide {
     /// Ties both ends into the graph.
     pub fn start(&self, start: IVec2, goal: IVec2, approaches: &mut Approaches, mut starts: Successors<impl Watcher>) {
         let (graph, view) = (&self.graph, self.graph.view());
-        (approaches.goal, approaches.distances) = (goal, Distances::default());
-        approaches.corners.clear();
+        approaches.restart(goal, graph.corners.len());
         let mut approach = |cell, price| {
             let corner = graph.corner_at(cell);
-            approaches.corners.push(corner);
-            approaches.distances.lower_by_way_of(&self.distances[corner as usize], price);
+            approaches.add(corner, &self.distances[corner as usize], price);
         };
         if view.is_marked(goal) {
             approach(goal, 0);
@@ -89,7 +110,9 @@ impl Guide {
         for dir in view.exits(start) {
             graph.scan(start, dir, &mut scanning, |cell, arrival, price| {
                 let edge = graph.edge_to(cell, arrival, price);
-                starts.offer(&space, Offer::on_foot(Place(edge.corner()), price, edge.onward()));
+                if space.is_useful(edge) {
+                    space.offer(edge, 0, &mut starts);
+                }
             });
         }
         starts.meter.charge(scanning.work.units);
@@ -120,18 +143,19 @@ impl Guide {
 }
 
 impl GuideSpace<'_> {
+    /// Many edges run head-on into a wall, and lead nowhere unless the goal is one scan from there.
     #[inline]
-    fn over_open_ground(&self, place: Place) -> u64 {
-        self.prices.across(self.approaches.goal - self.cell(place))
+    fn is_useful(&self, edge: Edge) -> bool {
+        !edge.onward().is_empty() | self.approaches.contains(edge.corner())
+    }
+
+    #[inline(always)]
+    fn offer(&self, edge: Edge, cost: u64, successors: &mut Successors<impl Watcher>) {
+        successors.offer(self, Offer::on_foot(Place(edge.corner()), cost + u64::from(edge.price), edge.onward()));
     }
 }
 
 impl Space for GuideSpace<'_> {
-    #[inline]
-    fn key(&self, place: Place) -> usize {
-        place.0 as usize
-    }
-
     #[inline]
     fn cell(&self, place: Place) -> IVec2 {
         self.guide.graph.corners[place.0 as usize].cell()
@@ -139,22 +163,24 @@ impl Space for GuideSpace<'_> {
 
     #[inline]
     fn estimate(&self, place: Place) -> u64 {
-        self.guide.distances[place.0 as usize].lower_bound(&self.approaches.distances).max(self.over_open_ground(place))
+        let over_open_ground = self.prices.across(self.approaches.goal - self.cell(place));
+        self.guide.distances[place.0 as usize].lower_bound(&self.approaches.distances).max(over_open_ground)
     }
 
     #[inline]
     fn is_goal(&mut self, node: &Node) -> bool {
-        // An approach's estimate is exact, which rules out most corners without a look at the list.
-        node.estimate == self.over_open_ground(node.place) && self.approaches.corners.contains(&node.place.0)
+        self.approaches.contains(node.place.0)
     }
 
     #[inline]
     fn expand(&self, node: &Node, successors: &mut Successors<impl Watcher>) -> DirSet {
         let dirs = node.leads.without(node.followed);
-        for dir in dirs {
-            for edge in self.guide.graph.edges_from(node.place.0, dir) {
-                let cost = node.cost + u64::from(edge.price);
-                successors.offer(self, Offer::on_foot(Place(edge.corner()), cost, edge.onward()));
+        for edges in self.guide.graph.edges_from(node.place.0, dirs).flat_map(|edges| edges.chunks(64)) {
+            // Gathered as bits first, since a branch on each edge could not be predicted.
+            let mut useful = edges.iter().rfold(0, |bits, &edge| bits << 1 | u64::from(self.is_useful(edge)));
+            while useful != 0 {
+                self.offer(edges[useful.trailing_zeros() as usize], node.cost, successors);
+                useful &= useful - 1;
             }
         }
         dirs

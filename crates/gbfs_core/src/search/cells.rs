@@ -36,10 +36,6 @@ impl<Rules: CellRules> CellSpace<'_, Rules> {
 }
 
 impl<Rules: CellRules> Space for CellSpace<'_, Rules> {
-    fn key(&self, place: Place) -> usize {
-        place.paged(self.view.terrain.size.x)
-    }
-
     fn cell(&self, place: Place) -> IVec2 {
         place.cell()
     }

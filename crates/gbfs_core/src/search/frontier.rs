@@ -29,6 +29,11 @@ impl Order {
     }
 
     #[inline]
+    fn is_near_optimal(self) -> bool {
+        2 * self.estimate <= 3 * self.cost
+    }
+
+    #[inline]
     pub fn rank(self, cost: u64, estimate: u64) -> u64 {
         cost * self.cost + estimate * self.estimate
     }
@@ -36,8 +41,6 @@ impl Order {
 
 /// A graph to search.
 pub(crate) trait Space: Sized {
-    /// A small number for a place, alike for places that are near each other.
-    fn key(&self, place: Place) -> usize;
     fn cell(&self, place: Place) -> IVec2;
     /// What the rest of the way costs at least. For a bound to hold, no move may lower it by more than its price.
     fn estimate(&self, place: Place) -> u64;
@@ -126,12 +129,12 @@ impl<W: Watcher> Successors<'_, W> {
         self.frontier.order
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn offer(&mut self, space: &impl Space, offer: Offer) {
         let Offer { place, cost, leads, travel } = offer;
         let Frontier { nodes, open, order } = &mut *self.frontier;
         self.meter.charge(OPEN_UNITS);
-        let Some(index) = nodes.find_or_claim(space.key(place), place) else {
+        let Some(index) = nodes.find_or_claim(place) else {
             let estimate = space.estimate(place);
             open.push(order.rank(cost, estimate), estimate, nodes.list.len() as u32);
             let (parent, followed) = (self.parent, DirSet::NONE);
@@ -142,21 +145,24 @@ impl<W: Watcher> Successors<'_, W> {
             return;
         };
 
-        // Pruning by direction trusts that a node is reached by a cheapest way. Only the optimal order
-        // can promise that, so the others keep every lead, and expand a node again for a new one.
+        // Pruning by direction trusts that a node was reached by a cheapest way, which only the optimal order
+        // promises. An order near it expands a node anew when a cheaper way turns up. A greedier one would do that
+        // over and over, so it keeps the leads of every way, and follows each direction once.
         let node = &mut nodes.list[index as usize];
-        let is_optimal = *order == Order::OPTIMAL;
-        if is_optimal && cost > node.cost {
+        let (is_cheaper, is_near_optimal) = (cost < node.cost, order.is_near_optimal());
+        if is_near_optimal && cost > node.cost {
             return;
         }
-        let is_cheaper = cost < node.cost;
-        let has_new_lead = !leads.without(node.leads).is_empty();
-        node.leads = if is_optimal && is_cheaper { leads } else { node.leads | leads };
+        if is_near_optimal && is_cheaper {
+            (node.leads, node.followed, node.was_expanded) = (DirSet::NONE, DirSet::NONE, false);
+        }
+        let has_more_to_do = !leads.without(node.leads).is_empty() || !node.was_expanded;
+        node.leads |= leads;
         if is_cheaper {
-            // The bound holds without passing the saving on to nodes beyond, and the path still gains it.
+            // Even where the saving is not passed on to the nodes beyond, the bound holds and the path gains it.
             (node.cost, node.parent, node.travel) = (cost, self.parent, travel);
         }
-        if if node.is_queued { is_cheaper && order.cost > 0 } else { has_new_lead } {
+        if if node.is_queued { is_cheaper && order.cost > 0 } else { has_more_to_do } {
             node.is_queued = true;
             open.push(order.rank(node.cost, node.estimate), node.estimate, index);
         }

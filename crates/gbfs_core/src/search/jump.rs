@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     CellRect, Visit,
+    cost::STRAIGHT,
     direction::{Dir, DirSet},
     view::View,
     work::Watcher,
@@ -18,6 +19,8 @@ use crate::{
 
 /// The most steps in one sweep. With the jumps' reach, it caps the work between two pauses.
 const SWEEP_STEPS: i32 = 128;
+/// By how many cells a sweep may look worse than its node before it is put off.
+const SWEEP_SLACK: u64 = 4;
 
 /// A node's leads are the directions in which the search came to it.
 pub(super) struct JumpSpace<'a, const PLAIN: bool> {
@@ -27,11 +30,6 @@ pub(super) struct JumpSpace<'a, const PLAIN: bool> {
 }
 
 impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
-    #[inline]
-    fn key(&self, place: Place) -> usize {
-        place.paged(self.view.terrain.size.x)
-    }
-
     #[inline]
     fn cell(&self, place: Place) -> IVec2 {
         place.cell()
@@ -57,11 +55,13 @@ impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
             });
         }
         let dirs = prune::onward(&self.view, cell, node.leads).without(node.followed);
-        let rank = successors.order().rank(node.cost, node.estimate + crate::tune(0, 4) * 2378);
+        let rank = successors.order().rank(node.cost, node.estimate + SWEEP_SLACK * STRAIGHT);
         let mut lookout = Expansion { space: self, cost: node.cost, rank, successors };
+        let mut reads = 0;
         for dir in dirs {
-            scan(&self.view, cell, dir, &mut lookout);
+            reads += scan(&self.view, cell, dir, &mut lookout);
         }
+        successors.meter.charge(reads * self.view.effort());
         dirs
     }
 }
@@ -79,22 +79,27 @@ impl<const PLAIN: bool, W: Watcher> Lookout for Expansion<'_, '_, PLAIN, W> {
     const REACH: i32 = 512;
 
     #[inline]
-    fn passed(&mut self, from: IVec2, dir: Dir, length: i32) -> Option<i32> {
-        let JumpSpace { view, target, .. } = self.space;
-        let meter = &mut *self.successors.meter;
-        meter.charge(view.effort() * (1 + length as u64 / 64));
-        meter.watcher.see(|| Visit::Scanned(CellRect::new(from, from + dir.offset() * length)));
-        target.first_hit(view, from, dir, length)
+    fn goal_bounds(&self) -> Option<CellRect> {
+        Some(self.space.target.bounds)
     }
 
     #[inline]
-    fn ends_sweep(&mut self, cell: IVec2, steps: i32, price: u64) -> bool {
-        let JumpSpace { view, target, estimator } = self.space;
-        let rank = || self.successors.order().rank(self.cost + price * view.cost(cell), estimator.from(cell));
-        target.accepts(view, cell) || steps % 4 == 0 && (steps >= SWEEP_STEPS || rank() > self.rank)
+    fn goal_within(&self, from: IVec2, dir: Dir, length: i32) -> Option<i32> {
+        self.space.target.first_hit(&self.space.view, from, dir, length)
     }
 
     #[inline]
+    fn ends_sweep(&self, cell: IVec2, steps: i32, price: u64) -> bool {
+        let cost = self.cost + price * self.space.view.cost(cell);
+        steps >= SWEEP_STEPS || self.successors.order().rank(cost, self.space.estimator.from(cell)) > self.rank
+    }
+
+    #[inline]
+    fn passed(&mut self, from: IVec2, dir: Dir, length: i32) {
+        self.successors.meter.watcher.see(|| Visit::Scanned(CellRect::new(from, from + dir.offset() * length)));
+    }
+
+    #[inline(never)]
     fn stopped(&mut self, cell: IVec2, arrival: Dir, price: u64) {
         let cost = self.cost + price * self.space.view.cost(cell);
         self.successors.offer(self.space, Offer::on_foot(Place::of(cell), cost, arrival.into()));

@@ -18,14 +18,6 @@ impl Place {
     pub fn cell(self) -> IVec2 {
         ivec2(self.0 as i32 & 0xffff, self.0 as i32 >> 16)
     }
-
-    /// Numbers a map's cells so that each block of 16x16 fills one page.
-    #[inline]
-    pub fn paged(self, map_width: i32) -> usize {
-        let IVec2 { x, y } = self.cell();
-        let page = (y >> 4) * ((map_width + 15) >> 4) + (x >> 4);
-        (page << 8 | (y & 15) << 4 | x & 15) as u32 as usize
-    }
 }
 
 /// The parent of a node that has none.
@@ -47,57 +39,61 @@ pub(crate) struct Node {
     pub was_expanded: bool,
 }
 
-const PAGE: usize = 256;
+/// A place and its node's index. No place has all bits set.
+#[derive(Clone, Copy)]
+struct Slot(Place, u32);
 
-/// Nodes in the order they were reached, to be looked up by key.
+const VACANT: Slot = Slot(Place(u32::MAX), u32::MAX);
+/// Few enough to stay in the fastest cache, and enough for most searches.
+const FIRST_SLOTS: usize = 1024;
+
+/// Nodes in the order they were reached, with a hash table to look them up by place.
 ///
-/// Memory follows the pages that a search touches. Nothing is ever wiped: an entry counts only if
-/// what it points to points back, so those that earlier searches left behind are harmless.
+/// The table starts small in each search and grows with it, so neither memory nor clearing depends on the map.
 #[derive(Default)]
 pub(crate) struct Nodes {
     pub list: Vec<Node>,
-    /// For each page of keys, its index in `pages`.
-    directory: Vec<u32>,
-    /// For each of `pages` in use, its index in `directory`.
-    owners: Vec<u32>,
-    pages: Vec<[u32; PAGE]>,
+    /// A power of two, and at most a quarter of them taken.
+    slots: Vec<Slot>,
 }
 
 impl Nodes {
     pub fn clear(&mut self) {
         self.list.clear();
-        self.owners.clear();
+        self.rehash(FIRST_SLOTS);
     }
 
     /// The index of the node at `place`. If there is none, the next one pushed to the list must be it.
-    #[inline]
-    pub fn find_or_claim(&mut self, key: usize, place: Place) -> Option<u32> {
-        let page = match self.directory.get(key / PAGE) {
-            Some(&page) if self.owners.get(page as usize) == Some(&((key / PAGE) as u32)) => page as usize,
-            _ => self.claim_page(key / PAGE),
-        };
-        let slot = &mut self.pages[page][key % PAGE];
-        if self.list.get(*slot as usize).is_some_and(|node| node.place == place) {
-            return Some(*slot);
+    #[inline(always)]
+    pub fn find_or_claim(&mut self, place: Place) -> Option<u32> {
+        if self.list.len() * 4 >= self.slots.len() {
+            self.rehash(self.slots.len() * 4);
         }
-        *slot = self.list.len() as u32;
+        let (next, slot) = (self.list.len() as u32, Self::slot_for(&mut self.slots, place));
+        if slot.0 == place {
+            return Some(slot.1);
+        }
+        *slot = Slot(place, next);
         None
     }
 
-    #[inline]
-    fn claim_page(&mut self, entry: usize) -> usize {
-        let page = self.owners.len();
-        if entry >= self.directory.len() || page == self.pages.len() {
-            self.grow(entry, page);
+    /// The slot that holds `place`, or else the vacant one where it belongs.
+    #[inline(always)]
+    fn slot_for(slots: &mut [Slot], place: Place) -> &mut Slot {
+        let mask = slots.len() - 1;
+        let mut index = (u64::from(place.0).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize & mask;
+        while slots[index].0 != place && slots[index].0 != VACANT.0 {
+            index = (index + 1) & mask;
         }
-        self.directory[entry] = page as u32;
-        self.owners.push(entry as u32);
-        page
+        &mut slots[index]
     }
 
     #[cold]
-    fn grow(&mut self, entry: usize, page: usize) {
-        self.directory.resize(self.directory.len().max(entry + 1), 0);
-        self.pages.resize(self.pages.len().max(page + 1), [0; PAGE]);
+    fn rehash(&mut self, slots: usize) {
+        self.slots.clear();
+        self.slots.resize(slots, VACANT);
+        for (node, index) in self.list.iter().zip(0..) {
+            *Self::slot_for(&mut self.slots, node.place) = Slot(node.place, index);
+        }
     }
 }

@@ -190,7 +190,7 @@ impl Run {
             if let Some((guide, trust)) =
                 self.guide.take().filter(|(guide, trust)| guide.can_answer(*trust, start, goal, meter))
             {
-                self.order = order(Order::bounded(crate::tune(2, 125) as f32 / 100.0));
+                self.order = order(AUTO);
                 guide.start(start.cell, goal, approaches, frontier.restart(self.order, meter));
                 return Phase::Guided(guide, trust);
             }
@@ -198,6 +198,9 @@ impl Run {
 
         let detours_can_pay = !view.has_uniform_costs() || !view.terrain.links.is_empty();
         self.order = order(if detours_can_pay { AUTO } else { Order::GREEDY });
+        if self.order == Order::GREEDY {
+            estimator.favour_longer_axis();
+        }
         let offer = Offer::on_foot(Place::of(start.cell), 0, DirSet::ALL);
         frontier.restart(self.order, meter).offer(&JumpSpace { view, target, estimator }, offer);
         Phase::Jumping

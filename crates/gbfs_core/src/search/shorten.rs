@@ -9,6 +9,9 @@ use crate::{
     work::{Meter, Watcher},
 };
 
+/// How many waypoints in a row may give no shortcut before tightening stops looking further back.
+const PATIENCE: u32 = 4;
+
 /// What may stand in for a stretch of the route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shortcut {
@@ -74,12 +77,12 @@ fn tighten<const PLAIN: bool>(
     meter: &mut Meter<impl Watcher>,
 ) {
     let (mut best, mut cost) = (None, next.cost.0);
-    let mut patience = crate::tune(1, 3);
+    let mut patience = PATIENCE;
     for index in origins(route) {
         let from = route[index];
         let could_gain = from.cost.0 + view.lowest_prices().across(next.cell - from.cell) < cost;
         if let Some(legs) = could_gain.then(|| two_legs(view, from, next.cell, cost, meter)).flatten() {
-            (best, cost, patience) = (Some((index, legs)), legs[1].cost.0, crate::tune(1, 3));
+            (best, cost, patience) = (Some((index, legs)), legs[1].cost.0, PATIENCE);
         } else if patience == 0 {
             break;
         } else {

@@ -123,23 +123,10 @@ impl Target {
         self.bounds.contains(cell) && self.shape_holds(view, cell)
     }
 
-    /// How many cells after `from` the first accepted one lies, if within `length` along a row or column.
-    #[inline]
-    pub fn first_hit<const PLAIN: bool>(&self, view: &View<PLAIN>, from: IVec2, dir: Dir, length: i32) -> Option<i32> {
-        let CellRect { min, max } = self.bounds;
-        let (line, lines) = if dir.is_horizontal() { (from.y, min.y..max.y + 1) } else { (from.x, min.x..max.x + 1) };
-        if lines.contains(&line) && length > 0 { self.first_hit_in_line(view, from, dir, length) } else { None }
-    }
-
+    /// How many cells after `from` the first accepted one lies, from 0 to `length`, along a row or column.
     #[inline(never)]
-    fn first_hit_in_line<const PLAIN: bool>(
-        &self,
-        view: &View<PLAIN>,
-        from: IVec2,
-        dir: Dir,
-        length: i32,
-    ) -> Option<i32> {
-        let ray = CellRect::new(from + dir.offset(), from + dir.offset() * length).intersection(self.bounds)?;
+    pub fn first_hit<const PLAIN: bool>(&self, view: &View<PLAIN>, from: IVec2, dir: Dir, length: i32) -> Option<i32> {
+        let ray = CellRect::new(from, from + dir.offset() * length).intersection(self.bounds)?;
         if self.is_listed() {
             let keys = if dir.is_horizontal() { &self.by_row } else { &self.by_column };
             let first = keys.partition_point(|&key| key < key_along(ray.min, dir));

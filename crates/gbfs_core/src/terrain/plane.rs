@@ -28,6 +28,11 @@ impl Lane {
         (self.origin + self.strides.dot(cell)) as u32 as usize
     }
 
+    #[inline]
+    pub fn moved(&self, bit: usize, offset: IVec2) -> usize {
+        bit.wrapping_add_signed(self.strides.dot(offset) as isize)
+    }
+
     /// The words that hold the map's own lines.
     pub fn words(&self) -> std::ops::RangeInclusive<usize> {
         self.first_bit / 64..=self.last_bit / 64
@@ -91,7 +96,7 @@ impl Plane {
     pub fn get(&self, cell: IVec2) -> bool {
         let lane = &self.lanes[0];
         let bit = (lane.origin + cell.x + cell.y * lane.strides.y) as u32 as usize;
-        self.words[bit / 64] >> (bit % 64) & 1 == 1
+        is_set(&self.words, bit)
     }
 
     #[inline]
@@ -106,12 +111,17 @@ impl Plane {
     /// The bits of `first` and the 63 cells after it in `dir`. Those past the border mean nothing.
     #[inline]
     pub fn window(&self, first: IVec2, dir: Dir) -> u64 {
-        self.window_at(self.lane(dir).bit(first))
+        window_at(&self.words, self.lane(dir).bit(first))
     }
+}
 
-    #[inline]
-    pub fn window_at(&self, bit: usize) -> u64 {
-        let pair = &self.words[bit / 64..bit / 64 + 2];
-        ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (bit % 64)) as u64
-    }
+#[inline]
+pub(crate) fn is_set(words: &[u64], bit: usize) -> bool {
+    words[bit / 64] >> (bit % 64) & 1 == 1
+}
+
+/// The 64 bits from `bit` on.
+#[inline]
+pub(crate) fn window_at(words: &[u64], bit: usize) -> u64 {
+    ((u128::from(words[bit / 64 + 1]) << 64 | u128::from(words[bit / 64])) >> (bit % 64)) as u64
 }
