@@ -19,7 +19,7 @@ pub(crate) use self::{
     search::search,
     watch::{watch_maps, watch_requests},
 };
-use crate::{PathState, Route, route::Turn};
+use crate::{PathState, Priority, Route, route::Turn};
 
 /// The requests that have no outcome yet.
 #[derive(Resource, Default)]
@@ -53,11 +53,16 @@ struct LongSearch {
 impl Planner {
     /// Voids an agent's outcome, and gives it a turn unless it has one coming.
     pub fn replan(&mut self, agent: Entity, state: &mut Mut<PathState>, route: &mut Route) {
-        let Some(request) = &route.order.request else { return };
+        if let Some(priority) = route.order.request.as_ref().map(|request| request.priority) {
+            self.replan_at(priority, agent, state, route);
+        }
+    }
+
+    fn replan_at(&mut self, priority: Priority, agent: Entity, state: &mut Mut<PathState>, route: &mut Route) {
         state.set_if_neq(PathState::Pending);
-        if route.order.turn != Turn::Held && route.order.turn != Turn::Queued(request.priority) {
-            route.order.turn = Turn::Queued(request.priority);
-            self.queue.push(agent, request.priority);
+        if route.order.turn != Turn::Held && route.order.turn != Turn::Queued(priority) {
+            route.order.turn = Turn::Queued(priority);
+            self.queue.push(agent, priority);
         }
     }
 

@@ -145,6 +145,13 @@ impl PathRequest {
     }
 }
 
+impl From<PathQuery> for PathRequest {
+    /// A request with the query's start, goal and options. It gets the path that the plain call gives.
+    fn from(query: PathQuery) -> Self {
+        Self { start: Some(query.start()), query: query.with_start(IVec2::ZERO), ..Self::to(IVec2::ZERO) }
+    }
+}
+
 fn given(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let Some(request) = world.get::<PathRequest>(entity).cloned() else { return };
     let Some(mut route) = world.get_mut::<Route>(entity) else { return };

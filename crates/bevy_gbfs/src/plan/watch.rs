@@ -10,7 +10,7 @@ use super::{
     agent::{Agent, AgentItem, AgentReadOnlyItem, Surroundings},
     deliver::may_have_opened,
 };
-use crate::{GridMap, PathState, RequestError, map::MapId, request::Destination, route::Walk};
+use crate::{GridMap, PathState, Priority, RequestError, map::MapId, request::Destination, route::Walk};
 
 /// After an edit, plans anew for just those agents whose outcome it touches. With no edit, it looks at none.
 pub(crate) fn watch_maps(
@@ -39,9 +39,12 @@ pub(crate) fn watch_maps(
     let mut outdated: Vec<_> = outdated.drain().collect();
     outdated.sort_unstable();
     for entity in outdated {
-        if let Ok(mut agent) = agents.get_mut(entity) {
-            planner.replan(entity, &mut agent.state, &mut agent.route);
-        }
+        let Ok(mut agent) = agents.get_mut(entity) else { continue };
+        // One that can walk on lets new orders go first. If it comes to the cut, it asks again at its own priority.
+        let can_walk_on = agent.follow.is_some() && agent.route.path().is_some() && *agent.state == PathState::Found;
+        let can_wait = can_walk_on && agent.request.priority == Priority::Normal;
+        let priority = if can_wait { Priority::Low } else { agent.request.priority };
+        planner.replan_at(priority, entity, &mut agent.state, &mut agent.route);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bevy::{app::TaskPoolThreadAssignmentPolicy, diagnostic::DiagnosticsStore, prelude::*, time::TimeUpdateStrategy};
+use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*, time::TimeUpdateStrategy};
 use bevy_gbfs::prelude::*;
 use bevy_northstar::prelude as peer;
 
@@ -17,7 +17,7 @@ pub trait Stage {
     fn let_walk(&mut self, agent: Entity);
     fn edit(&mut self, built: &[IVec2], razed: &[IVec2]);
     fn update(&mut self);
-    /// How many agents have no outcome.
+    /// How many agents stand and wait for a path.
     fn waiting(&mut self) -> usize;
 }
 
@@ -71,8 +71,8 @@ impl Stage for OurStage {
     }
 
     fn waiting(&mut self) -> usize {
-        let waiting = self.0.world().resource::<DiagnosticsStore>().get_measurement(&GbfsPlugin::QUEUE_LENGTH);
-        waiting.map_or(0, |waiting| waiting.value as usize)
+        let mut agents = self.0.world_mut().query::<(&PathState, &Route)>();
+        agents.iter(self.0.world()).filter(|(state, route)| **state == PathState::Pending && route.step().is_none()).count()
     }
 }
 

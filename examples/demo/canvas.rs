@@ -1,0 +1,79 @@
+//! A picture of a map, painted cell by cell.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    ecs::system::SystemParam,
+    image::ImageSampler,
+    platform::collections::HashMap,
+    prelude::*,
+    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+    sprite::Anchor,
+};
+
+use crate::CELL;
+
+/// The side of one image, in pixels. An edit sends only its own image to the graphics card again.
+const SHEET: i32 = 512;
+
+/// Its images are children of its entity, and each is made when first painted on.
+#[derive(Component)]
+#[require(Transform, Visibility)]
+pub struct Canvas {
+    /// Pixels a cell, a power of two.
+    pub detail: i32,
+    sheets: HashMap<IVec2, Handle<Image>>,
+}
+
+impl Canvas {
+    /// A big map gets less detail, down to one pixel a cell.
+    pub fn for_map(size: UVec2, most_detail: i32) -> Self {
+        Self {
+            detail: (2048 / size.max_element().next_power_of_two() as i32).clamp(1, most_detail),
+            sheets: HashMap::new(),
+        }
+    }
+}
+
+#[derive(SystemParam)]
+pub struct Easel<'w, 's> {
+    canvases: Query<'w, 's, &'static mut Canvas>,
+    images: ResMut<'w, Assets<Image>>,
+    commands: Commands<'w, 's>,
+}
+
+impl Easel<'_, '_> {
+    /// Asks for the colour of each of a cell's pixels, by its place in the cell from 0 to 1, and the detail.
+    pub fn paint(&mut self, entity: Entity, cell: IVec2, colour_at: impl Fn(Vec2, i32) -> [u8; 4]) {
+        let Ok(mut canvas) = self.canvases.get_mut(entity) else { return };
+        let detail = canvas.detail;
+        let (sheet, corner) = (cell * detail / SHEET, cell * detail % SHEET);
+        let handle = canvas.sheets.entry(sheet).or_insert_with(|| {
+            let size = Extent3d { width: SHEET as u32, height: SHEET as u32, ..default() };
+            let mut image = Image::new_fill(
+                size,
+                TextureDimension::D2,
+                &[0; 4],
+                TextureFormat::Rgba8UnormSrgb,
+                RenderAssetUsages::default(),
+            );
+            image.sampler = if detail >= 16 { ImageSampler::linear() } else { ImageSampler::nearest() };
+            let (handle, side) = (self.images.add(image), CELL * (SHEET / detail) as f32);
+            let sprite = Sprite { image: handle.clone(), custom_size: Some(Vec2::splat(side)), ..default() };
+            let place = Transform::from_xyz(sheet.x as f32 * side, -sheet.y as f32 * side, 0.0);
+            self.commands.spawn((sprite, Anchor::TOP_LEFT, place, ChildOf(entity)));
+            handle
+        });
+        let Some(mut image) = self.images.get_mut(&*handle) else { return };
+        let (pixels, _) = image.data.get_or_insert_default().as_chunks_mut();
+        for pixel in (0..detail).flat_map(|y| (0..detail).map(move |x| ivec2(x, y))) {
+            let index = (corner + pixel).dot(ivec2(1, SHEET)) as usize;
+            pixels[index] = colour_at((pixel.as_vec2() + 0.5) / detail as f32, detail);
+        }
+    }
+
+    pub fn wipe(&mut self, entity: Entity) {
+        for handle in self.canvases.get(entity).into_iter().flat_map(|canvas| canvas.sheets.values()) {
+            self.images.get_mut(handle).into_iter().for_each(|mut image| image.data.get_or_insert_default().fill(0));
+        }
+    }
+}
