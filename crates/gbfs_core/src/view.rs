@@ -127,8 +127,11 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     }
 
     /// The walls around a cell of the map.
-    #[inline]
+    #[inline(always)]
     pub fn around(&self, cell: IVec2) -> Around {
+        if self.is_plain() {
+            return Around::from_rows(self.terrain.walls.rows_around(cell));
+        }
         let row = |dy| self.walls(cell + ivec2(-1, dy), Dir::POS_X);
         Around::from_rows([row(-1), row(0), row(1)])
     }

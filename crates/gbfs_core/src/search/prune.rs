@@ -15,21 +15,31 @@ use crate::{
 };
 
 /// The directions to follow from `cell`, for a search that came to it in each of `arrivals`.
-#[inline]
+#[inline(always)]
 pub(crate) fn onward<const PLAIN: bool>(view: &View<PLAIN>, cell: IVec2, arrivals: DirSet) -> DirSet {
     let (rule, around) = (view.rule(), view.around(cell));
     if arrivals == DirSet::ALL {
-        return rule.exits(around);
-    }
-    if view.has_uniform_costs() || !view.is_marked(cell) {
+        rule.exits(around)
+    } else if view.has_uniform_costs() || !view.is_marked(cell) {
         let by_arrival = &ON_EVEN_GROUND[rule as usize][around.index()];
-        return arrivals.fold(DirSet::NONE, |dirs, arrival| dirs | by_arrival[arrival.index()]);
+        arrivals.fold(DirSet::NONE, |dirs, arrival| dirs | by_arrival[arrival.index()])
+    } else {
+        onward_where_costs_change(view, cell, around, arrivals)
     }
+}
+
+#[inline(never)]
+fn onward_where_costs_change<const PLAIN: bool>(
+    view: &View<PLAIN>,
+    cell: IVec2,
+    around: Around,
+    arrivals: DirSet,
+) -> DirSet {
     let mut costs = [0; 8];
     for dir in DirSet::ALL.filter(|&dir| around.is_open(dir)) {
         costs[dir.index()] = view.cost(cell + dir.offset());
     }
-    let block = Block { rule, around, prices: view.terrain.prices(), middle: view.cost(cell), costs };
+    let block = Block { rule: view.rule(), around, prices: view.terrain.prices(), middle: view.cost(cell), costs };
     arrivals.fold(DirSet::NONE, |dirs, arrival| dirs | block.onward(arrival))
 }
 

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// How many waypoints in a row may give no shortcut before tightening stops looking further back.
-const PATIENCE: u32 = 4;
+const PATIENCE: u32 = 1;
 
 /// What may stand in for a stretch of the route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

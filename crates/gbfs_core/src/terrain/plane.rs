@@ -108,6 +108,18 @@ impl Plane {
         }
     }
 
+    /// The rows above, through and below a cell of the map, each from the column before it.
+    #[inline(always)]
+    pub fn rows_around(&self, cell: IVec2) -> [u64; 3] {
+        let lane = &self.lanes[0];
+        let bit = lane.bit(cell) - 1;
+        [
+            window_at(&self.words, bit - lane.line_bits),
+            window_at(&self.words, bit),
+            window_at(&self.words, bit + lane.line_bits),
+        ]
+    }
+
     /// The bits of `first` and the 63 cells after it in `dir`. Those past the border mean nothing.
     #[inline]
     pub fn window(&self, first: IVec2, dir: Dir) -> u64 {
