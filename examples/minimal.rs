@@ -1,21 +1,15 @@
 //! Click, and the agent walks there.
 
-use bevy::prelude::*;
+use bevy::{input::common_conditions::input_pressed, prelude::*};
 use bevy_gbfs::prelude::*;
-
-const LEVEL: &str = "
-    ..........#.....
-    ..######..#..#..
-    .......#..#..#..
-    ..######.....#..
-    .............#..";
 
 fn main() -> Result {
     App::new()
         .add_plugins((DefaultPlugins, GbfsPlugin::default()))
-        .insert_resource(GridMap::from_ascii(LEVEL)?.with_cell_size(48.0))
+        .insert_resource(GridMap::from_ascii("......#..\n.####.#..\n....#....")?.with_cell_size(64.0))
         .add_systems(Startup, spawn)
-        .add_systems(Update, click.run_if(|mouse: Res<ButtonInput<MouseButton>>| mouse.pressed(MouseButton::Left)))
+        .add_systems(Update, click.run_if(input_pressed(MouseButton::Left)))
+        .add_observer(|arrived: On<Arrived>| info!("arrived at {}", arrived.cell))
         .run();
     Ok(())
 }
@@ -24,15 +18,9 @@ fn spawn(mut commands: Commands, map: Res<GridMap>) {
     let at = |cell| Transform::from_translation(map.cell_to_world(cell));
     commands.spawn(Camera2d);
     for wall in map.bounds().cells().filter(|&cell| !map.is_open(cell)) {
-        commands.spawn((Sprite::from_color(Color::WHITE, Vec2::splat(46.0)), at(wall)));
+        commands.spawn((Sprite::sized(Vec2::splat(62.0)), at(wall)));
     }
-    commands
-        .spawn((
-            Sprite::from_color(Color::srgb(1.0, 0.6, 0.0), Vec2::splat(28.0)),
-            at(ivec2(0, 2)),
-            FollowPath::at_speed(8.0),
-        ))
-        .observe(|arrived: On<Arrived>| info!("arrived at {}", arrived.cell));
+    commands.spawn((Sprite::sized(Vec2::splat(24.0)), at(ivec2(0, 2)), FollowPath::at_speed(8.0)));
 }
 
 fn click(mut commands: Commands, window: Single<&Window>, agent: Single<Entity, With<FollowPath>>) {

@@ -40,7 +40,7 @@ fn main() -> Result {
         .add_plugins(GbfsPlugin::default())
         .insert_resource(GridMap::from_ascii(LEVEL)?.with_layout(GridLayout::xz(1.0)).centered())
         .add_systems(Startup, spawn)
-        .add_systems(Update, (select, order, draw_selection))
+        .add_systems(Update, ((select, order).before(GbfsSystems::Prepare), draw_selection.after(GbfsSystems::Follow)))
         .add_observer(|arrived: On<Arrived>| info!("arrived at {}", arrived.cell))
         .run();
     Ok(())

@@ -36,6 +36,7 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
     commands
         .spawn((Agent, art.figure(Figure::Robot, CELL), FollowPath::at_speed(0.0).slowed_by_terrain()))
         .observe(|arrived: On<Arrived>| info!("arrived at {}", arrived.cell))
+        .observe(|failed: On<PathFailed>| info!("no path: {}", failed.error))
         .observe(|outcome: On<PathFound>, routes: Query<&Route>, trip: ResMut<Trip>| {
             note_start(routes.get(outcome.entity).ok(), trip)
         })

@@ -10,7 +10,7 @@ use crate::{
     agent::{Agent, Trip},
     canvas::{Canvas, Easel},
     ground::Ground,
-    shared::{Art, BLUE, Figure, RED, SKY, YELLOW},
+    shared::{Art, BLUE, Figure, SKY},
 };
 
 /// The most work that a search on show gets in one frame.
@@ -19,7 +19,7 @@ const UNITS_A_FRAME: u64 = 300_000;
 pub fn plugin(app: &mut App) {
     app.init_resource::<Contest>()
         .init_resource::<Playback>()
-        .add_systems(Update, (lay_out, restart, play, draw).chain().in_set(Phase::Show).before(crate::ground::repaint));
+        .add_systems(Update, (lay_out, restart, play).chain().in_set(Phase::Show).before(crate::ground::repaint));
 }
 
 /// The agent's search, and one to compare it with.
@@ -71,9 +71,7 @@ impl Mark {
     fn colour_at(self, place: Vec2, detail: i32) -> [u8; 4] {
         let from_middle = (place - 0.5).abs();
         let (colour, is_inside) = match self {
-            Self::Scanned => {
-                (Color::WHITE.with_alpha(if detail < 8 { 0.12 } else { 0.4 }), from_middle.length() < 0.11)
-            }
+            Self::Scanned => (Color::WHITE.with_alpha(if detail < 8 { 0.1 } else { 0.2 }), from_middle.length() < 0.11),
             Self::Frontier => (SKY, (0.18..0.34).contains(&from_middle.length())),
             Self::Expanded => (BLUE.with_alpha(0.8), from_middle.max_element() < 0.4),
         };
@@ -82,7 +80,7 @@ impl Mark {
 }
 
 #[derive(Component)]
-#[require(Visibility)]
+#[require(Visibility, crate::trail::Trail)]
 pub struct Lane {
     pub index: usize,
     pub search: Search,
@@ -211,20 +209,6 @@ fn play(mut lanes: Query<&mut Lane>, mut playback: ResMut<Playback>, time: Res<T
                 Some(Progress::Done(result)) => *outcome = Some(result),
                 None => break,
             }
-        }
-    }
-}
-
-fn draw(lanes: Query<(&Lane, &Transform)>, trip: Res<Trip>, map: Res<GridMap>, mut gizmos: Gizmos) {
-    for (lane, place) in &lanes {
-        let world = |cell| map.cell_to_world(cell) + place.translation;
-        match lane.outcome.as_ref().map(|outcome| outcome.as_ref().map_err(PathError::reason)) {
-            Some(Ok(path)) => gizmos.linestrip(path.waypoints().iter().map(|waypoint| world(waypoint.cell)), YELLOW),
-            Some(Err(Failure::DeadEnd(cells))) => gizmos.linestrip(cells.iter().copied().map(world), RED),
-            _ => {}
-        }
-        if trip.goal.is_some() {
-            gizmos.circle_2d(world(trip.start).xy(), CELL * 0.25, YELLOW);
         }
     }
 }

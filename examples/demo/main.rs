@@ -12,6 +12,7 @@ mod panel;
 mod scenes;
 #[path = "../shared/mod.rs"]
 mod shared;
+mod trail;
 
 use std::path::PathBuf;
 
@@ -60,7 +61,7 @@ fn main() -> AppExit {
 
     let mut app = shared::windowed_app("bevy_gbfs");
     app.add_plugins((GbfsPlugin::default(), agent::plugin, camera::plugin, crowd::plugin, files::plugin))
-        .add_plugins((ground::plugin, input::plugin, lane::plugin, panel::plugin))
+        .add_plugins((ground::plugin, input::plugin, lane::plugin, panel::plugin, trail::plugin))
         .configure_sets(Update, (Phase::Input.before(GbfsSystems::Prepare), Phase::Show.after(GbfsSystems::Follow)))
         .insert_resource(recipe);
     Scene::apply(scene, app.world_mut());

@@ -68,7 +68,7 @@ fn show(
     context.global_style_mut(|style| {
         style.visuals.override_text_color = Some(Color32::from_gray(215));
         style.visuals.selection.bg_fill = Color32::from_rgb(0, 94, 148);
-        style.spacing.item_spacing.y = 5.0;
+        style.spacing.item_spacing.y = 4.0;
     });
     let whole = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(context.viewport_rect());
     let frame = egui::Frame::new().fill(Color32::from_rgb(29, 33, 44)).inner_margin(12);
@@ -94,7 +94,7 @@ impl Controls<'_, '_> {
         ];
         for (title, section) in sections {
             let header = CollapsingHeader::new(RichText::new(title).size(15.0).color(Color32::WHITE));
-            header.default_open(title != "Mouse and keys").show_unindented(ui, |ui| section(self, ui));
+            header.default_open(true).show_unindented(ui, |ui| section(self, ui));
             ui.add_space(3.0);
         }
     }
@@ -207,7 +207,7 @@ impl Controls<'_, '_> {
 }
 
 fn help(ui: &mut Ui) {
-    egui::Grid::new("help").show(ui, |ui| {
+    egui::Grid::new("help").min_row_height(14.0).show(ui, |ui| {
         for (input, effect) in HELP {
             ui.strong(input);
             ui.label(effect);

@@ -188,7 +188,7 @@ impl Preset {
             Self::Swamp => (
                 include_str!("../../assets/maps/swamp.txt"),
                 [(2, 8), (26, 8)],
-                [Search::Greedy, Search::Auto],
+                [Reference::PlainGreedy(Heuristic::Octile).into(), Search::Auto],
                 "Greedy looks only at distance, and wades through. Auto sees that costs differ, and goes round.",
             ),
         };

@@ -11,7 +11,7 @@ use thiserror::Error;
 /// | a request is inserted, or replaced by another | `Pending`, at once | |
 /// | an equal one is inserted again | unchanged | |
 /// | the search ends | `Found`, `Partial` or `Failed` | [`PathFound`] or [`PathFailed`] |
-/// | an edit cuts the path or opens the way; a chased goal or the agent is moved | `Pending` | |
+/// | an edit cuts the path or opens the way; a chased goal moves; the game moves a follower, or an agent that failed | `Pending` | |
 /// | the follower reaches the goal | `Arrived` | [`Arrived`] |
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
@@ -38,6 +38,12 @@ pub enum RequestError {
     /// The search failed.
     #[error(transparent)]
     Search(#[from] Failure),
+    /// A long search found no way, time and again, but the map had opened somewhere before each one ended. It is tried again.
+    #[error("there was no way, but the map changes faster than that can be confirmed")]
+    Outdated,
+    /// The chased entity is on another map. The chase goes on when it is back.
+    #[error("the chased entity {0} is on another map")]
+    TargetElsewhere(Entity),
     /// The chased entity is gone, or has no `Transform`.
     #[error("the chased entity {0} is gone")]
     TargetGone(Entity),

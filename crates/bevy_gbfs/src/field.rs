@@ -1,9 +1,16 @@
 //! One distance field for many agents.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
 use gbfs_core::{Cost, DistanceField, Failure, Goal, Grid, Unit};
 
-use crate::{OnMap, map::Maps, plan::Spending};
+use crate::{
+    OnMap,
+    map::Maps,
+    plan::{Planner, Spending},
+};
 
 /// A [`DistanceField`] that the plugin keeps current under edits, for agents to go [along](crate::PathRequest::along).
 ///
@@ -20,6 +27,7 @@ use crate::{OnMap, map::Maps, plan::Spending};
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Deref, Reflect)]
+#[component(on_insert = inserted)]
 #[reflect(opaque, Component, Clone, Debug)]
 pub struct SharedField {
     #[deref]
@@ -50,11 +58,18 @@ impl SharedField {
     }
 }
 
+fn inserted(mut world: DeferredWorld, _: HookContext) {
+    if let Some(mut planner) = world.get_resource_mut::<Planner>() {
+        planner.has_new_field = true;
+    }
+}
+
 /// Shares up to half of the frame's budget evenly among the fields that lag.
 pub(crate) fn advance(
     mut fields: Query<(&mut SharedField, Option<&OnMap>)>,
     maps: Maps,
     mut spending: ResMut<Spending>,
+    mut planner: ResMut<Planner>,
 ) {
     let lagging =
         fields.iter().filter(|&(field, on_map)| maps.get(on_map).is_some_and(|map| !field.is_current(map))).count();
@@ -63,6 +78,7 @@ pub(crate) fn advance(
         if let Some(map) = maps.get(on_map).filter(|map| !shared.is_current(map)) {
             let outcome = shared.field.advance(map, share);
             spending.spend(outcome.as_ref().map_or(0, |work| work.units));
+            planner.has_new_field |= shared.failure.is_some() && outcome.is_ok();
             shared.failure = outcome.err();
         }
     }

@@ -37,15 +37,23 @@ pub(crate) fn follow(
     mut commands: Commands,
 ) {
     crowd.gather(followers.iter_many(avoiders), &maps, &fields);
-    for follower in &mut followers {
+    for mut follower in &mut followers {
         let is_idle = match follower.state.as_deref() {
             None | Some(PathState::Arrived) => true,
             Some(PathState::Failed(_)) => follower.route.stride.is_none(),
             Some(_) => false,
         };
-        if let Some(map) = maps.get(follower.on_map).filter(|_| !is_idle)
-            && let Some(mut walker) = Walker::new(follower, map, &fields, &mut planner, &mut crowd, commands.reborrow())
-        {
+        if is_idle {
+            continue;
+        }
+        let Some(map) = maps.get(follower.on_map) else {
+            if let Some(state) = follower.state.as_mut().filter(|state| ***state != PathState::Pending) {
+                (follower.route.stride, follower.route.next_waypoint) = (None, None);
+                planner.start_over(follower.entity, state, &mut follower.route);
+            }
+            continue;
+        };
+        if let Some(mut walker) = Walker::new(follower, map, &fields, &mut planner, &mut crowd, commands.reborrow()) {
             walker.go_on(time.delta_secs());
         }
     }

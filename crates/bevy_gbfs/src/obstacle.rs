@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::{
-    ecs::{entity::EntityHashMap, lifecycle::HookContext, world::DeferredWorld},
+    ecs::{entity::EntityHashMap, entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
 use gbfs_core::{CellRect, GridLayout, Version};
@@ -17,7 +17,8 @@ use crate::{
 /// Blocks the cells around an entity's position, for as long as it is there.
 ///
 /// It follows the entity's `Transform`, but does not turn with it. Obstacles may overlap each other and
-/// walls, outlive a swap of the map, and stay out of saves. An agent would block itself with one: give
+/// walls, outlive a swap of the map, and stay out of saves. Don't mix them with [`Grid::add_obstacle`](crate::Grid::add_obstacle),
+/// since a swap clears those. An agent would block itself with one: give
 /// agents [`Avoidance`](crate::Avoidance).
 ///
 /// ```
@@ -64,6 +65,8 @@ pub(crate) struct Placements {
     abandoned: Vec<Placement>,
     /// Each map as it was when they were put there.
     maps: BTreeMap<MapId, (Version, GridLayout)>,
+    /// Whether this game uses obstacle entities at all. If so, a grid's obstacles are theirs alone.
+    is_in_use: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,11 +75,20 @@ struct Placement {
     area: Option<CellRect>,
 }
 
+impl Placements {
+    fn lift(&mut self, obstacle: Entity) {
+        self.abandoned.extend(self.placed.remove(&obstacle));
+    }
+}
+
 fn removed(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut placements) = world.get_resource_mut::<Placements>() {
-        let placement = placements.placed.remove(&context.entity);
-        placements.abandoned.extend(placement);
+        placements.lift(context.entity);
     }
+}
+
+pub(crate) fn lift_disabled(disabled: On<Add, Disabled>, mut placements: ResMut<Placements>) {
+    placements.lift(disabled.entity);
 }
 
 pub(crate) fn place(
@@ -85,14 +97,15 @@ pub(crate) fn place(
     mut maps: MapsMut,
     placements: ResMut<Placements>,
 ) {
-    let Placements { placed, abandoned, maps: known } = placements.into_inner();
+    let Placements { placed, abandoned, maps: known, is_in_use } = placements.into_inner();
+    *is_in_use |= !placed.is_empty() || !abandoned.is_empty();
     let mut has_map_changed = false;
     let before = std::mem::take(known);
     for (id, mut map) in maps.iter() {
         let (version, layout) = before.get(&id).copied().unzip();
         let is_swapped = version.is_none_or(|version| !version.is_same_grid(map.version()));
-        // The new grid may be a clone of the old one, with its obstacles in it, or may be fresh.
-        if is_swapped && placed.values().chain(&*abandoned).any(|placement| placement.map == id) {
+        // The new grid may be a clone from any time, with that time's obstacles in it.
+        if is_swapped && *is_in_use {
             map.clear_obstacles();
             placed.retain(|_, placement| placement.map != id);
             abandoned.retain(|placement| placement.map != id);

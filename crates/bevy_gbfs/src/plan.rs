@@ -8,8 +8,6 @@ mod search;
 mod threads;
 mod watch;
 
-use std::collections::VecDeque;
-
 use bevy::{ecs::entity::EntityIndexSet, prelude::*};
 use gbfs_core::PathSearch;
 
@@ -17,7 +15,7 @@ use self::queue::Queue;
 pub(crate) use self::{
     budget::{Spending, advance_guides, open_budget, report},
     search::search,
-    watch::{watch_maps, watch_requests},
+    watch::{take_up_enabled, watch_maps, watch_moves, watch_requests},
 };
 use crate::{PathState, Priority, Route, route::Turn};
 
@@ -26,14 +24,16 @@ use crate::{PathState, Priority, Route, route::Turn};
 pub(crate) struct Planner {
     /// Agents that were given a request, perhaps the same again, or another map.
     pub to_review: Vec<Entity>,
-    queue: Queue,
+    queue: Queue<Entity>,
     /// Searches that one slice did not finish.
     running: Vec<LongSearch>,
     /// Those for which there was no room. They start over when there is.
-    overflow: VecDeque<Ticket>,
+    overflow: Queue<Ticket>,
     /// Agents that wait for their map or field.
     parked: Vec<Ticket>,
     chasers: EntityIndexSet,
+    /// Whether a field has come, or can be worked out at last, so that requests along one may fare better.
+    pub has_new_field: bool,
     /// Whether a map is on its way from a file, so that a missing one is no mistake.
     pub expects_map: bool,
 }

@@ -44,10 +44,10 @@ impl GbfsPlugin {
         Self { schedule: schedule.intern(), ..self }
     }
 
-    /// Sets [`GbfsSettings::budget`].
+    /// Sets [`GbfsSettings::frame_budget`].
     #[must_use]
-    pub fn with_budget(mut self, units: u64) -> Self {
-        self.settings.budget = units;
+    pub fn with_frame_budget(mut self, units: u64) -> Self {
+        self.settings.frame_budget = units;
         self
     }
 
@@ -67,14 +67,14 @@ pub struct GbfsSettings {
     /// The [units of work](crate::Work::units) that searches, fields and guides share in one frame.
     ///
     /// The default is 600,000: about 5 ms of one core, shared among the compute threads. With 0, all planning waits.
-    pub budget: u64,
+    pub frame_budget: u64,
     /// Whether every map gets a [guide](crate::Grid::build_guide), built and kept current with the budget that is left over.
     pub guide: bool,
 }
 
 impl Default for GbfsSettings {
     fn default() -> Self {
-        Self { budget: 600_000, guide: false }
+        Self { frame_budget: 600_000, guide: false }
     }
 }
 
@@ -105,11 +105,19 @@ impl Plugin for GbfsPlugin {
             .register_diagnostic(Diagnostic::new(Self::TIME).with_suffix("ms"))
             .register_type::<(GbfsSettings, GridMap, LocalMap, OnMap, Obstacle, SharedField)>()
             .register_type::<(PathRequest, PathState, Route, FollowPath, Avoidance)>()
+            .add_observer(plan::take_up_enabled)
+            .add_observer(obstacle::lift_disabled)
             .configure_sets(self.schedule, (Prepare, Plan, Follow).chain())
             .add_systems(
                 self.schedule,
                 (
-                    (position::note_parents, obstacle::place, plan::watch_maps, plan::watch_requests)
+                    (
+                        position::note_parents,
+                        obstacle::place,
+                        plan::watch_moves,
+                        plan::watch_maps,
+                        plan::watch_requests,
+                    )
                         .chain()
                         .in_set(Prepare),
                     (plan::open_budget, field::advance, plan::search, plan::advance_guides, plan::report)

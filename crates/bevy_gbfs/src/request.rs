@@ -140,6 +140,16 @@ impl PathRequest {
         Self { query: self.query.with_budget(units), ..self }
     }
 
+    /// The goal of a request that was made by [`PathRequest::to`] or from a query.
+    pub fn goal(&self) -> Option<&Goal> {
+        (self.destination == Destination::Goal).then(|| self.query.goal())
+    }
+
+    /// Whose turn comes first.
+    pub fn priority(&self) -> Priority {
+        self.priority
+    }
+
     pub(crate) fn has_search_options(&self) -> bool {
         self.query != Self::to(self.query.goal().clone()).query
     }

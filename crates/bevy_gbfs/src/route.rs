@@ -99,7 +99,9 @@ pub(crate) struct Order {
     pub plan: Option<Box<(PathQuery, Version)>>,
     /// Whether a follower has been put at the request's own start.
     pub has_set_out: bool,
-    /// How many searches in a row ended with a path that edits had cut meanwhile.
+    /// Counts the times that the agent set out for another goal, or by a way round a crowd.
+    pub attempt: u32,
+    /// How many searches in a row ended on a map that had changed meanwhile.
     pub outdated: u8,
     /// The cells of agents that the next plan should go around, if it can.
     pub crowd: Vec<IVec2>,

@@ -24,7 +24,7 @@ pub enum Search {
     Auto,
     /// Always goes on from the cell that looks nearest to the goal, then tightens the path.
     ///
-    /// It is the fastest, promises no bound, and does not steer around dear cells.
+    /// It is the fastest, promises no bound, and ignores costs until it tightens.
     Greedy,
     /// A path that costs at most this many times the optimal one. The bound must be at least 1.
     Bounded(f32),

@@ -3,7 +3,7 @@
 use glam::{IVec2, ivec2};
 
 use crate::{
-    Diagonals, Unit,
+    CellRect, Diagonals, Unit,
     cost::Prices,
     direction::{Around, Dir, DirSet},
     path::Travel,
@@ -124,6 +124,19 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     #[inline]
     pub fn walls(&self, first: IVec2, dir: Dir) -> u64 {
         if self.is_plain() { self.terrain.walls.window(first, dir) } else { self.strip(first, dir).walls as u64 }
+    }
+
+    /// The stretches of open cells in one row of an area of the map. One may be split at every 64th cell.
+    pub fn open_stretches(&self, area: CellRect, y: i32) -> impl Iterator<Item = CellRect> {
+        (area.min.x..=area.max.x).step_by(64).flat_map(move |x| {
+            let mut open = !self.walls(ivec2(x, y), Dir::POS_X) & u64::MAX >> (63 - (area.max.x - x).min(63));
+            std::iter::from_fn(move || {
+                let skipped = Some(open.trailing_zeros()).filter(|_| open != 0)?;
+                let (first, length) = (ivec2(x + skipped as i32, y), (open >> skipped).trailing_ones() as i32);
+                open &= open.wrapping_add(1 << skipped);
+                Some(CellRect { min: first, max: first.with_x(first.x + length - 1) })
+            })
+        })
     }
 
     /// The walls around a cell of the map.

@@ -153,9 +153,14 @@ impl Content {
             let first_word = line.split_whitespace().next().unwrap_or_default();
             ["height", "width"].iter().any(|key| first_word.eq_ignore_ascii_case(key))
         };
+        let is_markup = is_json || start.strip_prefix('<').is_some_and(begins_word);
         if is_json && text.contains("\"jsonVersion\"") {
             with_feature!("ldtk", Self::Ldtk(crate::ldtk::Project::parse(&text)?))
-        } else if is_json || start.strip_prefix('<').is_some_and(begins_word) {
+        } else if is_markup && !["<map", "\"layers\""].iter().any(|mark| text.contains(mark)) {
+            let cause =
+                "this is no whole Tiled map or LDtk project: for a tileset or level, open the file that uses it";
+            Err(FormatError::Damaged(cause.into()))
+        } else if is_markup {
             with_feature!("tiled", Self::Tiled(crate::tiled::TiledMap::parse(&text)?))
         } else if text.lines().filter(|line| !line.trim().is_empty()).take(6).any(is_size_line) {
             with_feature!("movingai", Self::MovingAi(text))

@@ -13,7 +13,7 @@ use crate::FormatError;
 /// | text, Moving AI | a symbol or a number |
 /// | PNG | a colour, as `#rrggbb` |
 /// | LDtk | an IntGrid value's name or number |
-/// | Tiled | a tile's class or global id, in a wall layer |
+/// | Tiled | a tile's or object's class, or a tile's global id, in a wall layer |
 ///
 /// In LDtk and Tiled, what the legend leaves out is a wall, unless the legend names walls of its own.
 ///

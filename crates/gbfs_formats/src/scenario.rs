@@ -40,10 +40,19 @@ fn read_row(text: &str, line: &str) -> Result<Scenario, FormatError> {
         |field: &str| field.parse().ok().filter(|number| *number >= 0).ok_or_else(|| wrong(field, "a whole number"));
     let pair = |x, y| Ok::<_, FormatError>(IVec2::new(whole(x)?, whole(y)?));
     let cost = length.parse().ok().filter(|length: &f64| length.is_finite() && *length >= 0.0);
+    let size = pair(width, height)?;
+    let cell = |x, y| {
+        let cell = pair(x, y)?;
+        if cell.cmplt(size).all() {
+            Ok(cell)
+        } else {
+            Err(FormatError::at(text, x, format!("cell {cell} is outside its map")))
+        }
+    };
     Ok(Scenario {
-        map_size: pair(width, height)?.as_uvec2(),
-        start: pair(start_x, start_y)?,
-        goal: pair(goal_x, goal_y)?,
+        map_size: size.as_uvec2(),
+        start: cell(start_x, start_y)?,
+        goal: cell(goal_x, goal_y)?,
         length: cost.ok_or_else(|| wrong(length, "a length"))?,
     })
 }

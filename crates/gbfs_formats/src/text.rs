@@ -3,23 +3,28 @@
 mod code;
 mod rows;
 
+use std::collections::HashSet;
+
 use gbfs_core::{Grid, Tile};
 
-use self::rows::Splitter;
+use self::{code::Code, rows::Splitter};
 use crate::{FormatError, Legend, MapOptions};
 
 pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError> {
     options.allow_only(&[], "a text map")?;
     let legend = &options.legend;
-    let map = inside_fence(text).unwrap_or(text);
-    let lines = code::rows(text, map, legend)?.unwrap_or_else(|| map.lines().collect());
+    let unfenced = inside_fence(text).unwrap_or(text);
+    let code = Code::find(text, legend);
+    let (text, lines) = match &code {
+        Some(code) => (code.text.as_str(), code.rows()?),
+        None => (text, unfenced.lines().collect()),
+    };
     let splitter = Splitter::for_rows(&lines, legend);
     let mut rows: Vec<_> = lines.into_iter().filter(|row| splitter.cells(row).next().is_some()).collect();
     let width_of = |row: &str| splitter.cells(row).count();
-    let last_width = rows.last().map_or(0, |row| width_of(row));
-    rows.drain(
-        ..rows.iter().take_while(|row| is_title(row, last_width, &splitter)).count().min(rows.len().saturating_sub(1)),
-    );
+    if let (Some((last, above)), None) = (rows.split_last(), &code) {
+        rows.drain(..above.iter().take_while(|row| is_title(row, width_of(last), &splitter)).count());
+    }
 
     let width =
         rows.first().map(|row| width_of(row)).ok_or_else(|| FormatError::Damaged("the file holds no map".into()))?;
@@ -40,6 +45,17 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError
             return Err(FormatError::at(text, place, format!("this row has {found} cells, but the first has {width}")));
         }
     }
+    if let Some(space) = rows.iter().find_map(|row| row.matches(' ').next())
+        && symbols == Symbols::Art
+        && code.is_none()
+        && tiles.iter().all(|tile| *tile == Tile::Wall)
+    {
+        return Err(FormatError::at(
+            text,
+            space,
+            "there is no floor: if spaces are floor, give the legend \" =floor\"",
+        ));
+    }
     Ok(Grid::from_fn(columns, height, |cell| tiles[cell.y as usize * width + cell.x as usize])?)
 }
 
@@ -52,26 +68,25 @@ fn inside_fence(text: &str) -> Option<&str> {
 /// Whether a line above the map is a title or a header, rather than a row with a mistake in it.
 fn is_title(line: &str, width: usize, splitter: &Splitter) -> bool {
     let is_known = |cell: &&str| splitter.legend.get(cell).is_some() || Symbols::is_usual(cell);
-    let (count, known) = (splitter.cells(line).count(), splitter.cells(line).filter(is_known).count());
-    let mut letters: Vec<_> = (splitter.cells(line).filter(|cell| !is_known(cell)))
-        .flat_map(|cell| cell.chars().filter(|symbol| symbol.is_alphabetic()))
-        .collect();
-    letters.dedup();
-    let is_one_symbol = splitter.cells(line).all(|cell| splitter.cells(line).next() == Some(cell));
-    let is_shaped_like_a_row = count == width && (2 * known >= count || is_one_symbol && count > 1);
-    !letters.is_empty() && !is_shaped_like_a_row && (letters.len() > 2 || 2 * known < count)
+    let cells: Vec<_> = splitter.cells(line).collect();
+    let known = cells.iter().filter(|cell| is_known(cell)).count();
+    let has_letters = line.contains(char::is_alphabetic);
+    let has_word = line.split(|symbol: char| !symbol.is_alphabetic()).any(|word| word.chars().count() > 2);
+    if cells.len() == width {
+        // A spreadsheet's header names each column differently. Letters with nothing between them may be walls.
+        let is_header =
+            known == 0 && cells.iter().collect::<HashSet<_>>().len() == width && cells.concat() != line.trim();
+        let is_prose = has_word && known <= 1 && line.trim().contains(' ') && !line.contains([',', ';', '\t']);
+        return has_letters && (is_header || is_prose);
+    }
+    let begins_with_a_row = cells.len() > width && width > 1 && cells[..width].iter().all(is_known);
+    !begins_with_a_row && (has_word || has_letters && 2 * known < cells.len())
 }
 
 /// Reads `1.0` and `1E+00`, which numeric tools write, as `1`.
 fn plain_number(cell: &str) -> &str {
     match cell.split_once(['.', 'e', 'E']) {
-        Some((whole, rest))
-            if !whole.is_empty()
-                && !rest.is_empty()
-                && cell.parse().is_ok_and(|number: f64| Ok(number) == whole.parse()) =>
-        {
-            whole
-        }
+        Some((whole, _)) if cell.parse().is_ok_and(|number: f64| Ok(number) == whole.parse()) => whole,
         _ => cell,
     }
 }

@@ -2,9 +2,11 @@
 
 mod canvas;
 mod data;
+mod lineage;
 mod model;
 mod paint;
 mod shape;
+mod tilesets;
 mod xml;
 
 use serde::de::DeserializeOwned;

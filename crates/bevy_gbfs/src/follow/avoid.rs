@@ -1,7 +1,7 @@
 //! What an agent does when another holds the cell that it wants.
 
 use bevy::prelude::*;
-use gbfs_core::{CellRect, Cost, MoveRange, Path, Step, Travel};
+use gbfs_core::{CellRect, Cost, Goal, MoveRange, Path, Step, Travel};
 
 use super::{
     crowd::{Activity, LOOK_AHEAD},
@@ -18,13 +18,15 @@ const PAUSE: f32 = 0.25;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Holdup {
     pub blocker: Option<Entity>,
-    /// The order that all this is about.
-    serial: u32,
+    /// The order, and the attempt at it, that all this is about.
+    subject: (u32, u32),
     /// The seconds spent waiting since the agent last got nearer to its goal than ever.
     waited: f32,
     nearest: Option<Cost>,
     is_reported: bool,
     next_look: f32,
+    /// What `waited` was at the last plan for a way round.
+    planned_at: Option<f32>,
     /// What the detour is for.
     purpose: Purpose,
 }
@@ -43,11 +45,11 @@ enum Purpose {
 impl Walker<'_> {
     /// Takes the cells of a step. If another holds one, the error says whether the agent has a detour now.
     pub fn claim(&mut self, step: Step, seconds: f32) -> Result<(), bool> {
-        let (entity, serial) = (self.entity, self.route.order.serial);
-        let Some(avoidance) = &mut self.avoidance else { return Ok(()) };
-        let holdup = &mut avoidance.bypass_change_detection().holdup;
-        if holdup.serial != serial {
-            *holdup = Holdup { serial, ..Holdup::default() };
+        let (entity, subject) = (self.entity, (self.route.order.serial, self.route.order.attempt));
+        let Some(avoidance) = self.avoidance.as_deref_mut() else { return Ok(()) };
+        let holdup = &mut avoidance.holdup;
+        if holdup.subject != subject {
+            *holdup = Holdup { subject, ..Holdup::default() };
         }
         let holder = |area| self.crowd.others_in(self.map_id, area, entity).map(|(_, holder)| holder).next();
         let footprint = |anchor| self.route.unit.footprint(anchor);
@@ -71,14 +73,14 @@ impl Walker<'_> {
         {
             holdup.next_look = PAUSE;
         }
-        let is_out_of_patience = avoidance.holdup.waited >= avoidance.patience && !avoidance.holdup.is_reported;
-        let may_look = avoidance.holdup.next_look <= 0.0 && self.crowd.manoeuvres_left > 0;
-        if is_out_of_patience {
-            avoidance.holdup.is_reported = true;
+        let (patience, holdup) = (avoidance.patience, &mut avoidance.holdup);
+        if holdup.waited >= patience && !std::mem::replace(&mut holdup.is_reported, true) {
             self.commands.trigger(Blocked { entity, by: blocker });
+        }
+        if holdup.waited - holdup.planned_at.unwrap_or(0.0) >= patience.max(PAUSE) {
             self.plan_around_crowd(step.from);
-        } else if may_look {
-            avoidance.holdup.next_look = PAUSE;
+        } else if holdup.next_look <= 0.0 && self.crowd.manoeuvres_left > 0 {
+            holdup.next_look = PAUSE;
             self.crowd.manoeuvres_left -= 1;
             return Err(self.manoeuvre(step.from, blocker));
         }
@@ -97,7 +99,7 @@ impl Walker<'_> {
         if self.route.detour.is_none()
             && remaining.is_some_and(|remaining| holdup.nearest.is_none_or(|nearest| remaining < nearest))
         {
-            (holdup.nearest, holdup.waited, holdup.is_reported) = (remaining, 0.0, false);
+            (holdup.nearest, holdup.waited, holdup.is_reported, holdup.planned_at) = (remaining, 0.0, false, None);
         }
     }
 
@@ -150,6 +152,13 @@ impl Walker<'_> {
             }
             (rejoin.step.to, Purpose::Bypass)
         } else if let Some(goal) = self.crowded_goal(cell, blocker) {
+            // A goal of several cells may have one free, and outside it there is no arrival.
+            if !self.route.order.plan.as_ref().is_some_and(|plan| matches!(plan.0.goal(), Goal::Cell(_))) {
+                if self.avoidance.as_ref().is_some_and(|avoidance| avoidance.holdup.planned_at.is_none()) {
+                    self.plan_around_crowd(cell);
+                }
+                return false;
+            }
             let nearest = range.cells().min_by_key(|cell| cell.distance_squared(goal)).unwrap_or(cell);
             (nearest, Purpose::Settle)
         } else if let Some(aside) = self.place_aside(cell, &range, blocker) {
@@ -223,6 +232,7 @@ impl Walker<'_> {
 
     /// Asks for a plan that goes round the agents nearby, however far that leads.
     fn plan_around_crowd(&mut self, cell: IVec2) {
+        self.avoidance.iter_mut().for_each(|avoidance| avoidance.holdup.planned_at = Some(avoidance.holdup.waited));
         let is_reference =
             |request: &crate::PathRequest| matches!(request.query.search(), gbfs_core::Search::Reference(_));
         if self.field.is_none() && !self.route.order.request.as_deref().is_some_and(is_reference) {

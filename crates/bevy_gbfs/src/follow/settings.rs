@@ -72,9 +72,14 @@ impl FollowPath {
         Self { steps_left: Some(0), ..self }
     }
 
-    /// Lets the agent take this many more steps, and then wait. Each ends with a [`Stepped`](crate::Stepped).
+    /// Lets the agent take this many steps from now, and then wait. Each ends with a [`Stepped`](crate::Stepped).
     pub fn allow_steps(&mut self, count: u32) {
-        self.steps_left = Some(self.steps_left.unwrap_or(0).saturating_add(count));
+        self.steps_left = Some(count);
+    }
+
+    /// How many of those it has yet to begin. `None` if it does not go step by step.
+    pub fn steps_left(&self) -> Option<u32> {
+        self.steps_left
     }
 
     /// How many cells an agent may stray from its way before it plans anew.
@@ -98,14 +103,15 @@ impl FollowPath {
 /// Keeps a follower out of the cells of all others that have it, moving or not.
 ///
 /// They never share or swap cells. One that is held up waits, goes round or steps aside, and a group that is
-/// sent to one cell arrives around it. All of that is local, so a crowd in a narrow place can jam: then
+/// sent to one cell arrives around it. One that has arrived does not make way.
+/// All of that is local, so a crowd in a narrow place can jam: then
 /// each agent in the jam gets a [`Blocked`](crate::Blocked).
 #[derive(Component, Clone, Debug, Reflect)]
 #[require(FollowPath::at_speed(0.0))]
 #[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct Avoidance {
-    /// For how many seconds it is held up before it says so and looks for another way. The default is 2.
+    /// For how many seconds it is held up before it says so, and between two plans for another way. The default is 2.
     pub patience: f32,
     #[reflect(ignore)]
     pub(super) holdup: Holdup,

@@ -30,6 +30,8 @@ pub(crate) struct Surroundings<'w, 's> {
     pub maps: Maps<'w, 's>,
     pub positions: Positions<'w, 's>,
     fields: Query<'w, 's, (&'static SharedField, Option<&'static OnMap>)>,
+    /// An entity that is no agent and names no map, such as a marker, is on any.
+    targets: Query<'w, 's, Option<&'static OnMap>, Or<(With<OnMap>, With<Route>)>>,
 }
 
 impl Surroundings<'_, '_> {
@@ -59,6 +61,9 @@ impl Surroundings<'_, '_> {
             Destination::World(position) => Goal::Cell(route.anchor_at(map, position)),
             Destination::Chase(target, reach) => {
                 let position = self.positions.of(target).ok_or(RequestError::TargetGone(target))?;
+                if self.targets.get(target).is_ok_and(|on_map| route.order.map != on_map.into()) {
+                    return Err(RequestError::TargetElsewhere(target));
+                }
                 let cell = map.world_to_cell(position).ok_or(Failure::OutOfBounds)?;
                 let is_exact = matches!(reach, Radius::Euclidean(0) | Radius::Manhattan(0) | Radius::Chebyshev(0));
                 // One cell is the goal that searches are quickest for.

@@ -23,7 +23,7 @@ impl Spending {
 }
 
 pub(crate) fn open_budget(settings: Res<GbfsSettings>, mut spending: ResMut<Spending>) {
-    *spending = Spending { budget: settings.budget, spent: 0, began: Some(Instant::now()) };
+    *spending = Spending { budget: settings.frame_budget, spent: 0, began: Some(Instant::now()) };
 }
 
 pub(crate) fn advance_guides(settings: Res<GbfsSettings>, mut maps: MapsMut, mut spending: ResMut<Spending>) {

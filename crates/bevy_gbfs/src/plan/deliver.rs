@@ -1,7 +1,7 @@
 //! Handing an outcome to an agent, once it is known to hold on the live map.
 
 use bevy::prelude::*;
-use gbfs_core::{ChangeKind, Failure, Grid, Path, PathCursor, PathQuery, Version};
+use gbfs_core::{ChangeKind, Cost, Failure, Grid, Path, PathCursor, PathQuery, Step, Version};
 
 use super::{
     Planner, Spending, Ticket,
@@ -16,6 +16,8 @@ use crate::{
 
 /// The most work to spend on leading a path around edits that came while it was searched.
 const MENDING_UNITS: u64 = 50_000;
+/// How many searches in a row may be outdated by the time they end, before the last one has to do.
+const TRIES: u8 = 2;
 
 pub(super) struct Delivery<'a, 'w, 's> {
     pub planner: &'a mut Planner,
@@ -37,7 +39,7 @@ impl Delivery<'_, '_, '_> {
         match (attempt, map) {
             (Attempt::Void, _) => {}
             (Attempt::Refused(error), _) => {
-                agent.route.order.plan = None;
+                (agent.route.order.plan, agent.route.cell) = (None, agent.route.step().and(agent.route.cell));
                 self.fail(agent, error);
             }
             (Attempt::Answered(plan, outcome), Some(map)) => self.answer(agent, map, plan, outcome),
@@ -45,7 +47,7 @@ impl Delivery<'_, '_, '_> {
                 // The agent has to stay where the search starts.
                 agent.route.drop_way();
                 agent.route.order.turn = Turn::Held;
-                self.planner.hold(ticket, search);
+                self.planner.hold(ticket, agent.request.priority, search);
             }
             _ => {
                 if map.is_none() && !self.planner.expects_map {
@@ -66,14 +68,22 @@ impl Delivery<'_, '_, '_> {
     ) {
         let (query, searched) = &*plan;
         let avoided_crowd = !std::mem::take(&mut agent.route.order.crowd).is_empty();
-        let outcome = match outcome {
+        if *searched != map.version() {
+            agent.route.order.outdated = agent.route.order.outdated.saturating_add(1);
+        }
+        // On a map that changes faster than it can be searched, trying again would never end.
+        let is_last_try = agent.route.order.outdated >= TRIES;
+        let outcome = match outcome.map_err(RequestError::from) {
             // There is no way round the other agents, so the next plan goes through them.
-            Ok(Some(ref path)) if avoided_crowd && (path.is_partial() || path.snapped_goal()) => None,
+            Ok(Some(path)) if avoided_crowd && (path.is_partial() || path.snapped_goal()) => None,
             Err(_) if avoided_crowd => None,
-            _ if *searched == map.version() => Some(outcome),
-            Ok(Some(path)) => self.keep_true(agent, map, path, query, *searched).map(|path| Ok(Some(path))),
-            Ok(None) | Err(Failure::OverBudget) => Some(outcome),
-            Err(_) => (!may_have_opened(map, *searched)).then_some(outcome),
+            Ok(Some(path)) if is_cut(map, &path, query, *searched) => {
+                is_last_try.then(|| self.mend(map, &path, query)).flatten().map(|path| Ok(Some(path)))
+            }
+            Err(RequestError::Search(failure)) if failure != Failure::OverBudget && may_have_opened(map, *searched) => {
+                is_last_try.then_some(Err(RequestError::Outdated))
+            }
+            outcome => Some(outcome),
         };
         let Some(outcome) = outcome else {
             return self.planner.replan(agent.entity, &mut agent.state, &mut agent.route);
@@ -92,6 +102,7 @@ impl Delivery<'_, '_, '_> {
             .zip(agent.route.order.plan.as_ref())
             .is_some_and(|(old, new)| old.0.goal() == new.0.goal());
         agent.route.order.outdated = 0;
+        agent.route.order.attempt = agent.route.order.attempt.wrapping_add(u32::from(avoided_crowd || !is_same_goal));
         if is_late {
             // A way that opened meanwhile may make a partial path whole.
             self.planner.to_review.push(agent.entity);
@@ -104,31 +115,17 @@ impl Delivery<'_, '_, '_> {
                 set_out(agent, start, path);
                 self.succeed(agent);
             }
-            Err(failure) => {
-                agent.route.cell.get_or_insert(start);
-                self.fail(agent, failure.into());
+            Err(error) => {
+                if agent.route.stride.is_none() {
+                    agent.route.cell = Some(start);
+                }
+                self.fail(agent, error);
             }
         }
     }
 
-    /// The path from a snapshot, if it still holds. `None` asks for a new search.
-    fn keep_true(
-        &mut self,
-        agent: &mut AgentItem,
-        map: &GridMap,
-        path: Path,
-        query: &PathQuery,
-        searched: Version,
-    ) -> Option<Path> {
-        if !map.cuts(&path, PathCursor::default(), query.unit(), searched) {
-            return Some(path);
-        }
-        // On a map that changes faster than it can be searched, a mended path is the only kind to be had.
-        agent.route.order.outdated = agent.route.order.outdated.saturating_add(1);
-        if agent.route.order.outdated < 2 {
-            return None;
-        }
-        let mended = map.mend(&path, query, MENDING_UNITS);
+    fn mend(&mut self, map: &GridMap, path: &Path, query: &PathQuery) -> Option<Path> {
+        let mended = map.mend(path, query, MENDING_UNITS);
         self.spending.spend(mended.as_ref().map_or(MENDING_UNITS, |mended| mended.work().units - path.work().units));
         mended
     }
@@ -151,11 +148,21 @@ fn is_no_shortcut(agent: &AgentItem, map: &GridMap, new: &Path) -> bool {
     let Some(old) = agent.route.walk().filter(|_| agent.request.takes_shortcuts && agent.route.detour.is_none()) else {
         return false;
     };
+    // Priced anew, since the edit may have made it dearer.
+    let price =
+        |step: Step| map.neighbours(step.from, &agent.route.unit).into_iter().find(|(cell, _)| *cell == step.to);
     let mut cursor = old.cursor;
-    old.path.end() == new.end()
-        && old.cursor.remaining_cost(&old.path) <= new.cost()
-        && cursor.clone().advance(&old.path).is_some_and(|step| step.from == new.start())
-        && std::iter::from_fn(|| cursor.advance(&old.path)).all(|step| map.allows(step, &agent.route.unit))
+    let rest: Vec<_> = std::iter::from_fn(|| cursor.advance(&old.path)).collect();
+    let cost = rest.iter().try_fold(Cost::ZERO, |cost, &step| Some(cost + price(step)?.1));
+    rest.first().is_some_and(|step| step.from == new.start())
+        && old.path.end() == new.end()
+        && cost.is_some_and(|cost| cost <= new.cost())
+}
+
+fn is_cut(map: &GridMap, path: &Path, query: &PathQuery, searched: Version) -> bool {
+    searched != map.version()
+        && (map.entry_cost(path.start(), query.unit()).is_none()
+            || map.cuts(path, PathCursor::default(), query.unit(), searched))
 }
 
 /// Puts the agent on a new way that was planned from `start`.

@@ -2,22 +2,29 @@
 
 use std::collections::VecDeque;
 
-use bevy::prelude::*;
-
 use crate::Priority;
 
 const LANES: [Priority; 3] = [Priority::High, Priority::Normal, Priority::Low];
 
 /// First come, first served within a priority, with turns shared among priorities so that none starves.
-#[derive(Default)]
-pub(super) struct Queue {
-    lanes: [VecDeque<Entity>; 3],
+pub(super) struct Queue<Item> {
+    lanes: [VecDeque<Item>; 3],
     turns_taken: usize,
 }
 
-impl Queue {
-    pub fn push(&mut self, agent: Entity, priority: Priority) {
-        self.lanes[priority as usize].push_back(agent);
+impl<Item> Default for Queue<Item> {
+    fn default() -> Self {
+        Self { lanes: Default::default(), turns_taken: 0 }
+    }
+}
+
+impl<Item: Copy> Queue<Item> {
+    pub fn push(&mut self, item: Item, priority: Priority) {
+        self.lanes[priority as usize].push_back(item);
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Item) -> bool) {
+        self.lanes.iter_mut().for_each(|lane| lane.retain(&keep));
     }
 
     pub fn len(&self) -> usize {
@@ -25,7 +32,7 @@ impl Queue {
     }
 
     /// The coming turns, in order. It takes none of them.
-    pub fn upcoming(&self) -> impl Iterator<Item = (Entity, Priority)> + '_ {
+    pub fn upcoming(&self) -> impl Iterator<Item = (Item, Priority)> + '_ {
         let mut lanes = self.lanes.each_ref().map(VecDeque::iter);
         (self.turns_taken..).map_while(move |turn| {
             let preferred: &[usize] = match turn % 21 {

@@ -12,7 +12,7 @@ use super::{
     deliver::Delivery,
     threads::run_until,
 };
-use crate::{RequestError, request::Destination, route::Turn};
+use crate::{Priority, RequestError, request::Destination, route::Turn};
 
 /// A new request may use this fraction of the budget before others have their turn.
 const SLICES_IN_BUDGET: u64 = 6;
@@ -66,11 +66,11 @@ impl Planner {
     }
 
     /// Keeps a paused search if there is room for it.
-    pub(super) fn hold(&mut self, ticket: Ticket, search: PathSearch) {
+    pub(super) fn hold(&mut self, ticket: Ticket, priority: Priority, search: PathSearch) {
         if self.running.len() < LONG_SEARCHES {
             self.running.push(LongSearch { ticket, search });
         } else {
-            self.overflow.push_back(ticket);
+            self.overflow.push(ticket, priority);
         }
     }
 }
@@ -93,8 +93,9 @@ impl Delivery<'_, '_, '_> {
     fn start_new(&mut self, agents: &mut Query<Agent>, slice: u64) {
         // Searches that had to wait for room come first, and take it at once.
         while self.planner.running.len() < LONG_SEARCHES
-            && let Some(ticket) = self.planner.overflow.pop_front()
+            && let Some((ticket, priority)) = { self.planner.overflow.upcoming().next() }
         {
+            self.planner.overflow.pop(priority);
             let Ok(mut agent) = agents.get_mut(ticket.agent) else { continue };
             let (attempt, work) = attempt(&agent.read(), self.surroundings, 0);
             self.spending.spend(work);
@@ -148,12 +149,12 @@ fn attempt(agent: &AgentReadOnlyItem, surroundings: &Surroundings, units: u64) -
     if let Destination::Field(entity) = agent.request.destination {
         let field = surroundings.field(entity, agent.on_map.into()).ok();
         let has_way = field.is_some_and(|field| field.leads_on(map, query.start()));
+        let is_current = field.is_some_and(|field| field.is_current(map));
         let outcome = match map.rules_out(&query) {
             // A unit may walk out of a wall that was built on it.
             None | Some(Failure::StartBlocked) if has_way => Ok(None),
-            Some(failure) => Err(failure),
-            None if field.is_some_and(|field| field.is_current(map)) => Err(Failure::Unreachable),
-            None => return (Attempt::Waits, 0),
+            None | Some(Failure::StartBlocked) if !is_current => return (Attempt::Waits, 0),
+            failure => Err(failure.unwrap_or(Failure::Unreachable)),
         };
         return (Attempt::Answered(Box::new((query, map.version())), outcome), 0);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bevy::{prelude::*, utils::Parallel};
+use bevy::{ecs::entity_disabling::Disabled, prelude::*, utils::Parallel};
 use gbfs_core::{ChangeKind, Cost, Failure, GridLayout, PathQuery, Version};
 
 use super::{
@@ -10,7 +10,12 @@ use super::{
     agent::{Agent, AgentItem, AgentReadOnlyItem, Surroundings},
     deliver::may_have_opened,
 };
-use crate::{GridMap, PathState, Priority, RequestError, map::MapId, request::Destination, route::Walk};
+use crate::{
+    GridMap, PathState, Priority, RequestError, Route,
+    map::MapId,
+    request::Destination,
+    route::{Turn, Walk},
+};
 
 /// After an edit, plans anew for just those agents whose outcome it touches. With no edit, it looks at none.
 pub(crate) fn watch_maps(
@@ -31,7 +36,8 @@ pub(crate) fn watch_maps(
         }
     }
     agents.par_iter_mut().for_each(|mut agent| {
-        if *agent.state != PathState::Arrived && is_outdated(&mut agent, &surroundings) {
+        let has_failed = matches!(*agent.state, PathState::Failed(_));
+        if is_outdated(&mut agent, &surroundings) || has_failed && has_been_moved(&agent.read(), &surroundings) {
             outdated.borrow_local_mut().push(agent.entity);
         }
     });
@@ -40,11 +46,36 @@ pub(crate) fn watch_maps(
     outdated.sort_unstable();
     for entity in outdated {
         let Ok(mut agent) = agents.get_mut(entity) else { continue };
+        if agent.route.path().is_none() {
+            planner.start_over(entity, &mut agent.state, &mut agent.route);
+            continue;
+        }
         // One that can walk on lets new orders go first. If it comes to the cut, it asks again at its own priority.
-        let can_walk_on = agent.follow.is_some() && agent.route.path().is_some() && *agent.state == PathState::Found;
+        let can_walk_on = agent.follow.is_some() && *agent.state == PathState::Found;
         let can_wait = can_walk_on && agent.request.priority == Priority::Normal;
         let priority = if can_wait { Priority::Low } else { agent.request.priority };
         planner.replan_at(priority, entity, &mut agent.state, &mut agent.route);
+    }
+}
+
+/// An agent whose order still stands, and that does not move by itself, may fare otherwise where the game has put it.
+pub(crate) fn watch_moves(agents: Query<(Entity, &PathState), Changed<Transform>>, mut planner: ResMut<Planner>) {
+    for (agent, state) in &agents {
+        if matches!(state, PathState::Failed(_)) || *state == PathState::Arrived && planner.chasers.contains(&agent) {
+            planner.to_review.push(agent);
+        }
+    }
+}
+
+/// While an agent was disabled, the planner could not see it, and may have let its turn lapse.
+pub(crate) fn take_up_enabled(
+    enabled: On<Remove, Disabled>,
+    mut routes: Query<&mut Route, Allow<Disabled>>,
+    mut planner: ResMut<Planner>,
+) {
+    if let Ok(mut route) = routes.get_mut(enabled.entity) {
+        (route.order.serial, route.order.turn) = (route.order.serial.wrapping_add(1), Turn::None);
+        planner.to_review.push(enabled.entity);
     }
 }
 
@@ -59,11 +90,19 @@ pub(crate) fn watch_requests(mut agents: Query<Agent>, surroundings: Surrounding
         if agent.route.order.map != map {
             (agent.route.order.map, agent.route.stride, agent.route.cell) = (map, None, None);
             planner.start_over(entity, &mut agent.state, &mut agent.route);
-        } else if *agent.state == PathState::Pending
+        } else if is_outdated(&mut agent, &surroundings)
+            || *agent.state == PathState::Pending
             || has_been_moved(&agent.read(), &surroundings)
-            || is_outdated(&mut agent, &surroundings)
         {
             planner.replan(entity, &mut agent.state, &mut agent.route);
+        }
+    }
+
+    if std::mem::take(&mut planner.has_new_field) {
+        for mut agent in &mut agents {
+            if matches!((agent.request.destination, &*agent.state), (Destination::Field(_), PathState::Failed(_))) {
+                planner.replan(agent.entity, &mut agent.state, &mut agent.route);
+            }
         }
     }
 

@@ -56,7 +56,7 @@ fn with_no_bay_both_are_blocked_once() {
     run_apart(&mut game, &agents, 24);
     assert!(agents.iter().all(|&agent| game.heard(agent).contains(&Heard::Blocked)));
     run_apart(&mut game, &agents, 60);
-    assert!(agents.iter().all(|&agent| game.heard(agent).is_empty()));
+    assert!(agents.iter().all(|&agent| !game.heard(agent).contains(&Heard::Blocked)));
     game.world_mut().despawn(agents[0]);
     game.ticks(9);
     assert_arrived(&game, &agents[1..]);
@@ -119,4 +119,26 @@ fn two_groups_get_through_one_door() {
         run_apart(&mut game, &agents, 600);
         assert_arrived(&game, &agents);
     }
+}
+
+#[test]
+fn attackers_arrive_only_next_to_their_target() {
+    let mut game = Game::new(Grid::new(12, 7).unwrap().into());
+    let target = ivec2(9, 3);
+    let agents = [0, 1, 2, 3]
+        .map(|x| game.spawn_at(x, 3, (PathRequest::to(Goal::NextTo(target)), walking(), Avoidance::default())));
+    run_apart(&mut game, &agents, 60);
+    assert_arrived(&game, &agents);
+    assert!(agents.iter().all(|&agent| game.cell(agent).chebyshev_distance(target) == 1));
+}
+
+#[test]
+fn held_up_at_both_doors_it_takes_the_one_that_clears() {
+    let mut game = Game::new(map(&format!(".../{}...", ".@./".repeat(20))));
+    let [near, _] = [0, 21].map(|y| game.spawn_at(1, y, Avoidance::default()));
+    let agent = send(&mut game, (0, 0), (2, 0));
+    game.ticks(60);
+    game.world_mut().despawn(near);
+    game.ticks(70);
+    assert_arrived(&game, &[agent]);
 }

@@ -6,7 +6,7 @@ use bevy_gbfs::{GuideState, prelude::*};
 use crate::game::{Game, Heard, winding};
 
 fn tight(budget: u64) -> Game {
-    Game::with(GbfsPlugin::default().with_budget(budget), winding(201))
+    Game::with(GbfsPlugin::default().with_frame_budget(budget), winding(201))
 }
 
 const FAR: IVec2 = ivec2(200, 200);
@@ -64,7 +64,7 @@ fn a_long_search_ends_though_every_frame_cuts_its_path() {
     // Corridors that are three wide, with a post that moves in each frame to where a path must have run.
     let is_wall = |cell: IVec2| cell.y % 4 == 3 && cell.x != if cell.y % 8 == 3 { 199 } else { 0 };
     let grid = Grid::from_fn(200, 199, |cell| if is_wall(cell) { Tile::Wall } else { Tile::FLOOR }).unwrap();
-    let mut game = Game::with(GbfsPlugin::default().with_budget(1000), grid.into());
+    let mut game = Game::with(GbfsPlugin::default().with_frame_budget(1000), grid.into());
     let (start, goal) = (IVec2::ZERO, ivec2(100, 198));
     let agent = game.spawn_at(0, 0, PathRequest::to(goal));
     for frame in 0..90 {
@@ -93,7 +93,7 @@ fn an_outdated_search_does_not_report_unreachable() {
 
 #[test]
 fn the_guide_is_built_and_rebuilt_within_the_budget() {
-    let mut game = Game::with(GbfsPlugin::default().with_budget(20_000).with_guide(), winding(201));
+    let mut game = Game::with(GbfsPlugin::default().with_frame_budget(20_000).with_guide(), winding(201));
     for tile in [Tile::Wall, Tile::FLOOR] {
         game.set(7, 1, tile);
         game.update();
@@ -101,4 +101,30 @@ fn the_guide_is_built_and_rebuilt_within_the_budget() {
         game.ticks(30);
         assert_eq!(game.map().guide_state(), GuideState::Fresh);
     }
+}
+
+#[test]
+fn a_hopeless_search_has_an_outcome_on_a_map_that_keeps_opening() {
+    let mut game = tight(3000);
+    let shy = Unit::default().with_mask(Mask::new().with_walls([ivec2(100, 198)]));
+    let agent = game.spawn_at(0, 0, PathRequest::to(FAR).with_unit(shy));
+    for frame in 0..60 {
+        game.set(50, 1, if frame % 2 == 0 { Tile::FLOOR } else { Tile::Wall });
+        game.update();
+    }
+    assert_eq!(game.heard(agent).first(), Some(&Heard::Failed(RequestError::Outdated)));
+    game.ticks(60);
+    assert_eq!(game.state(agent), PathState::Failed(Failure::Unreachable.into()));
+}
+
+#[test]
+fn a_long_search_of_high_priority_passes_those_that_wait() {
+    let mut game = tight(6000);
+    let low: Vec<_> = (0..40).map(|_| game.spawn_at(0, 0, PathRequest::to(FAR).with_priority(Priority::Low))).collect();
+    game.ticks(15);
+    let high = game.spawn_at(0, 0, PathRequest::to(FAR).with_priority(Priority::High));
+    while game.state(high) == PathState::Pending {
+        game.update();
+    }
+    assert_eq!(game.state(low[39]), PathState::Pending);
 }

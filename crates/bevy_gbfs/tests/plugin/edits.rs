@@ -62,7 +62,7 @@ fn until_its_turn_comes_an_agent_walks_up_to_the_cut() {
     let mut game = Game::new(map("....../......"));
     let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(5, 0)), walking()));
     game.update();
-    game.world_mut().resource_mut::<GbfsSettings>().budget = 0;
+    game.world_mut().resource_mut::<GbfsSettings>().frame_budget = 0;
     game.set(4, 0, Tile::Wall);
     game.ticks(9);
     assert_eq!((game.state(agent), game.cell(agent)), (PathState::Pending, ivec2(3, 0)));
@@ -165,4 +165,37 @@ fn a_field_that_cannot_serve_says_why() {
     game.ticks(3);
     let errors = [RequestError::NoField(field), RequestError::OptionsOnField, Failure::OutOfBounds.into()];
     assert_eq!(agents.map(|agent| game.state(agent)), errors.map(PathState::Failed));
+}
+
+#[test]
+fn a_field_that_comes_late_is_taken_up() {
+    let mut game = Game::new(map("..."));
+    let field = game.world_mut().spawn_empty().id();
+    let creep = game.spawn_at(0, 0, (PathRequest::along(field), walking()));
+    game.update();
+    game.insert(field, SharedField::to(ivec2(2, 0)));
+    game.ticks(3);
+    assert_eq!(game.state(creep), PathState::Arrived);
+}
+
+#[test]
+fn a_path_that_got_dearer_is_left_for_a_cheaper_one() {
+    let mut game = Game::new(map(".../..."));
+    let agent = game.spawn_at(0, 0, PathRequest::to(ivec2(2, 0)).with_shortcuts());
+    game.update();
+    game.set(1, 0, Tile::Floor(9));
+    game.update();
+    assert_eq!(game.cost(agent), 4.0);
+}
+
+#[test]
+fn a_checkpoint_brings_no_old_obstacle_back() {
+    let mut game = Game::new(map("..."));
+    let tower = game.spawn_at(1, 0, Obstacle::default());
+    game.update();
+    let checkpoint = game.map().clone();
+    game.world_mut().despawn(tower);
+    game.ticks(2);
+    game.insert_resource(checkpoint);
+    assert_eq!(blocked_columns(&mut game), [0; 0]);
 }

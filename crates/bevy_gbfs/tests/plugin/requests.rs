@@ -1,7 +1,10 @@
 //! A request's life.
 
 use bevy::{
-    ecs::schedule::{LogLevel, ScheduleBuildSettings},
+    ecs::{
+        entity_disabling::Disabled,
+        schedule::{LogLevel, ScheduleBuildSettings},
+    },
     prelude::*,
     time::TimeUpdateStrategy,
 };
@@ -58,7 +61,7 @@ fn the_same_order_from_another_place_is_a_new_one() {
 
 #[test]
 fn a_search_can_be_replaced_removed_or_despawned() {
-    let mut game = Game::with(GbfsPlugin::default().with_budget(600), winding(101));
+    let mut game = Game::with(GbfsPlugin::default().with_frame_budget(600), winding(101));
     let [replaced, removed, despawned] = [(); 3].map(|()| game.spawn_at(0, 0, PathRequest::to(ivec2(100, 100))));
     game.ticks(3);
     assert_eq!(game.state(replaced), PathState::Pending);
@@ -188,4 +191,54 @@ fn a_cloned_agent_gets_its_own_path() {
     let twin = game.world_mut().entity_mut(agent).clone_and_spawn();
     game.ticks(4);
     assert_eq!(game.heard(twin), [Heard::Found, Heard::Arrived(ivec2(3, 0))]);
+}
+
+#[test]
+fn a_disabled_agent_goes_on_when_enabled() {
+    let mut game = Game::with(GbfsPlugin::default().with_frame_budget(1), map("..."));
+    let agents = [(); 2].map(|()| game.spawn_at(0, 0, PathRequest::to(ivec2(2, 0))));
+    game.update();
+    game.insert(agents[1], Disabled);
+    game.ticks(5);
+    game.world_mut().entity_mut(agents[1]).remove::<Disabled>();
+    game.ticks(9);
+    assert_eq!(game.heard(agents[1]), [Heard::Found]);
+}
+
+#[test]
+fn a_failed_agent_is_tried_again_where_it_is_put_and_only_once() {
+    let mut game = Game::new(map("@..@."));
+    let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(2, 0)), walking()));
+    game.update();
+    game.put(agent, 1, 0);
+    game.ticks(3);
+    assert_eq!(game.heard(agent)[1..], [Heard::Found, Heard::Arrived(ivec2(2, 0))]);
+    game.put(agent, 4, 0);
+    for _ in 0..5 {
+        game.insert(agent, PathRequest::to(ivec2(1, 0)));
+        game.update();
+    }
+    assert_eq!(game.heard(agent), [Heard::Failed(UNREACHABLE)]);
+}
+
+#[test]
+fn a_lost_map_and_a_target_on_another_are_noticed() {
+    let mut game = Game::new(map("....."));
+    let cellar = game.world_mut().spawn(LocalMap(map("....."))).id();
+    let prey = game.spawn_at(0, 0, (OnMap(cellar), PathRequest::to(ivec2(4, 0)), FollowPath::steering(0.1)));
+    let hunter = game.spawn_at(4, 0, PathRequest::chase(prey, Radius::Manhattan(1)));
+    game.update();
+    assert_eq!(game.state(hunter), PathState::Failed(RequestError::TargetElsewhere(prey)));
+    game.world_mut().despawn(cellar);
+    game.update();
+    assert_eq!((game.state(prey), game.get::<Route>(prey).next_waypoint()), (PathState::Pending, None));
+}
+
+#[test]
+fn a_request_from_a_query_gets_the_same_path() {
+    let mut game = Game::new(map("..../.@../...."));
+    let query = PathQuery::new(ivec2(0, 1), Goal::NextTo(ivec2(3, 1))).with_search(Search::Optimal);
+    let agent = game.spawn_at(3, 2, PathRequest::from(query.clone()));
+    game.update();
+    assert_eq!(game.get::<Route>(agent).path(), game.map().search(&query).as_ref().ok());
 }

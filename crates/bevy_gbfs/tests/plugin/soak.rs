@@ -53,7 +53,7 @@ impl Soak {
             ..TaskPoolOptions::default().compute
         };
         let pools = TaskPoolPlugin { task_pool_options: TaskPoolOptions { compute: exactly(threads), ..default() } };
-        let plugin = GbfsPlugin::default().with_budget([4000, 30_000][seed as usize % 2]);
+        let plugin = GbfsPlugin::default().with_frame_budget([4000, 30_000][seed as usize % 2]);
         let mut game =
             Game::without_map((MinimalPlugins.set(pools), if seed % 3 == 1 { plugin.with_guide() } else { plugin }));
         assert_eq!(ComputeTaskPool::get().thread_num(), threads);

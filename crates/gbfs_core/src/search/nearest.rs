@@ -3,7 +3,7 @@
 use glam::{IVec2, ivec2};
 
 use super::{cells::CellRules, target::Target};
-use crate::{CellRect, direction::Dir, view::View, work::Meter};
+use crate::{CellRect, view::View, work::Meter};
 
 /// The cells that tie for the least distance so far.
 #[derive(Default)]
@@ -39,36 +39,16 @@ impl Nearest {
             if spare < 0 || !meter.has_work_left() || rows[0] < 0 && rows[1] > map.max.y {
                 return;
             }
-            let columns = spot.grown(spare.isqrt());
+            let Some(area) = spot.grown(spare.isqrt().max(away)).intersection(map) else { return };
             let stride = if away == 0 { 1 } else { rows[1] - rows[0] };
             for y in (rows[0]..=rows[1]).step_by(stride as usize).filter(|y| (0..=map.max.y).contains(y)) {
-                for x in (columns.min.x.max(0)..=columns.max.x.min(map.max.x)).step_by(64) {
-                    self.look_along(ivec2(x, y), spot, view, &is_wanted, meter);
-                }
-            }
-        }
-    }
-
-    /// Considers the nearest cells of each open stretch among 64 cells of a row.
-    fn look_along(
-        &mut self,
-        first: IVec2,
-        spot: CellRect,
-        view: &View,
-        is_wanted: impl Fn(IVec2) -> bool,
-        meter: &mut Meter,
-    ) {
-        let on_map = u64::MAX >> (64 - (view.terrain.size.x - first.x).min(64));
-        let mut open = !view.walls(first, Dir::POS_X) & on_map;
-        meter.charge(view.effort());
-        while open != 0 {
-            meter.charge(1);
-            let left = first.x + open.trailing_zeros() as i32;
-            let right = left + (open >> open.trailing_zeros()).trailing_ones() as i32 - 1;
-            open &= open.wrapping_add(1 << open.trailing_zeros());
-            if is_wanted(first.with_x(left)) {
-                for x in spot.min.x.clamp(left, right)..=spot.max.x.clamp(left, right) {
-                    self.consider(first.with_x(x), spot.gap(first.with_x(x)).length_squared());
+                meter.charge(view.effort() * (1 + (area.max.x - area.min.x) as u64 / 64));
+                for CellRect { min, max } in view.open_stretches(area, y) {
+                    meter.charge(1);
+                    let nearest = spot.min.x.clamp(min.x, max.x)..=spot.max.x.clamp(min.x, max.x);
+                    for cell in nearest.map(|x| ivec2(x, y)).take_while(|_| is_wanted(min)) {
+                        self.consider(cell, spot.gap(cell).length_squared());
+                    }
                 }
             }
         }

@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use super::{nearest::Nearest, scratch::Scratch, target::Target};
-use crate::{CellRect, Failure, Grid, PathQuery, Refusal, Search, path::Ending, view::View, work::Meter};
+use crate::{Failure, Grid, PathQuery, Refusal, Search, path::Ending, view::View, work::Meter};
 
 /// The most work to spend on looking for floor near a goal. Past it a flood takes over, which can pause.
 const LOOKING_UNITS: u64 = 20_000;
@@ -91,13 +91,17 @@ fn check_target(
         };
     }
     let mut failure = Failure::GoalBlocked;
-    for cell in target.areas().flat_map(CellRect::cells) {
-        meter.charge(view.effort());
-        if view.is_open(cell) && (failure == Failure::GoalBlocked || may_reach(cell)) && target.accepts(view, cell) {
-            if may_reach(cell) {
-                return Ok(());
+    for (area, y) in target.areas().flat_map(|area| (area.min.y..=area.max.y).map(move |y| (area, y))) {
+        meter.charge(view.effort() * (1 + (area.max.x - area.min.x) as u64 / 64));
+        for stretch in view.open_stretches(area, y) {
+            let is_hopeful = may_reach(stretch.min);
+            if (is_hopeful || failure == Failure::GoalBlocked) && stretch.cells().any(|cell| target.accepts(view, cell))
+            {
+                if is_hopeful {
+                    return Ok(());
+                }
+                failure = Failure::Unreachable;
             }
-            failure = Failure::Unreachable;
         }
     }
     Err(failure)

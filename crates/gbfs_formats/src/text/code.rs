@@ -2,79 +2,104 @@
 
 use crate::{FormatError, Legend};
 
-/// The rows in `code`, a slice of `text`, or `None` if it holds no array.
-pub(super) fn rows<'a>(text: &'a str, code: &'a str, legend: &Legend) -> Result<Option<Vec<&'a str>>, FormatError> {
-    // Brackets on the first line alone may be part of a title.
-    let closes_the_map = |close: char| {
-        code_parts(code).filter(|part| !part.trim().is_empty()).last().is_some_and(|last| last.contains(close))
-    };
-    let is_used = |&[open, close]: &[char; 2]| {
-        code.contains(open) && legend.get(&open.to_string()).is_none() && closes_the_map(close)
-    };
-    let Some([open, close]) = [['{', '}'], ['[', ']']].into_iter().find(is_used) else { return Ok(None) };
+/// An array in source code.
+pub(super) struct Code {
+    /// The text with spaces in place of its comments, so that every place in it stays where it was.
+    pub text: String,
+    brackets: [char; 2],
+}
 
-    // A declaration may hold brackets and numbers of its own.
-    let assignment = code.split_once('=').filter(|(_, value)| value.contains(open) && legend.get("=").is_none());
-    let value = assignment.map_or(code, |(_, value)| value);
-
-    let mut groups: Vec<Vec<&str>> = Vec::new();
-    let mut inner: Option<Vec<&str>> = None;
-    let mut depth = 0_usize;
-    let mut is_begun = false;
-    for piece in code_parts(value).flat_map(|part| part.split_inclusive([open, close])) {
-        let content = piece.trim_end_matches([open, close]);
-        let has_cells = !content.trim_matches(|symbol: char| symbol.is_whitespace() || symbol == ',').is_empty();
-        match &mut inner {
-            Some(parts) => parts.extend(has_cells.then_some(content)),
-            None if is_begun => refuse_numbers(text, content)?,
-            None => {}
-        }
-        if piece.ends_with(open) {
-            inner.replace(Vec::new()).into_iter().flatten().try_for_each(|part| refuse_numbers(text, part))?;
-            (depth, is_begun) = (depth + 1, true);
-        } else if piece.ends_with(close) {
-            depth = depth
-                .checked_sub(1)
-                .ok_or_else(|| FormatError::at(text, &piece[content.len()..], "this bracket closes nothing"))?;
-            groups.extend(inner.take().filter(|parts| !parts.is_empty()));
-        }
-    }
-    if depth > 0 {
-        return Err(FormatError::at(text, &text[text.len()..], "a bracket is not closed"));
+impl Code {
+    /// `None` if `text` has no brackets, or has them only in a title above plain rows.
+    pub fn find(text: &str, legend: &Legend) -> Option<Self> {
+        let is_free = |symbol: char| legend.get(&symbol.to_string()).is_none();
+        let is_row = |line: &str| {
+            line.trim_start().starts_with(|symbol: char| symbol.is_ascii_digit() || ".#@\"".contains(symbol))
+                && !line.contains(char::is_alphabetic)
+        };
+        let ends_the_map = |close| text.rsplit_once(close).is_some_and(|(_, after)| !after.lines().skip(1).any(is_row));
+        let brackets = [['{', '}'], ['[', ']']]
+            .into_iter()
+            .find(|&[open, close]| is_free(open) && text.contains(open) && ends_the_map(close))?;
+        Some(Self { text: without_comments(text, is_free), brackets })
     }
 
-    Ok(Some(match &groups[..] {
+    /// The rows, as slices of [`Code::text`].
+    pub fn rows(&self) -> Result<Vec<&str>, FormatError> {
+        let (text, [open, close]) = (self.text.as_str(), self.brackets);
+        // A declaration may hold brackets and numbers of its own.
+        let (declaration, value) = text.split_once('=').filter(|(_, value)| value.contains(open)).unwrap_or(("", text));
+        let value = &value[value.find(open).unwrap_or(0)..];
+
+        let (mut groups, mut depth, mut row_depth) = (Vec::new(), 0, None);
+        let (mut was_opened, mut is_complete) = (false, false);
+        for piece in value.split_inclusive([open, close]) {
+            let (content, is_opening) = (piece.trim_end_matches([open, close]), piece.ends_with(open));
+            let refuse = |cause| Err(FormatError::at(text, content.trim_start(), cause));
+            if was_opened
+                && piece.ends_with(close)
+                && content.contains(|symbol: char| !symbol.is_whitespace() && symbol != ',')
+            {
+                if is_complete || depth > 2 || *row_depth.get_or_insert(depth) != depth {
+                    return refuse("this is not a row of the one two-dimensional array that a map is");
+                } else if content.contains(';') {
+                    return refuse("write out each cell and row, with no \";\" between the brackets");
+                }
+                groups.push(content);
+            } else if depth > 0
+                && content.split(|symbol: char| !symbol.is_alphanumeric()).any(|word| word.parse::<u64>().is_ok())
+            {
+                return refuse("this number stands outside any row");
+            }
+            // Rows may come with no brackets around them all, but then with no words between them.
+            is_complete |=
+                depth == 0 && !groups.is_empty() && (row_depth > Some(1) || content.contains(char::is_alphabetic));
+            depth += i64::from(is_opening) - i64::from(piece.ends_with(close));
+            was_opened = is_opening;
+        }
+        if depth != 0 {
+            return Err(FormatError::at(text, &text[text.trim_end().len()..], "the brackets do not match"));
+        }
+
         // A flat array has a row on each line, or in each string.
-        [parts] => parts.iter().flat_map(|part| strings_or_whole(part)).collect(),
-        _ => groups.iter().map(|parts| span(text, parts[0], parts[parts.len() - 1])).collect(),
-    }))
-}
-
-/// The lines, without their comments.
-fn code_parts(text: &str) -> impl Iterator<Item = &str> {
-    let outside_blocks = text.split("/*").enumerate().map(|(index, part)| match index {
-        0 => part,
-        _ => part.split_once("*/").map_or(part, |(_, after)| after),
-    });
-    outside_blocks.flat_map(str::lines).map(|line| line.split("//").next().unwrap_or(line))
-}
-
-/// Between rows there may be words and marks, such as `vec!`. A number there would be a lost cell.
-fn refuse_numbers(text: &str, between: &str) -> Result<(), FormatError> {
-    let before_comment = between.split('#').next().unwrap_or(between);
-    match before_comment.split(|symbol: char| !symbol.is_alphanumeric()).find(|word| word.parse::<u64>().is_ok()) {
-        Some(number) => Err(FormatError::at(text, number, "this number stands outside any row")),
-        None => Ok(()),
+        let [flat] = groups[..] else { return Ok(groups) };
+        let rows: Vec<_> = flat.lines().filter(|line| !line.trim().is_empty()).flat_map(strings_or_whole).collect();
+        if rows.len() == 1 && row_depth == Some(1) && (declaration.contains("][") || declaration.contains('*')) {
+            return Err(FormatError::at(text, flat, "put each row on a line of its own, or in brackets"));
+        }
+        Ok(rows)
     }
+}
+
+/// Knows `/* */`, `//`, `--` and a `#` that is no wall, all outside quotes.
+fn without_comments(text: &str, is_free: impl Fn(char) -> bool) -> String {
+    let (mut kept, mut rest, mut quote) = (String::new(), text, None);
+    while let Some(symbol) = rest.chars().next() {
+        let is_hash_comment = rest
+            .strip_prefix('#')
+            .is_some_and(|after| after.starts_with(|next: char| next.is_alphabetic() || " [{".contains(next)));
+        let length = match quote.is_none() && is_free(symbol) {
+            true if rest.starts_with("/*") => rest.find("*/").map_or(0, |end| end + 2),
+            true if rest.starts_with("//") || rest.starts_with("--") || is_hash_comment => {
+                rest.find('\n').unwrap_or(rest.len())
+            }
+            _ => 0,
+        };
+        if length > 0 {
+            kept.extend(rest[..length].chars().map(|symbol| if symbol == '\n' { symbol } else { ' ' }));
+        } else {
+            quote = match symbol {
+                '"' | '\'' if quote.is_none() => Some(symbol),
+                _ => quote.filter(|&quote| symbol != quote && symbol != '\n'),
+            };
+            kept.push(symbol);
+        }
+        rest = &rest[length.max(symbol.len_utf8())..];
+    }
+    kept
 }
 
 fn strings_or_whole(line: &str) -> Vec<&str> {
     let strings: Vec<_> = line.split(['"', '\'']).skip(1).step_by(2).collect();
     if strings.len() > 1 && strings.iter().all(|string| string.chars().count() > 1) { strings } else { vec![line] }
-}
-
-/// The part of `text` from the start of one slice of it to the end of another.
-fn span<'a>(text: &'a str, first: &str, last: &str) -> &'a str {
-    let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
-    &text[offset(first)..offset(last) + last.len()]
 }

@@ -18,12 +18,15 @@ pub(super) struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
-    /// Goes by the last row, since the first may be a title.
+    /// Goes by the last row, and by those above it that can be no title.
     pub fn for_rows(rows: &[&str], legend: &'a Legend) -> Self {
         let mut splitter = Self { legend, separator: Separator::Nothing };
-        let row = rows.iter().map(|row| splitter.trimmed(row)).rfind(|row| !row.is_empty()).unwrap_or_default();
-        let is_used = |&symbol: &char| row.contains(symbol) && !splitter.is_key(symbol);
-        splitter.separator = match [';', ',', '\t'].into_iter().find(is_used) {
+        let mut rows = rows.iter().rev().map(|row| splitter.trimmed(row)).filter(|row| !row.is_empty());
+        let row = rows.next().unwrap_or_default();
+        let mut telling = std::iter::once(row).chain(rows.filter(|row| !row.contains(char::is_alphabetic)).take(8));
+        let separator_in =
+            |row: &str| [';', ',', '\t'].into_iter().find(|&symbol| row.contains(symbol) && !splitter.is_key(symbol));
+        splitter.separator = match telling.find_map(separator_in) {
             Some(symbol) => Separator::Symbol(symbol),
             None if row.contains(char::is_whitespace) && !splitter.is_key(' ') => Separator::Spaces,
             None => Separator::Nothing,

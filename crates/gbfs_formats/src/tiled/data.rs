@@ -5,7 +5,7 @@ use std::io::Read;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::read::{GzDecoder, ZlibDecoder};
 use gbfs_core::Grid;
-use glam::{I64Vec2, i64vec2};
+use glam::{DMat2, DVec2, I64Vec2, dvec2, i64vec2};
 use ruzstd::decoding::StreamingDecoder;
 
 use super::model::{Data, Layer};
@@ -13,16 +13,18 @@ use crate::FormatError;
 
 /// A tile's global id, with the way it is flipped in the highest bits.
 #[derive(Clone, Copy)]
-pub(super) struct Gid(u32);
+pub(super) struct Gid(pub u32);
 
 impl Gid {
     pub fn id(self) -> u32 {
         self.0 & 0x0fff_ffff
     }
 
-    /// Whether it is flipped left to right, top to bottom, and about its diagonal.
-    pub fn flips(self) -> [bool; 3] {
-        [31, 30, 29].map(|bit| self.0 >> bit & 1 == 1)
+    /// How its picture is flipped about its middle.
+    pub fn flip(self) -> DMat2 {
+        let [across, down, diagonal] = [31, 30, 29].map(|bit| self.0 >> bit & 1 == 1);
+        let mirror = DMat2::from_diagonal(dvec2(if across { -1.0 } else { 1.0 }, if down { -1.0 } else { 1.0 }));
+        if diagonal { mirror * DMat2::from_cols(DVec2::Y, DVec2::X) } else { mirror }
     }
 }
 
@@ -30,9 +32,11 @@ impl Layer {
     /// Calls `each` for every tile that is set, with its place in the file's own coordinates.
     pub fn for_each_tile(
         &self,
+        is_infinite: bool,
         mut each: impl FnMut(I64Vec2, Gid) -> Result<(), FormatError>,
     ) -> Result<(), FormatError> {
-        let whole = self.data.iter().map(|data| (I64Vec2::ZERO, self.width, self.height, data));
+        let whole =
+            self.data.iter().filter(|_| !is_infinite).map(|data| (I64Vec2::ZERO, self.width, self.height, data));
         let chunks = self
             .chunks
             .iter()

@@ -63,6 +63,7 @@ pub(super) struct Tileset {
     pub tilewidth: f64,
     pub tileheight: f64,
     pub tileoffset: Point,
+    pub objectalignment: String,
     pub tiles: Vec<TileInfo>,
 }
 
@@ -83,6 +84,8 @@ pub(super) struct TileInfo {
 #[serde(default)]
 pub(super) struct Object {
     pub template: Option<String>,
+    #[serde(alias = "type")]
+    pub class: String,
     pub x: f64,
     pub y: f64,
     pub width: Option<f64>,
@@ -92,6 +95,7 @@ pub(super) struct Object {
     pub ellipse: bool,
     pub capsule: bool,
     pub polygon: Option<Vec<Point>>,
+    pub polyline: Option<Vec<Point>>,
     pub properties: Properties,
 }
 
@@ -100,15 +104,31 @@ pub(super) struct Template {
     pub object: Object,
 }
 
+impl Tileset {
+    /// The point of its picture, from 0 to 1, by which a tile object is placed, if the tileset names one.
+    pub fn anchor(&self) -> Option<DVec2> {
+        let name = Some(&self.objectalignment).filter(|name| !["", "unspecified"].contains(&name.as_str()))?;
+        let along = |low, high| 0.5 * (1.0 - f64::from(name.contains(low)) + f64::from(name.contains(high)));
+        Some(dvec2(along("left", "right"), along("top", "bottom")))
+    }
+
+    pub fn size_of(&self, tile: &TileInfo) -> DVec2 {
+        dvec2(tile.imagewidth.unwrap_or(self.tilewidth), tile.imageheight.unwrap_or(self.tileheight))
+    }
+}
+
 impl Object {
     /// Fills in what this object leaves to its template.
     pub fn over(&self, template: Self) -> Self {
         Self {
             template: None,
+            class: if self.class.is_empty() { template.class } else { self.class.clone() },
+            polyline: self.polyline.clone().or(template.polyline),
             width: self.width.or(template.width),
             height: self.height.or(template.height),
             rotation: self.rotation.or(template.rotation),
-            gid: self.gid.or(template.gid),
+            // A template numbers its tile by a tileset of its own, so only the fact that it is one carries over.
+            gid: self.gid.or(template.gid.map(|_| 0)),
             ellipse: self.ellipse || template.ellipse,
             capsule: self.capsule || template.capsule,
             polygon: self.polygon.clone().or(template.polygon),

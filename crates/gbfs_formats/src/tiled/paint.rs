@@ -1,59 +1,27 @@
 //! Deciding what in a Tiled map is wall and what is cost.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use gbfs_core::Tile;
-use glam::{DAffine2, DMat2, DVec2, I64Vec2, dvec2};
+use glam::{DAffine2, DVec2, I64Vec2, dvec2};
 
 use super::{
-    canvas::Canvas,
+    canvas::{Canvas, shift},
     data::Gid,
-    model::{Layer, Object, Properties, Template, TileInfo, TiledMap, Tileset},
+    lineage::Lineage,
+    model::{Object, Properties, Template, TiledMap},
     parse,
     shape::Shape,
+    tilesets::{Entry, Tilesets},
 };
 use crate::{FormatError, Map, MapOptions, file::Companions, options::is_usual_wall_layer};
 
 /// The property that marks walls where no option names another.
 const SOLID: &str = "solid";
 
-/// A layer, with the groups that it lies in. It comes last.
-struct Lineage<'a>(Vec<&'a Layer>);
-
-impl<'a> Lineage<'a> {
-    fn of_all(layers: &'a [Layer], above: &[&'a Layer]) -> Vec<Self> {
-        let with_inner = |layer: &'a Layer| {
-            let own = [above, &[layer]].concat();
-            let inner = Self::of_all(&layer.layers, &own);
-            std::iter::once(Self(own)).chain(inner)
-        };
-        layers.iter().flat_map(with_inner).collect()
-    }
-
-    fn layer(&self) -> &'a Layer {
-        self.0[self.0.len() - 1]
-    }
-
-    fn is_named(&self, name: &str) -> bool {
-        self.0.iter().any(|layer| layer.name.eq_ignore_ascii_case(name))
-    }
-
-    fn has(&self, property: &str) -> bool {
-        self.0.iter().any(|layer| layer.properties.is_true(property))
-    }
-
-    fn offset(&self) -> DVec2 {
-        self.0.iter().map(|layer| dvec2(layer.offsetx, layer.offsety)).sum()
-    }
-
-    fn cost(&self) -> Result<Option<u8>, FormatError> {
-        self.0.iter().rev().find_map(|layer| layer.properties.cost().transpose()).transpose()
-    }
-}
-
 pub(super) fn paint(map: &TiledMap, options: &MapOptions, companions: &Companions) -> Result<Map, FormatError> {
     let layers = Lineage::of_all(&map.layers, &[]);
-    let canvas = Canvas::new(map, layers.iter().map(Lineage::layer))?;
+    let canvas = Canvas::new(map, layers.iter().map(|lineage| (lineage.layer(), lineage.offset())))?;
     let refusal =
         |problem: String| FormatError::choose(problem, "layers", layers.iter().map(|lineage| &lineage.layer().name));
     if let Some(name) = options.layers.iter().find(|name| !layers.iter().any(|lineage| lineage.is_named(name))) {
@@ -68,120 +36,125 @@ pub(super) fn paint(map: &TiledMap, options: &MapOptions, companions: &Companion
         }
         false => lineage.has(SOLID) || lineage.0.iter().any(|layer| is_usual_wall_layer(&layer.name)),
     };
+    let has_wall_layer = layers.iter().any(is_wall_layer);
     // With no option and no usual layer, the tiles and objects may say for themselves what is solid.
-    let is_guessing = !is_set && !layers.iter().any(is_wall_layer);
+    let is_guessing = !is_set && !has_wall_layer;
     let tilesets = Tilesets::new(map, companions);
     let mut painter = Painter {
         canvas,
+        map,
         options,
         companions,
         tilesets: &tilesets,
         property: if is_guessing { Some(SOLID) } else { options.property.as_deref() },
         uses_shapes: is_guessing || options.tile_shapes,
-        has_found: false,
+        has_walls: has_wall_layer,
+        classes: tilesets.classes().map(str::to_owned).collect(),
         missed: None,
     };
     for lineage in &layers {
         painter.paint_layer(lineage, is_wall_layer(lineage))?;
     }
-    match (painter.missed, painter.has_found) {
+
+    let mut keys = options.legend.entries().map(|(key, _)| key);
+    match (painter.missed, painter.has_walls) {
         (Some(missed), false) if is_guessing => Err(refusal(format!("name the layer that holds the walls ({missed})"))),
         (Some(missed), _) => Err(missed),
         (None, false) if is_set => {
             Err(refusal("no layer, object or tile has that property or a collision shape".into()))
         }
         (None, false) => Err(refusal("name the layer that holds the walls".into())),
-        (None, true) if !layers.iter().any(is_wall_layer) && options.legend.entries().next().is_some() => {
+        (None, true) if !has_wall_layer && keys.next().is_some() => {
             Err(refusal("name the layer that the legend is for".into()))
         }
-        (None, true) => painter.canvas.into_map(),
-    }
-}
-
-/// Each tileset by its first id, or why it could not be read.
-struct Tilesets<'a>(BTreeMap<u32, Result<Cow<'a, Tileset>, FormatError>>);
-
-impl<'a> Tilesets<'a> {
-    fn new(map: &'a TiledMap, companions: &Companions) -> Self {
-        let load = |tileset: &'a Tileset| match &tileset.source {
-            Some(name) => companions.read(name, parse).map(Cow::Owned),
-            None => Ok(Cow::Borrowed(tileset)),
-        };
-        Self(map.tilesets.iter().map(|tileset| (tileset.firstgid, load(tileset))).collect())
-    }
-
-    /// A tile has an entry only if something was said about it.
-    fn find(&self, id: u32) -> Result<Option<(&Tileset, &TileInfo)>, &FormatError> {
-        let Some((first, tileset)) = self.0.range(..=id).next_back() else { return Ok(None) };
-        let tileset = tileset.as_deref()?;
-        Ok(tileset.tiles.iter().find(|tile| tile.id == id - first).map(|tile| (tileset, tile)))
+        (None, true) => match keys.find(|key| key.parse::<u32>().is_err() && !painter.classes.contains(*key)) {
+            Some(key) => {
+                let classes = painter.classes.iter().filter(|class| !class.is_empty());
+                Err(FormatError::choose(format!("there is no class {key:?}"), "classes", classes))
+            }
+            None => painter.canvas.into_map(),
+        },
     }
 }
 
 struct Painter<'a> {
     canvas: Canvas,
+    map: &'a TiledMap,
     options: &'a MapOptions,
     companions: &'a Companions,
     tilesets: &'a Tilesets<'a>,
-    /// The property that makes a wall of a tile or an object.
+    /// The property that makes a wall of a tile or an object, in any layer.
     property: Option<&'a str>,
     uses_shapes: bool,
-    /// Whether anything has said where walls or costs are.
-    has_found: bool,
+    /// Whether anything has said where the walls are.
+    has_walls: bool,
+    /// Of all tiles and objects.
+    classes: BTreeSet<String>,
     /// A file that could not be read, and that the walls depend on.
     missed: Option<FormatError>,
 }
 
+/// Each method's `whole` is what the layer makes of all that says nothing else.
 impl<'a> Painter<'a> {
     fn paint_layer(&mut self, lineage: &Lineage, is_wall: bool) -> Result<(), FormatError> {
-        let (offset, cost) = (lineage.offset(), lineage.cost()?);
-        let whole = cost.map(Tile::Floor).or(is_wall.then_some(Tile::Wall));
-        self.has_found |= whole.is_some();
-        let shift = self.canvas.shift(offset);
+        let (offset, whole) = (lineage.offset(), lineage.cost()?.map(Tile::Floor).or(is_wall.then_some(Tile::Wall)));
+        let shift = shift(self.canvas.to_screen, offset);
         let mut known = BTreeMap::new();
-        lineage.layer().for_each_tile(|cell, gid| {
-            let (tile, info) = match known.get(&gid.id()) {
+        lineage.layer().for_each_tile(self.map.infinite, |cell, gid| {
+            let (tile, entry) = match known.get(&gid.id()) {
                 Some(&meaning) => meaning,
-                None => *known.entry(gid.id()).or_insert(self.meaning(gid, whole)?),
+                None => {
+                    let entry = self.look_up(gid, whole);
+                    *known.entry(gid.id()).or_insert((self.meaning(None, gid, entry, whole)?, entry))
+                }
             };
             tile.into_iter().for_each(|tile| self.canvas.paint(cell + shift, tile));
-            if let Some((tileset, info)) = info.filter(|_| self.uses_shapes) {
-                self.paint_tile_shapes(cell, offset, gid, tileset, info);
-            }
+            self.paint_tile_shapes(entry, gid, |painter, size| painter.picture_in_cell(cell, offset, entry, gid, size));
             Ok(())
         })?;
         lineage.layer().objects.iter().try_for_each(|object| self.paint_object(object, offset, whole))
     }
 
-    /// What a tile makes of its cell, in a layer whose tiles are all `whole` unless they say otherwise.
-    fn meaning(
-        &mut self,
-        gid: Gid,
-        whole: Option<Tile>,
-    ) -> Result<(Option<Tile>, Option<(&'a Tileset, &'a TileInfo)>), FormatError> {
-        let legend = &self.options.legend;
-        let names_classes = whole == Some(Tile::Wall) && legend.entries().any(|(key, _)| key.parse::<u32>().is_err());
-        let found = self.tilesets.find(gid.id()).unwrap_or_else(|error| {
-            if names_classes || whole != Some(Tile::Wall) && (self.property.is_some() || self.uses_shapes) {
+    fn look_up(&mut self, gid: Gid, whole: Option<Tile>) -> Entry<'a> {
+        self.tilesets.find(gid.id()).unwrap_or_else(|error| {
+            let is_needed = match whole {
+                Some(Tile::Wall) => self.options.legend.entries().any(|(key, _)| key.parse::<u32>().is_err()),
+                _ => self.property.is_some() || self.uses_shapes,
+            };
+            if is_needed {
                 self.missed = Some(error.clone());
             }
-            None
-        });
-        let own = found.map(|(_, info)| self.by_properties(&info.properties)).transpose()?.flatten();
-        let tile = if whole == Some(Tile::Wall) {
-            let listed = legend.get(&gid.id().to_string()).or_else(|| legend.get(&found?.1.class));
-            Some(listed.or(own).unwrap_or(legend.unlisted()))
-        } else {
-            own.or(whole)
-        };
-        Ok((tile, found))
+            Entry::default()
+        })
     }
 
-    fn by_properties(&mut self, properties: &Properties) -> Result<Option<Tile>, FormatError> {
-        let is_wall = self.property.is_some_and(|name| properties.is_true(name));
-        let tile = if is_wall { Some(Tile::Wall) } else { properties.cost()?.map(Tile::Floor) };
-        self.has_found |= tile.is_some();
-        Ok(tile)
+    /// What a tile or an object makes of its cells.
+    fn meaning(
+        &mut self,
+        object: Option<&Object>,
+        gid: Gid,
+        entry: Entry,
+        whole: Option<Tile>,
+    ) -> Result<Option<Tile>, FormatError> {
+        let properties =
+            || object.map(|object| &object.properties).into_iter().chain(entry.info.map(|info| &info.properties));
+        let in_wall_layer = whole == Some(Tile::Wall);
+        let is_solid = self
+            .property
+            .or(in_wall_layer.then_some(SOLID))
+            .is_some_and(|name| properties().any(|own| own.is_true(name)));
+        self.has_walls |= is_solid;
+        // On a thing that is no ground, such as an item in a shop, `cost` may well mean something else.
+        let is_area = |object: &Object| object.gid.is_none() && object.width > Some(0.0) || object.polygon.is_some();
+        let has_cost = !is_solid && (whole.is_some() || object.is_none_or(is_area));
+        let cost = properties().filter(|_| has_cost).map(Properties::cost).find_map(Result::transpose).transpose()?;
+        let own = if is_solid { Some(Tile::Wall) } else { cost.map(Tile::Floor) };
+        if !in_wall_layer {
+            return Ok(own.or(whole));
+        }
+        let (legend, id) = (&self.options.legend, gid.id().to_string());
+        let keys = [object.map(|object| &object.class), Some(&id), entry.info.map(|info| &info.class)];
+        Ok(Some(keys.into_iter().flatten().find_map(|key| legend.get(key)).or(own).unwrap_or(legend.unlisted())))
     }
 
     fn paint_object(&mut self, object: &Object, offset: DVec2, whole: Option<Tile>) -> Result<(), FormatError> {
@@ -195,33 +168,36 @@ impl<'a> Painter<'a> {
                 return Ok(());
             }
         };
-        // On an object that is no area, such as an item in a shop, `cost` may well mean something else.
-        let own = self
-            .by_properties(&object.properties)
-            .or_else(|error| if whole.is_some() { Err(error) } else { Ok(None) })?;
-        if let Some(tile) = own.filter(|tile| whole.is_some() || *tile == Tile::Wall).or(whole) {
-            let shape = Shape::on_screen(&object, self.canvas.projection);
-            self.canvas.paint_shape(shape.moved(DAffine2::from_translation(offset)), tile);
+        self.classes.insert(object.class.clone());
+        let gid = Gid(object.gid.unwrap_or(0));
+        let entry = if gid.id() == 0 { Entry::default() } else { self.look_up(gid, whole) };
+        let anchor = entry.tileset.and_then(|tileset| tileset.anchor());
+        let shape = Shape::on_screen(&object, self.canvas.projection, anchor).moved(DAffine2::from_translation(offset));
+        self.paint_tile_shapes(entry, gid, |_, size| shape.picture_placement(size));
+        if let Some(tile) = self.meaning(Some(&object), gid, entry, whole)? {
+            self.canvas.paint_shape(shape, tile);
         }
         Ok(())
     }
 
-    /// A tile's image stands on the lower left corner of its cell's box, and may be larger than that.
-    fn paint_tile_shapes(&mut self, cell: I64Vec2, offset: DVec2, gid: Gid, tileset: &Tileset, info: &TileInfo) {
-        let size = dvec2(info.imagewidth.unwrap_or(tileset.tilewidth), info.imageheight.unwrap_or(tileset.tileheight));
-        let [across, down, diagonal] = gid.flips();
-        let swap = if diagonal { DMat2::from_cols(DVec2::Y, DVec2::X) } else { DMat2::IDENTITY };
-        let mirror = DMat2::from_diagonal(dvec2(if across { -1.0 } else { 1.0 }, if down { -1.0 } else { 1.0 }));
-        let cell_centre = self.canvas.to_screen.transform_point2(cell.as_dvec2() + 0.5);
-        let image_centre = cell_centre
-            + (swap * size - self.canvas.tile_size) * dvec2(0.5, -0.5)
-            + offset
-            + DVec2::from(tileset.tileoffset);
+    /// A tile's picture stands on the lower left corner of its cell's box, and may be larger than that.
+    fn picture_in_cell(&self, cell: I64Vec2, offset: DVec2, entry: Entry, gid: Gid, size: DVec2) -> DAffine2 {
+        let overhang = ((gid.flip() * size).abs() - self.canvas.tile_size) * dvec2(0.5, -0.5);
+        let nudge = entry.tileset.map_or(DVec2::ZERO, |tileset| tileset.tileoffset.into());
+        DAffine2::from_translation(
+            self.canvas.to_screen.transform_point2(cell.as_dvec2() + 0.5) + overhang + offset + nudge,
+        )
+    }
+
+    /// `placement` takes the size of the tile's picture, and says where that lies, with its middle at zero.
+    fn paint_tile_shapes(&mut self, entry: Entry, gid: Gid, placement: impl Fn(&Self, DVec2) -> DAffine2) {
+        let Some((tileset, info)) = entry.tileset.zip(entry.info).filter(|_| self.uses_shapes) else { return };
+        let size = tileset.size_of(info);
         let placement =
-            DAffine2::from_mat2_translation(mirror * swap, image_centre) * DAffine2::from_translation(-size / 2.0);
+            placement(self, size) * DAffine2::from_mat2(gid.flip()) * DAffine2::from_translation(-size / 2.0);
         for object in &info.objectgroup.objects {
-            self.has_found = true;
-            self.canvas.paint_shape(Shape::on_screen(object, DAffine2::IDENTITY).moved(placement), Tile::Wall);
+            self.has_walls = true;
+            self.canvas.paint_shape(Shape::on_screen(object, DAffine2::IDENTITY, None).moved(placement), Tile::Wall);
         }
     }
 }

@@ -13,16 +13,28 @@ pub(super) struct Shape<'a> {
 
 impl<'a> Shape<'a> {
     /// Places an object on the screen. `projection` leads there from the pixels that objects are measured in.
-    pub fn on_screen(object: &'a Object, projection: DAffine2) -> Self {
+    ///
+    /// A tile stands upright on its `anchor`. Without one, that is its lower left corner or, on an isometric map,
+    /// the middle of its lower edge.
+    pub fn on_screen(object: &'a Object, projection: DAffine2, anchor: Option<DVec2>) -> Self {
         let turn = object.rotation.unwrap_or(0.0).to_radians();
         let pivot = DAffine2::from_angle_translation(turn, projection.transform_point2(dvec2(object.x, object.y)));
         let mut shape = Self { object, placement: pivot * projection };
         if object.gid.is_some() {
-            // A tile stands upright on its lower left corner or, on an isometric map, the middle of its lower edge.
-            let anchor = dvec2(if projection == DAffine2::IDENTITY { 0.0 } else { 0.5 }, 1.0);
+            let anchor = anchor.unwrap_or(dvec2(if projection == DAffine2::IDENTITY { 0.0 } else { 0.5 }, 1.0));
             shape.placement = pivot * DAffine2::from_translation(-anchor * shape.size());
         }
         shape
+    }
+
+    /// For a tile object: from its picture of this size, with the middle at zero, to where the object lies.
+    pub fn picture_placement(&self, picture: DVec2) -> DAffine2 {
+        self.placement * DAffine2::from_scale_angle_translation(self.size() / picture, 0.0, self.size() / 2.0)
+    }
+
+    /// The corners of a polyline. Any other shape has none.
+    pub fn line(&self) -> Vec<DVec2> {
+        self.object.polyline.iter().flatten().map(|&point| self.placement.transform_point2(point.into())).collect()
     }
 
     pub fn moved(self, by: DAffine2) -> Self {

@@ -8,8 +8,18 @@ use crate::FormatError;
 /// Far deeper than any real map, and shallow enough for a parser that recurses.
 const MAX_DEPTH: usize = 64;
 
-const TEXT_ATTRIBUTES: [&str; 9] =
-    ["name", "value", "type", "class", "source", "template", "orientation", "encoding", "compression"];
+const TEXT_ATTRIBUTES: [&str; 10] = [
+    "name",
+    "value",
+    "type",
+    "class",
+    "source",
+    "template",
+    "orientation",
+    "objectalignment",
+    "encoding",
+    "compression",
+];
 
 pub(super) fn to_json(text: &str) -> Result<Value, FormatError> {
     check_depth(text)?;
@@ -58,7 +68,7 @@ fn element(node: Node) -> Map<String, Value> {
             )),
             (_, "data") => fields.extend(element(child)),
             (_, "ellipse" | "capsule") => drop(fields.insert(name.into(), true.into())),
-            (_, "polygon") => drop(fields.insert(
+            (_, "polygon" | "polyline") => drop(fields.insert(
                 name.into(),
                 child.attribute("points").unwrap_or_default().split_whitespace().map(point).collect(),
             )),
@@ -69,7 +79,7 @@ fn element(node: Node) -> Map<String, Value> {
         }
     }
     if ["data", "chunk"].contains(&node.tag_name().name()) && !fields.contains_key("chunks") {
-        fields.extend(tile_data(node).map(|data| ("data".into(), data)));
+        fields.insert("data".into(), tile_data(node));
     }
     fields
 }
@@ -92,9 +102,9 @@ fn point(pair: &str) -> Value {
     json!({ "x": attribute_value("x", x), "y": attribute_value("y", y) })
 }
 
-fn tile_data(node: Node) -> Option<Value> {
+fn tile_data(node: Node) -> Value {
     let gids: Vec<_> =
         elements(node, "tile").map(|tile| attribute_value("gid", tile.attribute("gid").unwrap_or("0"))).collect();
     let text: String = node.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
-    if gids.is_empty() { (!text.trim().is_empty()).then(|| text.into()) } else { Some(gids.into()) }
+    if gids.is_empty() { text.into() } else { gids.into() }
 }

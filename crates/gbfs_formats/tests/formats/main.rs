@@ -1,0 +1,34 @@
+//! The readers' tests, on small files of our own making.
+
+#![cfg(all(feature = "ldtk", feature = "movingai", feature = "png", feature = "text", feature = "tiled"))]
+
+mod damage;
+mod images;
+mod ldtk;
+mod text;
+mod tiled;
+
+use gbfs_formats::{FormatError, Map, MapFile, MapOptions, write_ascii};
+
+fn read(bytes: impl AsRef<[u8]>, options: &MapOptions) -> Result<Map, FormatError> {
+    MapFile::from_bytes(bytes.as_ref().to_vec())?.to_map(options)
+}
+
+/// The map as rows split by `/`, or the error's text.
+fn shown(map: Result<Map, FormatError>) -> String {
+    map.and_then(|map| write_ascii(&map.grid))
+        .map_or_else(|error| error.to_string(), |art| art.trim().replace('\n', "/"))
+}
+
+fn plain(bytes: impl AsRef<[u8]>) -> String {
+    shown(read(bytes, &MapOptions::default()))
+}
+
+fn legend(text: &str) -> MapOptions {
+    MapOptions::default().with_legend(text.parse().unwrap())
+}
+
+#[track_caller]
+fn assert_has(text: String, part: &str) {
+    assert!(text.contains(part), "{text:?} lacks {part:?}");
+}
