@@ -60,7 +60,8 @@ fn give_order(
     (contest, playback, drag, map): (Res<Contest>, Res<Playback>, Res<Drag>, Res<GridMap>),
 ) {
     let (agent, mut transform, mut follow) = agent.into_inner();
-    if trip.rewinds || contest.is_changed() {
+    let rewinds = trip.rewinds || contest.is_changed();
+    if rewinds {
         trip.rewinds = false;
         *transform = shared::at(&map, trip.start, 5.0);
         commands.entity(agent).remove::<PathRequest>();
@@ -70,5 +71,5 @@ fn give_order(
         commands.entity(agent).insert(PathRequest::to(goal).with_search(contest.first.clone()));
     }
     follow.speed = 8.0 + map.size().max_element() as f32 / 10.0;
-    follow.paused = *drag == Drag::Agent || playback.is_animated && lanes.iter().any(Lane::is_searching);
+    follow.paused = rewinds || *drag == Drag::Agent || playback.is_animated && lanes.iter().any(Lane::is_searching);
 }

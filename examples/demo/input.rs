@@ -11,11 +11,12 @@ use crate::{
     shared::Cursor,
 };
 
-pub const HELP: [(&str, &str); 8] = [
+pub const HELP: [(&str, &str); 9] = [
     ("Left click", "set the goal"),
-    ("Left drag", "move the goal or the agent"),
+    ("Left drag", "move goal or robot"),
     ("Right drag", "draw, or erase"),
-    ("Wheel, middle drag", "zoom, pan (or arrows)"),
+    ("Wheel", "zoom"),
+    ("Middle drag, arrows", "pan"),
     ("F", "fit the map"),
     ("Space", "pause the search"),
     ("N", "take one step of it"),

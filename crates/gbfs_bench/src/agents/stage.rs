@@ -72,7 +72,10 @@ impl Stage for OurStage {
 
     fn waiting(&mut self) -> usize {
         let mut agents = self.0.world_mut().query::<(&PathState, &Route)>();
-        agents.iter(self.0.world()).filter(|(state, route)| **state == PathState::Pending && route.step().is_none()).count()
+        agents
+            .iter(self.0.world())
+            .filter(|(state, route)| **state == PathState::Pending && route.step().is_none())
+            .count()
     }
 }
 
