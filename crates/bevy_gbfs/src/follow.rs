@@ -2,7 +2,9 @@
 
 mod avoid;
 mod crowd;
+mod motion;
 mod settings;
+mod steer;
 mod walker;
 
 use bevy::{ecs::query::QueryData, prelude::*};

@@ -66,7 +66,7 @@ impl GbfsPlugin {
 pub struct GbfsSettings {
     /// The [units of work](crate::Work::units) that searches, fields and guides share in one frame.
     ///
-    /// The default is 600,000: about 5 ms of one core, shared among the compute threads. With 0, all planning waits.
+    /// The default is 1,000,000: about 7 ms of one core, shared among the compute threads. With 0, all planning waits.
     pub frame_budget: u64,
     /// Whether every map gets a [guide](crate::Grid::build_guide), built and kept current with the budget that is left over.
     pub guide: bool,
@@ -74,7 +74,7 @@ pub struct GbfsSettings {
 
 impl Default for GbfsSettings {
     fn default() -> Self {
-        Self { frame_budget: 600_000, guide: false }
+        Self { frame_budget: 1_000_000, guide: false }
     }
 }
 

@@ -95,8 +95,8 @@ pub(crate) struct Order {
     pub serial: u32,
     pub turn: Turn,
     pub map: MapId,
-    /// The last plan's query, and the state of the map for which its outcome is known to hold.
-    pub plan: Option<Box<(PathQuery, Version)>>,
+    /// The last one that had an outcome.
+    pub plan: Option<Box<Plan>>,
     /// Whether a follower has been put at the request's own start.
     pub has_set_out: bool,
     /// Counts the times that the agent set out for another goal, or by a way round a crowd.
@@ -105,6 +105,13 @@ pub(crate) struct Order {
     pub outdated: u8,
     /// The cells of agents that the next plan should go around, if it can.
     pub crowd: Vec<IVec2>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    pub query: PathQuery,
+    /// The state of the map for which its outcome is known to hold.
+    pub checked: Version,
 }
 
 /// Where the planner keeps an agent.

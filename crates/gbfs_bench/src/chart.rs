@@ -33,18 +33,23 @@ pub fn draw(summaries: &[Summary]) -> String {
     svg +=
         &text(WIDTH / 2.0, 30.0, "font-size='16'", "Path cost over the optimal, against speed: lower right is better");
 
-    // A label moves up until it is clear of those before it.
-    let mut labels: Vec<[f64; 3]> = Vec::new();
-    for summary in shown {
+    // A label takes the first place that is clear of all points and earlier labels: x, y and half the width.
+    let mut taken: Vec<_> = shown.iter().map(|summary| [x(summary.speed_up), y(summary.mean_cost), 5.0]).collect();
+    for summary in shown.into_iter().rev() {
         let (x, y, half) = (x(summary.speed_up), y(summary.mean_cost), 3.5 * summary.name.len() as f64);
-        let is_clear = |row: &f64| {
-            labels.iter().all(|label| (label[0] - x).abs() > label[2] + half || (label[1] - row).abs() > 14.0)
+        let is_clear = |&[x, y]: &[f64; 2]| {
+            taken.iter().all(|other| (other[0] - x).abs() > other[2] + half || (other[1] - y).abs() > 14.0)
         };
-        let row = (0..).map(|lift| y - 11.0 - 16.0 * f64::from(lift)).find(is_clear).unwrap_or(y);
-        labels.push([x, row, half]);
+        let mut places =
+            (1..).flat_map(|lift| [0.0, 1.0, -1.0].map(|side| [x + side * (half + 6.0), y - 15.0 * f64::from(lift)]));
+        let [column, row] = places.find(is_clear).unwrap_or([x, y]);
+        taken.push([column, row, half]);
         let fill = if summary.is_ours { "fill='#0072b2'" } else { "fill='#d55e00'" };
-        svg += &line([x, y, x, row + 3.0]);
-        svg += &format!("<circle cx='{x:.0}' cy='{y:.0}' r='5' {fill}/>\n{}", text(x, row, fill, &summary.name));
+        svg += &line([x, y, x.clamp(column - half, column + half), row + 6.0]);
+        svg += &format!(
+            "<circle cx='{x:.0}' cy='{y:.0}' r='5' {fill}/>\n{}",
+            text(column, row + 4.0, fill, &summary.name)
+        );
     }
     svg + "</svg>\n"
 }

@@ -85,7 +85,7 @@ impl Suite {
         Self::new(
             "8-way, corners cut",
             Diagonals::Always,
-            [grid_pathfinding()],
+            [grid_pathfinding(), northstar(PathfindMode::Refined)],
             &["greedy", "optimal", "optimal, guide"],
         )
     }

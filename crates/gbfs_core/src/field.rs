@@ -44,7 +44,7 @@ pub struct DistanceField {
     unsettled: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
-/// The field is right once both costs agree in every cell (Ramalingam and Reps, 1996).
+/// The field is right once both costs agree in every cell, as in Lifelong Planning A*.
 #[derive(Clone, Copy)]
 struct Entry {
     /// What the cell tells its neighbours.

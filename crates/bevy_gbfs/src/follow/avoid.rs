@@ -42,11 +42,19 @@ enum Purpose {
     Yield { to: Entity, junction: IVec2, has_come: bool, seconds: f32 },
 }
 
+#[derive(PartialEq)]
+pub(super) enum Claim {
+    Granted,
+    Wait,
+    /// The agent has a detour now, whose first step it should try.
+    Detour,
+}
+
 impl Walker<'_> {
-    /// Takes the cells of a step. If another holds one, the error says whether the agent has a detour now.
-    pub fn claim(&mut self, step: Step, seconds: f32) -> Result<(), bool> {
+    /// Takes the cells of a step, unless another holds one.
+    pub fn claim(&mut self, step: Step, seconds: f32) -> Claim {
         let (entity, subject) = (self.entity, (self.route.order.serial, self.route.order.attempt));
-        let Some(avoidance) = self.avoidance.as_deref_mut() else { return Ok(()) };
+        let Some(avoidance) = self.avoidance.as_deref_mut() else { return Claim::Granted };
         let holdup = &mut avoidance.holdup;
         if holdup.subject != subject {
             *holdup = Holdup { subject, ..Holdup::default() };
@@ -63,7 +71,7 @@ impl Walker<'_> {
             holdup.blocker = None;
             self.crowd.take(self.map_id, footprint(step.to), entity);
             self.crowd.set_activity(entity, Activity::Moving);
-            return Ok(());
+            return Claim::Granted;
         };
 
         holdup.waited += seconds;
@@ -82,9 +90,11 @@ impl Walker<'_> {
         } else if holdup.next_look <= 0.0 && self.crowd.manoeuvres_left > 0 {
             holdup.next_look = PAUSE;
             self.crowd.manoeuvres_left -= 1;
-            return Err(self.manoeuvre(step.from, blocker));
+            if self.manoeuvre(step.from, blocker) {
+                return Claim::Detour;
+            }
         }
-        Err(false)
+        Claim::Wait
     }
 
     /// Frees the cells that a finished step has left.
@@ -153,7 +163,7 @@ impl Walker<'_> {
             (rejoin.step.to, Purpose::Bypass)
         } else if let Some(goal) = self.crowded_goal(cell, blocker) {
             // A goal of several cells may have one free, and outside it there is no arrival.
-            if !self.route.order.plan.as_ref().is_some_and(|plan| matches!(plan.0.goal(), Goal::Cell(_))) {
+            if !self.route.order.plan.as_ref().is_some_and(|plan| matches!(plan.query.goal(), Goal::Cell(_))) {
                 if self.avoidance.as_ref().is_some_and(|avoidance| avoidance.holdup.planned_at.is_none()) {
                     self.plan_around_crowd(cell);
                 }

@@ -1,18 +1,15 @@
-//! One follower's frame.
+//! One follower's frame: taking up steps, and finishing them.
 
 use bevy::{math::Affine3A, prelude::*};
 use gbfs_core::{PathCursor, Step, Travel};
 
-use super::{Avoidance, FollowPath, FollowerItem, crowd::Crowd};
+use super::{Avoidance, FollowPath, FollowerItem, avoid::Claim, crowd::Crowd};
 use crate::{
     Arrived, GridMap, PathState, Route, SharedField, Stepped,
-    map::{MapId, anchor_at, middle_of},
+    map::{MapId, anchor_at},
     plan::Planner,
     route::{Stride, StrideKind, Way},
 };
-
-/// A stride this near to its end, in cells, is finished. It keeps rounding from costing a frame.
-const NEAR_ENOUGH: f32 = 1e-3;
 
 pub(super) struct Walker<'a> {
     pub entity: Entity,
@@ -26,12 +23,12 @@ pub(super) struct Walker<'a> {
     pub planner: &'a mut Planner,
     pub crowd: &'a mut Crowd,
     pub commands: Commands<'a, 'a>,
-    transform: Mut<'a, Transform>,
-    parent_space: Option<Affine3A>,
+    pub transform: Mut<'a, Transform>,
+    pub parent_space: Option<Affine3A>,
     /// Where the agent's middle is, in cells.
-    point: Vec2,
+    pub point: Vec2,
     /// The cells' worth of movement that this frame has left.
-    allowance: f32,
+    pub allowance: f32,
 }
 
 /// The next step of a way, and the cursor past it.
@@ -169,8 +166,10 @@ impl<'a> Walker<'a> {
         if !can_move {
             return false;
         }
-        if let Err(goes_round) = self.claim(step, seconds) {
-            return goes_round && self.begin_step(0.0);
+        match self.claim(step, seconds) {
+            Claim::Granted => {}
+            Claim::Wait => return false,
+            Claim::Detour => return self.begin_step(0.0),
         }
         let route = &mut *self.route;
         match (&mut route.detour, &mut route.way) {
@@ -189,7 +188,7 @@ impl<'a> Walker<'a> {
     fn begin_leaving_wall(&mut self, stride: Stride, seconds: f32) -> bool {
         if self.map.entry_cost(stride.step.to, &self.route.unit).is_none() {
             self.start_over();
-        } else if self.claim(stride.step, seconds).is_ok() {
+        } else if self.claim(stride.step, seconds) == Claim::Granted {
             self.route.stride = Some(stride);
         }
         self.route.stride.is_some()
@@ -234,92 +233,5 @@ impl<'a> Walker<'a> {
             self.commands.trigger(Stepped { entity: self.entity, step });
         }
         true
-    }
-
-    /// The corner that a diagonal step has yet to pass. By way of it, an agent that is off centre enters no third cell.
-    fn corner_ahead(&self, Stride { step, .. }: Stride) -> Option<Vec2> {
-        let (along, corner) = (
-            step.to - step.from,
-            middle_of(step.from, &self.route.unit).midpoint(middle_of(step.to, &self.route.unit)),
-        );
-        (along.abs() == IVec2::ONE && (corner - self.point).dot(along.as_vec2()) > NEAR_ENOUGH).then_some(corner)
-    }
-
-    /// Right on a corner, rounding could put the agent in a cell at the step's side, which may be a wall.
-    fn step_off_corner(&mut self) {
-        if let Some(step) = self.route.step().filter(|step| (step.to - step.from).abs() == IVec2::ONE) {
-            let [from, to] = [step.from, step.to].map(|cell| middle_of(cell, &self.route.unit));
-            if self.point.distance(from.midpoint(to)) < 4.0 * NEAR_ENOUGH {
-                self.point = from.midpoint(to) + (to - from) * 4.0 * NEAR_ENOUGH;
-            }
-        }
-    }
-
-    /// Returns whether it got there.
-    fn walk_toward(&mut self, step: Step, end: Vec2) -> bool {
-        let cost = self.follow.is_slowed_by_terrain.then(|| self.map.entry_cost(step.to, &self.route.unit)).flatten();
-        let (distance, slowness) = (self.point.distance(end), cost.unwrap_or(1) as f32);
-        let reach = self.allowance / slowness;
-        if distance > NEAR_ENOUGH && reach > 0.0 {
-            self.route.heading = Dir3::new(self.map.layout().offset_to_world(end - self.point)).ok();
-        }
-        self.allowance = (self.allowance - distance * slowness).max(0.0);
-        let is_there = distance <= reach + NEAR_ENOUGH;
-        self.point = if is_there { end } else { self.point.lerp(end, reach / distance) };
-        is_there
-    }
-
-    /// The agent stays at the entrance until the link's time is up.
-    fn spend_in_link(&mut self, stride: Stride) -> bool {
-        let is_this_link =
-            |link: &gbfs_core::Link| (link.entrance(), link.exit()) == (stride.step.from, stride.step.to);
-        let link = self.follow.is_slowed_by_terrain.then(|| self.map.links().find(is_this_link)).flatten();
-        let due = link.map_or(1.0, |link| link.cost().in_cells() as f32) - stride.spent;
-        let spent = self.allowance.min(due);
-        self.allowance -= spent;
-        self.route.stride = Some(Stride { spent: stride.spent + spent, ..stride });
-        due - spent <= NEAR_ENOUGH
-    }
-
-    fn has_body_reached(&self, Stride { step, kind, .. }: Stride, end: Vec2, tolerance: f32) -> bool {
-        let has_more =
-            self.route.detour.is_some() || self.route.way_ahead(step.to, self.map, self.field).next().is_some();
-        let is_past = match kind {
-            StrideKind::Along => {
-                step.travel == Travel::Walk && (self.point - end).dot((step.to - step.from).as_vec2()) >= 0.0
-            }
-            // A body needs no centring.
-            StrideKind::Onto => step.from == step.to,
-            StrideKind::Placing => false,
-        };
-        self.point.distance(end) <= tolerance || has_more && is_past
-    }
-
-    /// Names the end of the straight stretch that a body is on, as far as that is known to be clear.
-    fn point_the_way(&mut self, position: Vec3) {
-        let target = self.route.step().map(|step| {
-            let sees_far =
-                self.avoidance.is_none() && self.follow.steps_left.is_none() && *self.state != PathState::Pending;
-            let is_along = self.route.stride.is_some_and(|stride| stride.kind == StrideKind::Along);
-            let turn = self.route.walk().filter(|_| sees_far && is_along).and_then(|walk| {
-                let is_at_turn = walk.path.waypoints().iter().any(|waypoint| waypoint.cell == step.to);
-                walk.cursor.waypoints_ahead(&walk.path).first().filter(|_| !is_at_turn)
-            });
-            self.route.end_of(turn.map_or(step, |turn| Step::new(step.from, turn.cell, step.travel)))
-        });
-        self.route.next_waypoint = target.map(|point| self.map.layout().moved_to(position, point));
-        self.route.heading =
-            self.route.next_waypoint.and_then(|waypoint| Dir3::new(waypoint - position).ok()).or(self.route.heading);
-    }
-
-    fn move_transform(&mut self, position: Vec3) {
-        let (moved, to_parent) =
-            (self.map.layout().moved_to(position, self.point), self.parent_space.map(|space| space.inverse()));
-        self.transform.translation = to_parent.map_or(moved, |space| space.transform_point3(moved));
-        if let Some((forward, heading)) = self.follow.forward.zip(self.route.heading) {
-            let normal = self.map.layout().normal();
-            let turn = Quat::from_axis_angle(normal, forward.cross(*heading).dot(normal).atan2(forward.dot(*heading)));
-            self.transform.rotation = to_parent.map_or(turn, |space| space.to_scale_rotation_translation().1 * turn);
-        }
     }
 }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     GridMap, PathFailed, PathFound, PathState, RequestError,
     request::Destination,
-    route::{Stride, StrideKind, Turn, Way},
+    route::{Plan, Stride, StrideKind, Turn, Way},
 };
 
 /// The most work to spend on leading a path around edits that came while it was searched.
@@ -59,58 +59,32 @@ impl Delivery<'_, '_, '_> {
         }
     }
 
-    fn answer(
-        &mut self,
-        agent: &mut AgentItem,
-        map: &GridMap,
-        mut plan: Box<(PathQuery, Version)>,
-        outcome: Result<Option<Path>, Failure>,
-    ) {
-        let (query, searched) = &*plan;
+    fn answer(&mut self, agent: &mut AgentItem, map: &GridMap, mut plan: Plan, outcome: Result<Option<Path>, Failure>) {
         let avoided_crowd = !std::mem::take(&mut agent.route.order.crowd).is_empty();
-        if *searched != map.version() {
-            agent.route.order.outdated = agent.route.order.outdated.saturating_add(1);
-        }
-        // On a map that changes faster than it can be searched, trying again would never end.
-        let is_last_try = agent.route.order.outdated >= TRIES;
-        let outcome = match outcome.map_err(RequestError::from) {
-            // There is no way round the other agents, so the next plan goes through them.
-            Ok(Some(path)) if avoided_crowd && (path.is_partial() || path.snapped_goal()) => None,
-            Err(_) if avoided_crowd => None,
-            Ok(Some(path)) if is_cut(map, &path, query, *searched) => {
-                is_last_try.then(|| self.mend(map, &path, query)).flatten().map(|path| Ok(Some(path)))
-            }
-            Err(RequestError::Search(failure)) if failure != Failure::OverBudget && may_have_opened(map, *searched) => {
-                is_last_try.then_some(Err(RequestError::Outdated))
-            }
-            outcome => Some(outcome),
-        };
-        let Some(outcome) = outcome else {
+        let falls_short =
+            |path: &Option<Path>| path.as_ref().is_some_and(|path| path.is_partial() || path.snapped_goal());
+        // If there is no way round the other agents, the next plan goes through them.
+        let is_of_use = !avoided_crowd || outcome.as_ref().is_ok_and(|path| !falls_short(path));
+        let Some(outcome) = is_of_use.then(|| self.on_live_map(agent, map, &plan, outcome)).flatten() else {
             return self.planner.replan(agent.entity, &mut agent.state, &mut agent.route);
         };
-
-        if avoided_crowd {
-            plan.0 = plan.0.with_unit(agent.route.unit.clone());
-        }
-        agent.route.unit = plan.0.unit().clone();
-        let (start, is_late) = (plan.0.start(), plan.1 != map.version());
-        let is_same_goal = agent
-            .route
-            .order
-            .plan
-            .replace(plan)
-            .zip(agent.route.order.plan.as_ref())
-            .is_some_and(|(old, new)| old.0.goal() == new.0.goal());
-        agent.route.order.outdated = 0;
-        agent.route.order.attempt = agent.route.order.attempt.wrapping_add(u32::from(avoided_crowd || !is_same_goal));
-        if is_late {
+        if plan.checked != map.version() {
             // A way that opened meanwhile may make a partial path whole.
             self.planner.to_review.push(agent.entity);
         }
+
+        let route = &mut *agent.route;
+        if avoided_crowd {
+            plan.query = plan.query.with_unit(route.unit.clone());
+        }
+        let start = plan.query.start();
+        let is_same_attempt =
+            !avoided_crowd && route.order.plan.as_ref().is_some_and(|old| old.query.goal() == plan.query.goal());
+        route.unit = plan.query.unit().clone();
+        route.order.attempt = route.order.attempt.wrapping_add(u32::from(!is_same_attempt));
+        (route.order.plan, route.order.outdated) = (Some(Box::new(plan)), 0);
         match outcome {
-            Ok(Some(path)) if is_same_goal && !avoided_crowd && is_no_shortcut(agent, map, &path) => {
-                self.succeed(agent)
-            }
+            Ok(Some(path)) if is_same_attempt && is_no_shortcut(agent, map, &path) => self.succeed(agent),
             Ok(path) => {
                 set_out(agent, start, path);
                 self.succeed(agent);
@@ -121,6 +95,29 @@ impl Delivery<'_, '_, '_> {
                 }
                 self.fail(agent, error);
             }
+        }
+    }
+
+    /// What an outcome from a snapshot comes to on the map as it is now. `None` asks for a new search.
+    fn on_live_map(
+        &mut self,
+        agent: &mut AgentItem,
+        map: &GridMap,
+        Plan { query, checked }: &Plan,
+        outcome: Result<Option<Path>, Failure>,
+    ) -> Option<Result<Option<Path>, RequestError>> {
+        let outdated = &mut agent.route.order.outdated;
+        *outdated = outdated.saturating_add(u8::from(*checked != map.version()));
+        // On a map that changes faster than it can be searched, trying again would never end.
+        let is_last_try = *outdated >= TRIES;
+        match outcome {
+            Ok(Some(path)) if is_cut(map, &path, query, *checked) => {
+                is_last_try.then(|| self.mend(map, &path, query)).flatten().map(|path| Ok(Some(path)))
+            }
+            Err(failure) if failure != Failure::OverBudget && may_have_opened(map, *checked) => {
+                is_last_try.then_some(Err(RequestError::Outdated))
+            }
+            outcome => Some(outcome.map_err(RequestError::from)),
         }
     }
 

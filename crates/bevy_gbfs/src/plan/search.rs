@@ -4,7 +4,7 @@
 //! Those are few at a time, and share what the new requests leave, which is at least half.
 
 use bevy::prelude::*;
-use gbfs_core::{Failure, Path, PathError, PathQuery, PathSearch, Progress, Version};
+use gbfs_core::{Failure, Path, PathError, PathSearch, Progress};
 
 use super::{
     LongSearch, Planner, Spending, Ticket,
@@ -12,7 +12,11 @@ use super::{
     deliver::Delivery,
     threads::run_until,
 };
-use crate::{Priority, RequestError, request::Destination, route::Turn};
+use crate::{
+    Priority, RequestError,
+    request::Destination,
+    route::{Plan, Turn},
+};
 
 /// A new request may use this fraction of the budget before others have their turn.
 const SLICES_IN_BUDGET: u64 = 6;
@@ -30,7 +34,7 @@ pub(super) enum Attempt {
     Paused(PathSearch),
     Refused(RequestError),
     /// A way along a field, if it has no path.
-    Answered(Box<(PathQuery, Version)>, Result<Option<Path>, Failure>),
+    Answered(Plan, Result<Option<Path>, Failure>),
 }
 
 pub(crate) fn search(
@@ -156,7 +160,7 @@ fn attempt(agent: &AgentReadOnlyItem, surroundings: &Surroundings, units: u64) -
             None | Some(Failure::StartBlocked) if !is_current => return (Attempt::Waits, 0),
             failure => Err(failure.unwrap_or(Failure::Unreachable)),
         };
-        return (Attempt::Answered(Box::new((query, map.version())), outcome), 0);
+        return (Attempt::Answered(Plan { query, checked: map.version() }, outcome), 0);
     }
     if !agent.route.order.crowd.is_empty() {
         let mask = query.unit().mask().clone().with_walls(agent.route.order.crowd.iter().copied());
@@ -169,7 +173,7 @@ fn attempt(agent: &AgentReadOnlyItem, surroundings: &Surroundings, units: u64) -
 }
 
 fn advance(search: PathSearch, units: u64) -> (Attempt, u64) {
-    let (before, plan) = (search.work().units, (search.query().clone(), search.version()));
+    let (before, plan) = (search.work().units, Plan { query: search.query().clone(), checked: search.version() });
     match search.advance(units) {
         Progress::Paused(search) => {
             let work = search.work().units - before;
@@ -177,7 +181,7 @@ fn advance(search: PathSearch, units: u64) -> (Attempt, u64) {
         }
         Progress::Done(outcome) => {
             let work = outcome.as_ref().map_or_else(PathError::work, Path::work).units - before;
-            (Attempt::Answered(Box::new(plan), outcome.map(Some).map_err(|error| error.reason().clone())), work)
+            (Attempt::Answered(plan, outcome.map(Some).map_err(|error| error.reason().clone())), work)
         }
     }
 }

@@ -138,7 +138,7 @@ fn has_goal_moved(agent: &AgentReadOnlyItem, map: &GridMap, surroundings: &Surro
     match (surroundings.goal(agent.request, agent.route, map), agent.state) {
         (Err(error), PathState::Failed(known)) => error != *known,
         (Err(_), _) => true,
-        (Ok(goal), _) => agent.route.order.plan.as_ref().is_none_or(|plan| *plan.0.goal() != goal),
+        (Ok(goal), _) => agent.route.order.plan.as_ref().is_none_or(|plan| *plan.query.goal() != goal),
     }
 }
 
@@ -159,7 +159,7 @@ fn is_outdated(agent: &mut AgentItem, surroundings: &Surroundings) -> bool {
         return matches!(*agent.state, PathState::Failed(RequestError::Search(_)))
             && surroundings.query(&agent.read(), map).is_ok();
     };
-    let checked = std::mem::replace(&mut plan.1, map.version());
+    let checked = std::mem::replace(&mut plan.checked, map.version());
     let agent = agent.read();
     if matches!(agent.request.destination, Destination::World(_)) && has_goal_moved(&agent, map, surroundings) {
         return true;

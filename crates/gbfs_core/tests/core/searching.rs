@@ -183,3 +183,21 @@ fn searches_are_read_by_name() {
         assert!(bad.parse::<Search>().unwrap_err().to_string().contains("greedy"));
     }
 }
+
+/// A change to the searches may change this sum. A change of machine or compiler must not.
+#[test]
+fn paths_are_the_same_on_every_machine() {
+    let is_wall = |cell: IVec2| (cell.x * 7 + cell.y * cell.y * 3 + cell.x * cell.y) % 11 < 2;
+    let mut grid = Grid::from_fn(90, 70, |cell| if is_wall(cell) { Tile::Wall } else { Tile::FLOOR }).unwrap();
+    let mut sum = 0_u32;
+    for _ in 0..2 {
+        for (search, y) in complete_searches().into_iter().cycle().zip(0..70) {
+            let outcome = grid.search(&optimal((y % 9, y), (89 - y % 7, 69 - y)).with_search(search));
+            for cell in outcome.iter().flat_map(|path| path.cells()) {
+                sum = sum.wrapping_mul(31).wrapping_add((cell.y * 90 + cell.x) as u32);
+            }
+        }
+        grid.build_guide();
+    }
+    assert_eq!(sum, 2_471_416_951);
+}
