@@ -204,6 +204,10 @@ impl<'a> Walker<'a> {
             // A field that lags may yet lead on.
             (Way::Field(_), Some(field)) if !field.is_current(self.map) && field.failure.is_none() => {}
             (Way::Field(_), _) => self.start_over(),
+            // It can walk no further, so it should not wait behind those that can.
+            (Way::Path(_), _) if *self.state == PathState::Pending => {
+                self.planner.replan(self.entity, &mut self.state, &mut self.route)
+            }
             _ => {}
         }
     }

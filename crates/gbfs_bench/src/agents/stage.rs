@@ -72,9 +72,14 @@ impl Stage for OurStage {
 
     fn waiting(&mut self) -> usize {
         let mut agents = self.0.world_mut().query::<(&PathState, &Route)>();
+        let map = self.0.world().resource::<GridMap>();
+        let can_walk_on = |route: &Route| {
+            let next = route.path().and_then(|path| route.cursor().advance(path));
+            route.step().is_some() || next.is_some_and(|step| map.allows(step, &Unit::default()))
+        };
         agents
             .iter(self.0.world())
-            .filter(|(state, route)| **state == PathState::Pending && route.step().is_none())
+            .filter(|(state, route)| **state == PathState::Pending && !can_walk_on(route))
             .count()
     }
 }
