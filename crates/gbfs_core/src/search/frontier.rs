@@ -6,9 +6,13 @@ pub(crate) use super::nodes::{NO_PARENT, Node, Place};
 use super::{nodes::Nodes, open_list::OpenList};
 use crate::{
     Travel, Visit,
+    cost::STRAIGHT,
     direction::DirSet,
     work::{Meter, OPEN_UNITS, Watcher},
 };
+
+/// A greedy search needs a node's later leads only to be complete, so it treats them as this much farther away.
+const REVISIT_DELAY: u64 = 256 * STRAIGHT;
 
 /// How a node's cost and estimate are weighed to rank it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -164,7 +168,8 @@ impl<W: Watcher> Successors<'_, W> {
         }
         if if node.is_queued { is_cheaper && order.cost > 0 } else { has_more_to_do } {
             node.is_queued = true;
-            open.push(order.rank(node.cost, node.estimate), node.estimate, index);
+            let delay = if node.was_expanded && *order == Order::GREEDY { REVISIT_DELAY } else { 0 };
+            open.push(order.rank(node.cost, node.estimate + delay), node.estimate, index);
         }
     }
 }
