@@ -58,7 +58,7 @@ pub fn maps(count: usize) -> Vec<BenchMap> {
     let is_maze_wall = |cell: IVec2| {
         let (room, inside) = (cell / 8, cell % 8);
         let opens_left = room.y == 0 || room.x > 0 && noise(room) < 0.5;
-        inside.x == 0 && (inside.y == 0 || !opens_left) || inside.y == 0 && opens_left
+        if opens_left { inside.y == 0 } else { inside.x == 0 }
     };
     vec![
         square("game", count, is_rock),
