@@ -70,7 +70,7 @@ impl Planner {
     pub fn start_over(&mut self, agent: Entity, state: &mut Mut<PathState>, route: &mut Route) {
         route.drop_way();
         if route.order.turn == Turn::Held {
-            (route.order.serial, route.order.turn) = (route.order.serial.wrapping_add(1), Turn::None);
+            route.order.call_off_search();
         }
         self.replan(agent, state, route);
     }

@@ -53,6 +53,21 @@ pub(crate) struct Walk {
     pub cursor: PathCursor,
 }
 
+impl Walk {
+    /// The steps that have not been begun.
+    pub fn ahead(&self) -> impl Iterator<Item = Ahead> + '_ {
+        let mut cursor = self.cursor;
+        std::iter::from_fn(move || cursor.advance(&self.path).map(|step| Ahead { step, cursor }))
+    }
+}
+
+/// The next step of a way, and the cursor past it.
+#[derive(Clone, Copy)]
+pub(crate) struct Ahead {
+    pub step: Step,
+    pub cursor: PathCursor,
+}
+
 impl From<Path> for Walk {
     fn from(path: Path) -> Self {
         Self { path, cursor: PathCursor::default() }
@@ -105,6 +120,13 @@ pub(crate) struct Order {
     pub outdated: u8,
     /// The cells of agents that the next plan should go around, if it can.
     pub crowd: Vec<IVec2>,
+}
+
+impl Order {
+    /// Gives up its turn, and makes sure that no search under way is delivered.
+    pub fn call_off_search(&mut self) {
+        (self.serial, self.turn) = (self.serial.wrapping_add(1), Turn::None);
+    }
 }
 
 #[derive(Clone, Debug)]

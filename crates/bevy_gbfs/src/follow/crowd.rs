@@ -59,27 +59,25 @@ impl Crowd {
                 self.take(agent.on_map.into(), route.unit.footprint(cell), agent.entity);
             }
 
-            let is_at_end = step.is_none()
-                && route.detour.is_none()
-                && route.way_ahead(anchor, map, route.field(fields)).next().is_none();
+            let is_at_end = || {
+                step.is_none()
+                    && route.detour.is_none()
+                    && route.way_ahead(anchor, map, route.field(fields)).next().is_none()
+            };
             let activity = match (agent.state, avoidance.holdup.blocker) {
                 (None | Some(PathState::Arrived | PathState::Failed(_)), _) => Activity::Parked,
-                (Some(PathState::Partial), _) if is_at_end => Activity::Parked,
+                (Some(PathState::Partial), _) if is_at_end() => Activity::Parked,
                 _ if agent.follow.paused => Activity::Parked,
                 (_, Some(blocker)) => Activity::WaitingFor(blocker),
                 (_, None) => Activity::Moving,
             };
             let is_watched = matches!(activity, Activity::WaitingFor(_));
-            let detour = route.detour.iter().flat_map(|detour| {
-                let mut cursor = detour.cursor;
-                std::iter::from_fn(move || cursor.advance(&detour.path))
-            });
-            let way =
-                route.way_ahead(step.map_or(anchor, |step| step.to), map, route.field(fields)).map(|ahead| ahead.step);
+            let detour = route.detour.iter().flat_map(|detour| detour.ahead());
+            let way = route.way_ahead(step.map_or(anchor, |step| step.to), map, route.field(fields));
             let wanted = detour
                 .chain(way)
                 .take(if is_watched { LOOK_AHEAD } else { 0 })
-                .map(|step| route.unit.footprint(step.to));
+                .map(|ahead| route.unit.footprint(ahead.step.to));
             self.members.insert(agent.entity, Member { activity, wanted: wanted.collect() });
         }
     }

@@ -1,14 +1,14 @@
 //! One follower's frame: taking up steps, and finishing them.
 
 use bevy::{math::Affine3A, prelude::*};
-use gbfs_core::{PathCursor, Step, Travel};
+use gbfs_core::{PathCursor, Travel};
 
 use super::{Avoidance, FollowPath, FollowerItem, avoid::Claim, crowd::Crowd};
 use crate::{
     Arrived, GridMap, PathState, Route, SharedField, Stepped,
     map::{MapId, anchor_at},
     plan::Planner,
-    route::{Stride, StrideKind, Way},
+    route::{Ahead, Stride, StrideKind, Way},
 };
 
 pub(super) struct Walker<'a> {
@@ -29,13 +29,6 @@ pub(super) struct Walker<'a> {
     pub point: Vec2,
     /// The cells' worth of movement that this frame has left.
     pub allowance: f32,
-}
-
-/// The next step of a way, and the cursor past it.
-#[derive(Clone, Copy)]
-pub(super) struct Ahead {
-    pub step: Step,
-    pub cursor: PathCursor,
 }
 
 impl Route {
@@ -112,7 +105,7 @@ impl<'a> Walker<'a> {
             (self.route.stride, self.route.cell, self.route.next_waypoint) = (None, Some(anchor), None);
             return self.start_over();
         }
-        if self.route.stride.is_some() && self.route.retreat_if_cut(self.map, anchor) {
+        if self.route.retreat_if_cut(self.map, anchor) {
             self.start_over();
         }
 
@@ -145,10 +138,7 @@ impl<'a> Walker<'a> {
         if let Some(floor) = unbegun.map(|walk| walk.path.start()).filter(|&start| start != cell) {
             return self.begin_leaving_wall(Stride::between(cell, floor, StrideKind::Onto), seconds);
         }
-        let on_detour = self.route.detour.as_ref().and_then(|detour| {
-            let mut cursor = detour.cursor;
-            cursor.advance(&detour.path).map(|step| Ahead { step, cursor })
-        });
+        let on_detour = self.route.detour.as_ref().and_then(|detour| detour.ahead().next());
         if on_detour.is_none() && !self.end_detour(cell, seconds) {
             return false;
         }

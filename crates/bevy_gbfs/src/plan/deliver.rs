@@ -148,8 +148,7 @@ fn is_no_shortcut(agent: &AgentItem, map: &GridMap, new: &Path) -> bool {
     // Priced anew, since the edit may have made it dearer.
     let price =
         |step: Step| map.neighbours(step.from, &agent.route.unit).into_iter().find(|(cell, _)| *cell == step.to);
-    let mut cursor = old.cursor;
-    let rest: Vec<_> = std::iter::from_fn(|| cursor.advance(&old.path)).collect();
+    let rest: Vec<_> = old.ahead().map(|ahead| ahead.step).collect();
     let cost = rest.iter().try_fold(Cost::ZERO, |cost, &step| Some(cost + price(step)?.1));
     rest.first().is_some_and(|step| step.from == new.start())
         && old.path.end() == new.end()

@@ -10,12 +10,7 @@ use super::{
     agent::{Agent, AgentItem, AgentReadOnlyItem, Surroundings},
     deliver::may_have_opened,
 };
-use crate::{
-    GridMap, PathState, Priority, RequestError, Route,
-    map::MapId,
-    request::Destination,
-    route::{Turn, Walk},
-};
+use crate::{GridMap, PathState, Priority, RequestError, Route, map::MapId, request::Destination, route::Walk};
 
 /// After an edit, plans anew for just those agents whose outcome it touches. With no edit, it looks at none.
 pub(crate) fn watch_maps(
@@ -74,7 +69,7 @@ pub(crate) fn take_up_enabled(
     mut planner: ResMut<Planner>,
 ) {
     if let Ok(mut route) = routes.get_mut(enabled.entity) {
-        (route.order.serial, route.order.turn) = (route.order.serial.wrapping_add(1), Turn::None);
+        route.order.call_off_search();
         planner.to_review.push(enabled.entity);
     }
 }
