@@ -2,8 +2,8 @@
 
 mod ascii;
 mod edit;
-mod history;
-mod obstacles;
+mod guide;
+pub(crate) mod obstacles;
 #[cfg(feature = "serde")]
 mod save;
 
@@ -11,14 +11,29 @@ use std::{fmt, sync::Arc};
 
 use glam::{IVec2, UVec2, uvec2};
 
-pub use self::history::{Change, ChangeKind, Version};
-use self::{history::History, obstacles::Obstacles};
+use self::obstacles::Obstacles;
 use crate::{
-    CellRect, Cost, Diagonals, GridError, Link, Refusal, Region, Tile, Unit,
+    geometry::{
+        cost::Cost,
+        limits::{MAX_CELLS, MAX_SIDE},
+        rect::CellRect,
+        rule::Diagonals,
+    },
     guide::GuideKeeper,
-    regions::Regions,
-    terrain::{Costs, Plane, Terrain},
-    view::View,
+    map::{
+        board::Board,
+        costs::Costs,
+        history::{Change, History, Version},
+        plane::Plane,
+        regions::{Region, Regions},
+        view::View,
+    },
+    model::{
+        error::{GridError, Refusal},
+        link::Link,
+        tile::Tile,
+        unit::Unit,
+    },
 };
 
 /// A rectangle of walls and floor, with the rules for moving over it.
@@ -38,7 +53,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Grid {
     /// Shared with paused searches, and copied by the first edit while one is.
-    pub(crate) terrain: Arc<Terrain>,
+    pub(crate) board: Arc<Board>,
     pub(crate) regions: Regions,
     pub(crate) guide: GuideKeeper,
     obstacles: Obstacles,
@@ -47,9 +62,9 @@ pub struct Grid {
 
 impl Grid {
     /// The longest side that a grid can have.
-    pub const MAX_SIDE: u32 = 16_384;
+    pub const MAX_SIDE: u32 = MAX_SIDE;
     /// The most cells that a grid can have: 8192 x 8192.
-    pub const MAX_CELLS: u32 = 1 << 26;
+    pub const MAX_CELLS: u32 = MAX_CELLS;
 
     /// A grid of nothing but floor.
     pub fn new(width: u32, height: u32) -> Result<Self, GridError> {
@@ -74,13 +89,13 @@ impl Grid {
     /// Takes a cost for each cell, where 0 stands for a wall.
     fn from_costs(size: IVec2, costs: Vec<u8>) -> Self {
         let walls = Plane::from_fn(size, |index| costs[index] == 0);
-        Self::from_terrain(Terrain::new(size, walls, Costs::from_cells(costs)))
+        Self::from_board(Board::new(size, walls, Costs::from_cells(costs)))
     }
 
-    fn from_terrain(terrain: Terrain) -> Self {
+    fn from_board(board: Board) -> Self {
         Self {
-            regions: Regions::new(&terrain),
-            terrain: Arc::new(terrain),
+            regions: Regions::new(&board),
+            board: Arc::new(board),
             guide: GuideKeeper::default(),
             obstacles: Obstacles::default(),
             history: History::default(),
@@ -99,32 +114,32 @@ impl Grid {
 
     /// Columns and rows.
     pub fn size(&self) -> UVec2 {
-        self.terrain.size.as_uvec2()
+        self.board.size.as_uvec2()
     }
 
     /// The rectangle of all cells.
     pub fn bounds(&self) -> CellRect {
-        self.terrain.bounds()
+        self.board.bounds()
     }
 
     /// Whether `cell` is on the map.
     #[inline]
     pub fn contains(&self, cell: IVec2) -> bool {
-        self.terrain.contains(cell)
+        self.board.contains(cell)
     }
 
     /// What `cell` holds, beneath any obstacle. `None` outside the map.
     pub fn tile(&self, cell: IVec2) -> Option<Tile> {
         self.contains(cell).then(|| {
-            let wall = self.terrain.walls.get(cell) && self.obstacles.wall_beneath(cell).unwrap_or(true);
-            if wall { Tile::Wall } else { Tile::Floor(self.terrain.cost(cell)) }
+            let wall = self.board.walls.get(cell) && self.obstacles.wall_beneath(cell).unwrap_or(true);
+            if wall { Tile::Wall } else { Tile::Floor(self.board.cost(cell)) }
         })
     }
 
     /// Whether `cell` is floor with no obstacle on it.
     #[inline]
     pub fn is_open(&self, cell: IVec2) -> bool {
-        View::plain(&self.terrain).fits(cell)
+        View::plain(&self.board).fits(cell)
     }
 
     /// What `unit` pays for a straight step to `anchor`, or `None` if it does not fit there.
@@ -146,17 +161,17 @@ impl Grid {
 
     /// When a diagonal step is allowed.
     pub fn diagonals(&self) -> Diagonals {
-        self.terrain.rule
+        self.board.rule
     }
 
     /// The cost of a diagonal step onto plain floor.
     pub fn diagonal_cost(&self) -> Cost {
-        Cost(self.terrain.diagonal_price)
+        Cost(self.board.diagonal_price)
     }
 
     /// Every link. A two-way link comes as two one-way links.
     pub fn links(&self) -> impl Iterator<Item = Link> + '_ {
-        self.terrain.links.iter()
+        self.board.links.iter()
     }
 
     /// The region that `cell` belongs to, or `None` if it is not open.
@@ -174,10 +189,24 @@ impl Grid {
         self.region(a).is_some_and(|region| Some(region) == self.region(b))
     }
 
+    /// The grid's present state. Every edit that changes something gives a new one.
+    #[inline]
+    pub fn version(&self) -> Version {
+        self.history.version()
+    }
+
+    /// What has changed since `version`, oldest first.
+    ///
+    /// `None` means that anything may have: that was another grid, the rules have changed, or there
+    /// have been more than 1024 changes.
+    pub fn changes_since(&self, version: Version) -> Option<impl Iterator<Item = Change> + Clone + '_> {
+        self.history.since(version)
+    }
+
     #[inline]
     pub(crate) fn view<'a>(&'a self, unit: &'a Unit) -> Result<View<'a>, Refusal> {
-        unit.check(&self.terrain)?;
-        Ok(View::new(&self.terrain, unit))
+        unit.check(self.bounds())?;
+        Ok(View::new(&self.board, unit))
     }
 }
 
@@ -187,7 +216,7 @@ impl PartialEq for Grid {
         self.size() == other.size()
             && self.diagonals() == other.diagonals()
             && self.diagonal_cost() == other.diagonal_cost()
-            && self.terrain.links == other.terrain.links
+            && self.board.links == other.board.links
             && self.bounds().cells().all(|cell| self.tile(cell) == other.tile(cell))
     }
 }

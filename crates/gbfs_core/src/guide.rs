@@ -7,18 +7,24 @@
 mod build;
 mod graph;
 mod landmarks;
-mod space;
+pub(crate) mod space;
 
 use std::sync::Arc;
 
 use glam::IVec2;
 
-pub(crate) use self::space::{Approaches, Trust};
-use self::{build::Builder, graph::Graph, landmarks::Distances};
+use self::{
+    build::{BuildProgress, Builder},
+    graph::Graph,
+    landmarks::Distances,
+    space::Trust,
+};
 use crate::{
-    Grid, Unit, Work,
-    terrain::{Plane, Terrain},
-    work::Meter,
+    map::{board::Board, plane::Plane},
+    model::{
+        unit::Unit,
+        work::{Meter, Work},
+    },
 };
 
 /// Where a grid's guide stands.
@@ -70,85 +76,55 @@ impl GuideKeeper {
         *self = Self::default();
     }
 
+    /// Forgets a guide that is half built, since it is for older walls.
+    pub fn abandon_build(&mut self) {
+        self.next = None;
+    }
+
+    /// Spends about this many work units on building a guide, unless there is a fresh one.
+    pub fn advance(&mut self, board: &Board, units: u64) -> Work {
+        let mut meter = Meter::up_to(units);
+        if matches!(self.state(board), GuideState::Fresh | GuideState::Unsuited) || units == 0 {
+            return meter.work;
+        }
+        let start = || (Box::new(Builder::new(board, &mut meter)), Drift::default());
+        let (builder, drift) = self.next.take().unwrap_or_else(start);
+        match builder.advance(&mut meter) {
+            BuildProgress::Paused(builder) => self.next = Some((builder, drift)),
+            BuildProgress::Done(guide) => self.ready = Some((guide, drift)),
+            BuildProgress::TooBig => *self = Self { gave_up: true, ..Self::default() },
+        }
+        meter.work
+    }
+
+    pub fn state(&self, board: &Board) -> GuideState {
+        match &self.ready {
+            _ if self.gave_up || !board.links.is_empty() => GuideState::Unsuited,
+            Some((_, drift)) if *drift == Drift::default() => GuideState::Fresh,
+            Some(_) => GuideState::Stale,
+            None => GuideState::Absent,
+        }
+    }
+
     /// Call when `cell` has turned from open to blocked, or back.
     pub fn note_edit(&mut self, cell: IVec2, blocked: bool) {
         self.gave_up = false;
         if let Some((guide, drift)) = &mut self.ready {
-            drift.note_edit(&guide.graph.terrain.walls, cell, blocked);
+            drift.note_edit(&guide.graph.board.walls, cell, blocked);
         }
         if let Some((builder, drift)) = &mut self.next {
             drift.note_edit(builder.walls(), cell, blocked);
         }
     }
 
-    /// The guide, unless `unit` may have a way on `terrain` that is cheaper than any that the guide knows.
+    /// The guide, unless `unit` may have a way on `board` that is cheaper than any that the guide knows.
     #[inline]
-    pub fn usable(&self, terrain: &Terrain, unit: &Unit) -> Option<(Arc<Guide>, Trust)> {
+    pub fn usable(&self, board: &Board, unit: &Unit) -> Option<(Arc<Guide>, Trust)> {
         let (guide, drift) = self.ready.as_ref()?;
-        if drift.opened > 0 || unit.size() > 1 || unit.mask.opens_walls() || !terrain.links.is_empty() {
+        if drift.opened > 0 || unit.size() > 1 || unit.mask.opens_walls() || !board.links.is_empty() {
             return None;
         }
-        let is_exact = drift.closed == 0 && unit.is_plain() && terrain.costs.are_uniform();
+        let is_exact = drift.closed == 0 && unit.is_plain() && board.costs.are_uniform();
         Some((guide.clone(), if is_exact { Trust::Whole } else { Trust::OnceChecked }))
-    }
-}
-
-impl Grid {
-    /// Builds a guide for the walls as they are, which makes later searches several times faster.
-    ///
-    /// It serves paths to one cell for units of size 1. Edits never wait for it, and never make an
-    /// answer wrong. After a wall is added, it still serves the paths that pass elsewhere. After one is
-    /// removed, searches do without it until it is built again.
-    ///
-    /// Which of several good paths is found depends on the guide, and saves leave it out. In a lockstep
-    /// game, let every peer call this on the tick at which one of them loads.
-    ///
-    /// ```
-    /// use gbfs_core::{Grid, GuideState, Tile, ivec2};
-    ///
-    /// let mut grid = Grid::from_ascii("...\n.#.\n...")?;
-    /// grid.build_guide();
-    /// grid.set_tile(ivec2(1, 0), Tile::Wall)?;
-    /// assert_eq!(grid.guide_state(), GuideState::Stale);
-    /// assert_eq!(grid.find_path(ivec2(0, 0), ivec2(2, 0))?.cost().in_cells(), 6.0);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn build_guide(&mut self) -> GuideState {
-        self.guide.next = None;
-        self.advance_guide(u64::MAX);
-        self.guide_state()
-    }
-
-    /// Spends about this many [units](Work::units) on building a guide, unless there is a fresh one.
-    ///
-    /// The grid may be edited between slices. The old guide serves until the new one is whole.
-    pub fn advance_guide(&mut self, units: u64) -> Work {
-        let mut meter = Meter::up_to(units);
-        if matches!(self.guide_state(), GuideState::Fresh | GuideState::Unsuited) || units == 0 {
-            return meter.work;
-        }
-        let start = || (Box::new(Builder::new(&self.terrain, &mut meter)), Drift::default());
-        let (builder, drift) = self.guide.next.take().unwrap_or_else(start);
-        match builder.advance(&mut meter) {
-            build::Progress::Paused(builder) => self.guide.next = Some((builder, drift)),
-            build::Progress::Done(guide) => self.guide.ready = Some((guide, drift)),
-            build::Progress::TooBig => self.guide = GuideKeeper { gave_up: true, ..GuideKeeper::default() },
-        }
-        meter.work
-    }
-
-    /// Frees the guide.
-    pub fn drop_guide(&mut self) {
-        self.guide.start_over();
-    }
-
-    /// Where the guide stands.
-    pub fn guide_state(&self) -> GuideState {
-        match &self.guide.ready {
-            _ if self.guide.gave_up || !self.terrain.links.is_empty() => GuideState::Unsuited,
-            Some((_, drift)) if *drift == Drift::default() => GuideState::Fresh,
-            Some(_) => GuideState::Stale,
-            None => GuideState::Absent,
-        }
     }
 }

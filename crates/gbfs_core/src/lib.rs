@@ -31,55 +31,40 @@
 //!
 //! The feature `serde` lets a [`Grid`] be saved and loaded.
 
-mod cost;
-mod direction;
-mod disconnect;
-mod error;
-mod field;
-mod goal;
+mod engine;
+mod geometry;
 mod grid;
 mod guide;
-mod layout;
-mod line;
-mod link;
-mod mask;
-mod path;
+mod map;
+mod model;
 mod query;
-mod range;
-mod recheck;
-mod rect;
-pub mod reference;
-mod regions;
-mod rule;
-mod search;
-mod steps;
-mod terrain;
-mod tile;
-mod unit;
-mod view;
-mod work;
 
 pub use glam::{IVec2, UVec2, ivec2};
 
 pub use self::{
-    cost::Cost,
-    error::{Failure, GridError, ParseError, PathError, Refusal},
-    field::DistanceField,
-    goal::{Goal, Radius},
-    grid::{Change, ChangeKind, Grid, Version},
+    geometry::{cost::Cost, layout::GridLayout, parse::ParseError, rect::CellRect, rule::Diagonals},
+    grid::Grid,
     guide::GuideState,
-    layout::GridLayout,
-    link::Link,
-    mask::Mask,
-    path::{Path, Travel, Waypoint},
-    query::{PathQuery, Search},
-    range::MoveRange,
-    rect::CellRect,
-    regions::Region,
-    rule::Diagonals,
-    search::{PathSearch, Progress},
-    steps::{PathCursor, Step},
-    tile::Tile,
-    unit::Unit,
-    work::{Visit, Work},
+    map::{
+        history::{Change, ChangeKind, Version},
+        regions::Region,
+    },
+    model::{
+        cursor::{PathCursor, Step},
+        error::{Failure, GridError, PathError, Refusal},
+        goal::{Goal, Radius},
+        link::Link,
+        mask::Mask,
+        path::{Path, Travel, Waypoint},
+        tile::Tile,
+        unit::Unit,
+        work::{Visit, Work},
+    },
+    query::{
+        field::DistanceField,
+        path_query::{PathQuery, Search},
+        range::MoveRange,
+        reference,
+        search::{PathSearch, Progress},
+    },
 };

@@ -1,6 +1,7 @@
 //! A grid typed into source code.
 
-use crate::{Grid, GridError, Tile};
+use super::Grid;
+use crate::model::{error::GridError, tile::Tile};
 
 impl Grid {
     /// Reads ASCII art: `.` is floor, `#` or `@` a wall, and `1` to `9` the cost to enter.

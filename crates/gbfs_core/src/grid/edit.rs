@@ -4,7 +4,12 @@ use std::sync::Arc;
 
 use glam::IVec2;
 
-use crate::{CellRect, ChangeKind, Cost, Diagonals, Grid, GridError, Link, Tile, regions::Regions};
+use super::Grid;
+use crate::{
+    geometry::{cost::Cost, rect::CellRect, rule::Diagonals},
+    map::{history::ChangeKind, regions::Regions},
+    model::{error::GridError, link::Link, tile::Tile},
+};
 
 /// A batch of more cells than this is recorded as one change.
 const ITEMISED_CELLS: usize = 64;
@@ -52,7 +57,7 @@ impl Grid {
     /// Changes the diagonal rule. It takes a pass over the map.
     pub fn set_diagonals(&mut self, rule: Diagonals) {
         if rule != self.diagonals() {
-            Arc::make_mut(&mut self.terrain).rule = rule;
+            Arc::make_mut(&mut self.board).rule = rule;
             self.refresh_all();
             self.rules_changed();
         }
@@ -63,7 +68,7 @@ impl Grid {
         let cost = Cost::from_cells(cells).filter(|_| (1.0..=2.0).contains(&cells));
         let cost = cost.ok_or(GridError::DiagonalCost(cells))?;
         if cost != self.diagonal_cost() {
-            Arc::make_mut(&mut self.terrain).diagonal_price = cost.0;
+            Arc::make_mut(&mut self.board).diagonal_price = cost.0;
             self.rules_changed();
         }
         Ok(())
@@ -77,7 +82,7 @@ impl Grid {
             return Err(GridError::Link(link));
         }
         for way in link.ways() {
-            Arc::make_mut(&mut Arc::make_mut(&mut self.terrain).links).insert(way);
+            Arc::make_mut(&mut Arc::make_mut(&mut self.board).links).insert(way);
             self.link_changed(way, ChangeKind::Opened);
         }
         if self.is_open(link.from) && self.is_open(link.to) {
@@ -88,21 +93,21 @@ impl Grid {
 
     /// Removes a link, whatever it costs: both ways if it is two-way. Says whether there was one.
     pub fn remove_link(&mut self, link: Link) -> bool {
-        let present: Vec<_> = link.ways().filter(|way| self.terrain.links.get(way.from, way.to).is_some()).collect();
+        let present: Vec<_> = link.ways().filter(|way| self.board.links.get(way.from, way.to).is_some()).collect();
         for &way in &present {
-            Arc::make_mut(&mut Arc::make_mut(&mut self.terrain).links).remove(way.from, way.to);
+            Arc::make_mut(&mut Arc::make_mut(&mut self.board).links).remove(way.from, way.to);
             self.link_changed(way, ChangeKind::Closed);
         }
         if !present.is_empty() && self.is_open(link.from) && self.is_open(link.to) {
-            self.regions.split(&self.terrain, [link.from, link.to].into_iter());
+            self.regions.split(&self.board, [link.from, link.to].into_iter());
         }
         !present.is_empty()
     }
 
     fn link_changed(&mut self, way: Link, kind: ChangeKind) {
-        let terrain = Arc::make_mut(&mut self.terrain);
-        terrain.refresh_marks(way.from.into());
-        terrain.refresh_stops_around(way.from);
+        let board = Arc::make_mut(&mut self.board);
+        board.refresh_marks(way.from.into());
+        board.refresh_stops_around(way.from);
         self.history.record(way.from.into(), kind);
     }
 
@@ -122,7 +127,7 @@ impl Grid {
 
     /// Applies `count` edits that have been checked.
     fn edit(&mut self, edits: impl Iterator<Item = (IVec2, Tile)>, count: usize) {
-        let bulk = count > ITEMISED_CELLS && count > self.terrain.cell_count() / BULK_SHARE;
+        let bulk = count > ITEMISED_CELLS && count > self.board.cell_count() / BULK_SHARE;
         let upkeep = if bulk { Upkeep::AfterBatch } else { Upkeep::AtOnce };
         let kinds = [ChangeKind::Closed, ChangeKind::Opened, ChangeKind::Repriced];
         let mut areas: [Option<CellRect>; 3] = [None; 3];
@@ -140,7 +145,7 @@ impl Grid {
         }
         if bulk && areas != [None; 3] {
             if let [.., Some(repriced)] = areas {
-                Arc::make_mut(&mut self.terrain).refresh_marks(repriced.grown(1));
+                Arc::make_mut(&mut self.board).refresh_marks(repriced.grown(1));
             }
             self.refresh_all();
         }
@@ -150,21 +155,21 @@ impl Grid {
     }
 
     fn refresh_all(&mut self) {
-        Arc::make_mut(&mut self.terrain).refresh_all_stops();
-        self.regions = Regions::new(&self.terrain);
+        Arc::make_mut(&mut self.board).refresh_all_stops();
+        self.regions = Regions::new(&self.board);
     }
 
     /// Says whether the cost changed.
     fn set_cost(&mut self, cell: IVec2, cost: u8, upkeep: Upkeep) -> bool {
-        if self.terrain.cost(cell) == cost {
+        if self.board.cost(cell) == cost {
             return false;
         }
-        let terrain = Arc::make_mut(&mut self.terrain);
-        let index = terrain.index(cell);
-        Arc::make_mut(&mut terrain.costs).set(index, cost);
+        let board = Arc::make_mut(&mut self.board);
+        let index = board.index(cell);
+        Arc::make_mut(&mut board.costs).set(index, cost);
         if upkeep == Upkeep::AtOnce {
-            terrain.refresh_marks(CellRect::from(cell).grown(1));
-            terrain.refresh_stops_around(cell);
+            board.refresh_marks(CellRect::from(cell).grown(1));
+            board.refresh_stops_around(cell);
         }
         true
     }
@@ -176,18 +181,18 @@ impl Grid {
 
     /// Says whether the cell changed.
     fn set_blocked(&mut self, cell: IVec2, blocked: bool, upkeep: Upkeep) -> bool {
-        if self.terrain.walls.get(cell) == blocked {
+        if self.board.walls.get(cell) == blocked {
             return false;
         }
-        let terrain = Arc::make_mut(&mut self.terrain);
-        terrain.walls.set(cell, blocked);
+        let board = Arc::make_mut(&mut self.board);
+        board.walls.set(cell, blocked);
         self.guide.note_edit(cell, blocked);
         if upkeep == Upkeep::AtOnce {
-            terrain.refresh_stops_around(cell);
+            board.refresh_stops_around(cell);
             if blocked {
-                self.regions.closed(terrain, cell);
+                self.regions.closed(board, cell);
             } else {
-                self.regions.opened(terrain, cell);
+                self.regions.opened(board, cell);
             }
         }
         true

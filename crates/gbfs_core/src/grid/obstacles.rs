@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::IVec2;
 
-use crate::{CellRect, ChangeKind, Grid};
+use super::Grid;
+use crate::{geometry::rect::CellRect, map::history::ChangeKind};
 
 /// The cells that obstacles cover.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +36,7 @@ impl Grid {
     /// stay out of saves.
     pub fn add_obstacle(&mut self, area: CellRect) {
         self.for_each_cover(area, ChangeKind::Closed, |grid, cell| {
-            let first = Cover { count: 0, wall_beneath: grid.terrain.walls.get(cell) };
+            let first = Cover { count: 0, wall_beneath: grid.board.walls.get(cell) };
             grid.obstacles.0.entry(cell.to_array()).or_insert(first).count += 1;
             grid.set_covered(cell, true)
         });

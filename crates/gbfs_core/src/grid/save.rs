@@ -3,9 +3,11 @@
 use glam::{IVec2, uvec2};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
+use super::Grid;
 use crate::{
-    Cost, Grid, Link, Tile,
-    terrain::{Costs, Plane, Terrain},
+    geometry::cost::Cost,
+    map::{board::Board, costs::Costs, plane::Plane},
+    model::{link::Link, tile::Tile},
 };
 
 const FORMAT_VERSION: u32 = 1;
@@ -49,7 +51,7 @@ impl Saved {
     fn of(grid: &Grid) -> Self {
         let mut runs: Vec<Run> = Vec::new();
         for cell in grid.bounds().cells() {
-            let (wall, cost) = (grid.tile(cell) == Some(Tile::Wall), grid.terrain.cost(cell));
+            let (wall, cost) = (grid.tile(cell) == Some(Tile::Wall), grid.board.cost(cell));
             match runs.last_mut() {
                 Some(run) if (run.1, run.2) == (wall, cost) => run.0 += 1,
                 _ => runs.push(Run(1, wall, cost)),
@@ -97,8 +99,8 @@ impl Saved {
         let each_cell = || self.runs.iter().flat_map(|run| std::iter::repeat_n(run, run.0 as usize));
         let walls: Vec<bool> = each_cell().map(|run| run.1).collect();
         let costs = Costs::from_cells(each_cell().map(|run| run.2).collect());
-        let terrain = Terrain::new(size, Plane::from_fn(size, |index| walls[index]), costs);
-        let mut grid = Grid::from_terrain(terrain).with_diagonals(self.diagonals.parse()?);
+        let board = Board::new(size, Plane::from_fn(size, |index| walls[index]), costs);
+        let mut grid = Grid::from_board(board).with_diagonals(self.diagonals.parse()?);
         grid.set_diagonal_cost(Cost(self.diagonal_cost).in_cells())?;
         for link in self.links {
             grid.add_link(Link::one_way(IVec2::from(link.from), IVec2::from(link.to), Cost(link.cost)))?;

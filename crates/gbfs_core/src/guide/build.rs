@@ -8,8 +8,8 @@ use super::{
     landmarks::Survey,
 };
 use crate::{
-    terrain::{Plane, Terrain},
-    work::Meter,
+    map::{board::Board, plane::Plane},
+    model::work::Meter,
 };
 
 /// With more edges than this for each cell, a guide is too big to pay.
@@ -24,34 +24,34 @@ pub(super) struct Builder {
     survey: Option<Survey>,
 }
 
-pub(super) enum Progress {
+pub(super) enum BuildProgress {
     Paused(Box<Builder>),
     Done(Arc<Guide>),
     TooBig,
 }
 
 impl Builder {
-    pub fn new(live: &Terrain, meter: &mut Meter) -> Self {
+    pub fn new(live: &Board, meter: &mut Meter) -> Self {
         let mut graph = Graph::new(live);
         meter.charge(live.stops.words.len() as u64 / 2);
         if live.marks.is_some() {
             // The stops still hold the marks for costs.
-            graph.terrain.refresh_all_stops();
+            graph.board.refresh_all_stops();
             meter.charge(2 * live.stops.words.len() as u64);
         }
         Self { graph, rows_done: 0, edges_trimmed: 0, survey: None }
     }
 
     pub fn walls(&self) -> &Plane {
-        &self.graph.terrain.walls
+        &self.graph.board.walls
     }
 
-    pub fn advance(mut self: Box<Self>, meter: &mut Meter) -> Progress {
+    pub fn advance(mut self: Box<Self>, meter: &mut Meter) -> BuildProgress {
         while meter.has_work_left() {
             let graph = &mut self.graph;
-            if graph.corners.len() > MAX_CORNERS || graph.edges.len() > EDGES_PER_CELL * graph.terrain.cell_count() {
-                return Progress::TooBig;
-            } else if self.rows_done < graph.terrain.size.y {
+            if graph.corners.len() > MAX_CORNERS || graph.edges.len() > EDGES_PER_CELL * graph.board.cell_count() {
+                return BuildProgress::TooBig;
+            } else if self.rows_done < graph.board.size.y {
                 graph.add_corners(self.rows_done, meter);
                 self.rows_done += 1;
             } else if graph.first_edges.len() < graph.corners.len() {
@@ -62,9 +62,9 @@ impl Builder {
                 graph.edges.shrink_to_fit();
                 graph.first_edges.shrink_to_fit();
                 let distances = self.survey.unwrap_or_default().distances;
-                return Progress::Done(Arc::new(Guide { graph: self.graph, distances }));
+                return BuildProgress::Done(Arc::new(Guide { graph: self.graph, distances }));
             }
         }
-        Progress::Paused(self)
+        BuildProgress::Paused(self)
     }
 }

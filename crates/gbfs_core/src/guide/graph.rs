@@ -5,15 +5,19 @@ use std::sync::Arc;
 use glam::{IVec2, ivec2};
 
 use crate::{
-    direction::{Dir, DirSet},
-    search::{
-        frontier::Place,
-        prune,
+    engine::{
+        nodes::Place,
+        prune::onward_directions,
         scan::{Lookout, scan},
     },
-    terrain::{Costs, Plane, Terrain},
-    view::View,
-    work::{Meter, OPEN_UNITS, Watcher},
+    geometry::direction::{Dir, DirSet},
+    map::{
+        board::{Board, corners},
+        costs::Costs,
+        plane::Plane,
+        view::View,
+    },
+    model::work::{Meter, OPEN_UNITS, Watcher},
 };
 
 /// An edge keeps its corner's number in 24 bits.
@@ -43,7 +47,7 @@ impl Edge {
 #[derive(Clone)]
 pub(super) struct Graph {
     /// The walls alone, with every corner marked, so that each scan ends at the first corner it meets.
-    pub terrain: Terrain,
+    pub board: Board,
     /// For each word of the marks, how many corners come before it.
     ranks: Vec<u32>,
     pub corners: Vec<Place>,
@@ -54,27 +58,27 @@ pub(super) struct Graph {
 
 impl Graph {
     /// A graph with no corners yet.
-    pub fn new(live: &Terrain) -> Self {
-        let terrain = Terrain {
+    pub fn new(live: &Board) -> Self {
+        let board = Board {
             marks: Some(Plane::filled(live.size, false)),
             costs: Arc::new(Costs::uniform(live.cell_count(), 1)),
             ..live.clone()
         };
-        Self { terrain, ranks: Vec::new(), corners: Vec::new(), first_edges: Vec::new(), edges: Vec::new() }
+        Self { board, ranks: Vec::new(), corners: Vec::new(), first_edges: Vec::new(), edges: Vec::new() }
     }
 
     /// Marks and numbers the corners of the next row.
     pub fn add_corners(&mut self, y: i32, meter: &mut Meter) {
-        for left in (0..self.terrain.size.x).step_by(64) {
-            let on_map = u64::MAX >> (64 - (self.terrain.size.x - left).min(64));
+        for left in (0..self.board.size.x).step_by(64) {
+            let on_map = u64::MAX >> (64 - (self.board.size.x - left).min(64));
             let mut corners = self.corners_from(ivec2(left, y)) & on_map;
             meter.charge(8 + 4 * u64::from(corners.count_ones()));
             while corners != 0 {
                 let cell = ivec2(left + corners.trailing_zeros() as i32, y);
                 corners &= corners - 1;
-                self.terrain.set_mark(cell, true);
-                self.terrain.stops.set(cell, true);
-                let word = self.terrain.stops.lane(Dir::POS_X).bit(cell) / 64;
+                self.board.set_mark(cell, true);
+                self.board.stops.set(cell, true);
+                let word = self.board.stops.lane(Dir::POS_X).bit(cell) / 64;
                 self.ranks.resize(word + 1, self.corners.len() as u32);
                 self.corners.push(Place::of(cell));
             }
@@ -83,12 +87,11 @@ impl Graph {
 
     /// Of 64 cells in a row, the open ones at which a jump in some direction stops for a corner.
     fn corners_from(&self, first: IVec2) -> u64 {
-        let walls = |offset: IVec2| self.terrain.walls.window(first + offset, Dir::POS_X);
+        let walls = |offset: IVec2| self.board.walls.window(first + offset, Dir::POS_X);
         let beside = |[along, side]: [IVec2; 2]| {
-            let corners =
-                crate::terrain::corners(self.terrain.rule, [walls(side - along), walls(side), walls(side + along)]);
+            let found = corners(self.board.rule, [walls(side - along), walls(side), walls(side + along)]);
             // A unit that can't cut corners comes to one only from an open cell.
-            if self.terrain.rule.cuts_corners() { corners } else { corners & !walls(-along) }
+            if self.board.rule.cuts_corners() { found } else { found & !walls(-along) }
         };
         let pairs =
             Dir::STRAIGHT.into_iter().flat_map(|dir| [-2, 2].map(|turn| [dir.offset(), dir.turned(turn).offset()]));
@@ -125,20 +128,20 @@ impl Graph {
 
     #[inline]
     pub fn view(&self) -> View<'_, true> {
-        View::plain(&self.terrain)
+        View::plain(&self.board)
     }
 
     /// The number of the corner at a marked cell.
     #[inline]
     pub fn corner_at(&self, cell: IVec2) -> u32 {
-        let bit = self.terrain.stops.lane(Dir::POS_X).bit(cell);
-        let word = self.terrain.marks.as_ref().map_or(0, |marks| marks.words[bit / 64]);
+        let bit = self.board.stops.lane(Dir::POS_X).bit(cell);
+        let word = self.board.marks.as_ref().map_or(0, |marks| marks.words[bit / 64]);
         self.ranks[bit / 64] + (word & !(u64::MAX << (bit % 64))).count_ones()
     }
 
     #[inline]
     pub fn edge_to(&self, cell: IVec2, arrival: Dir, price: u64) -> Edge {
-        let onward = prune::onward(&self.view(), cell, arrival.into());
+        let onward = onward_directions(&self.view(), cell, arrival.into());
         Edge { packed: self.corner_at(cell) << 8 | u32::from(onward.0), price: price as u32 }
     }
 

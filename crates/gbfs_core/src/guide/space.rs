@@ -4,16 +4,20 @@ use glam::IVec2;
 
 use super::{Guide, graph::Edge, landmarks::Distances};
 use crate::{
-    Cost, Waypoint,
-    cost::Prices,
-    direction::DirSet,
-    search::{
-        frontier::{Node, Offer, Place, Space, Successors},
-        route::{bend, chain, lay_out, two_legs},
+    engine::{
+        frontier::{Offer, Space, Successors},
+        nodes::{Node, Place},
+        waypoints::{bend, chain, lay_out, two_legs},
     },
-    terrain::is_set,
-    view::View,
-    work::{Meter, Watcher},
+    geometry::{
+        cost::{Cost, Prices},
+        direction::DirSet,
+    },
+    map::{plane::is_set, view::View},
+    model::{
+        path::Waypoint,
+        work::{Meter, Watcher},
+    },
 };
 
 /// How far a guide's answer can be believed.
@@ -27,17 +31,17 @@ pub(crate) enum Trust {
 }
 
 impl Trust {
-    /// Prices a guide's route for the unit, and says whether it holds.
+    /// Prices a guide's path for the unit, and says whether it holds.
     pub fn confirms<const PLAIN: bool>(
         self,
         view: &View<PLAIN>,
-        route: &mut [Waypoint],
+        waypoints: &mut [Waypoint],
         meter: &mut Meter<impl Watcher>,
     ) -> bool {
-        let cheapest = u64::from(view.terrain.costs.cheapest());
-        route.iter_mut().for_each(|waypoint| waypoint.cost = Cost(waypoint.cost.0 * cheapest));
+        let cheapest = u64::from(view.board.costs.cheapest());
+        waypoints.iter_mut().for_each(|waypoint| waypoint.cost = Cost(waypoint.cost.0 * cheapest));
         self == Self::Whole
-            || route
+            || waypoints
                 .array_windows()
                 .all(|[from, to]| view.line_price(from.cell, to.cell, meter) == Some(to.cost.0 - from.cost.0))
     }
@@ -120,10 +124,10 @@ impl Guide {
 
     #[inline]
     pub fn space<'a>(&'a self, approaches: &'a Approaches) -> GuideSpace<'a> {
-        GuideSpace { guide: self, approaches, prices: self.graph.terrain.prices() }
+        GuideSpace { guide: self, approaches, prices: self.graph.board.prices() }
     }
 
-    /// Fills `route` with the way over node `last` to the goal, as if every cell cost 1.
+    /// Fills `waypoints` with the way over node `last` to the goal, as if every cell cost 1.
     pub fn lay_out(
         &self,
         nodes: &[Node],
@@ -131,14 +135,14 @@ impl Guide {
         start: IVec2,
         approaches: &Approaches,
         spare: &mut Vec<Waypoint>,
-        route: &mut Vec<Waypoint>,
+        waypoints: &mut Vec<Waypoint>,
     ) {
         let space = self.space(approaches);
         chain(nodes, last, |place| space.cell(place), spare);
         // The last stretch was scanned from the goal, so it bends the other way round.
-        let bend = bend(self.graph.terrain.rule, approaches.goal, space.cell(nodes[last as usize].place));
+        let bend = bend(self.graph.board.rule, approaches.goal, space.cell(nodes[last as usize].place));
         spare.extend([bend, approaches.goal].map(|cell| Waypoint::walked_to(cell, 0)));
-        lay_out(&self.graph.view(), start, spare, route);
+        lay_out(&self.graph.view(), start, spare, waypoints);
     }
 }
 

@@ -1,0 +1,178 @@
+//! The best-first loop that every search but the classic walk runs on.
+
+use glam::IVec2;
+
+use super::{
+    nodes::{NO_PARENT, Node, Nodes, Place},
+    open_list::OpenList,
+};
+use crate::{
+    geometry::{cost::STRAIGHT, direction::DirSet},
+    model::{
+        path::Travel,
+        work::{Meter, OPEN_UNITS, Visit, Watcher},
+    },
+};
+
+/// A greedy search needs a node's later leads only to be complete, so it treats them as this much farther away.
+const REVISIT_DELAY: u64 = 256 * STRAIGHT;
+
+/// How a node's cost and estimate are weighed to rank it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Ranking {
+    cost: u64,
+    estimate: u64,
+}
+
+impl Ranking {
+    const SCALE: u64 = 256;
+
+    pub const GREEDY: Self = Self { cost: 0, estimate: Self::SCALE };
+    pub const OPTIMAL: Self = Self { cost: Self::SCALE, estimate: Self::SCALE };
+
+    /// Rounds the bound down, so that it holds. Past 1024 a higher one would change next to nothing.
+    pub const fn bounded(bound: f32) -> Self {
+        Self { cost: Self::SCALE, estimate: (bound.min(1024.0) * Self::SCALE as f32) as u64 }
+    }
+
+    #[inline]
+    fn is_near_optimal(self) -> bool {
+        2 * self.estimate <= 3 * self.cost
+    }
+
+    #[inline]
+    pub fn rank(self, cost: u64, estimate: u64) -> u64 {
+        cost * self.cost + estimate * self.estimate
+    }
+}
+
+/// A graph to search.
+pub(crate) trait Space: Sized {
+    fn cell(&self, place: Place) -> IVec2;
+    /// What the rest of the way costs at least. For a bound to hold, no move may lower it by more than its price.
+    fn estimate(&self, place: Place) -> u64;
+    /// Asked of each node as it comes off the open list.
+    fn is_goal(&mut self, node: &Node) -> bool;
+    /// Offers the node's successors, and returns the directions that it followed.
+    fn expand(&self, node: &Node, successors: &mut Successors<impl Watcher>) -> DirSet;
+}
+
+/// A way to a place.
+#[derive(Clone, Copy)]
+pub(crate) struct Offer {
+    pub place: Place,
+    /// From the start.
+    pub cost: u64,
+    pub leads: DirSet,
+    pub travel: Travel,
+}
+
+impl Offer {
+    #[inline]
+    pub fn on_foot(place: Place, cost: u64, leads: DirSet) -> Self {
+        Self { place, cost, leads, travel: Travel::Walk }
+    }
+}
+
+/// Why the loop stopped.
+pub(crate) enum Stop {
+    Found(u32),
+    Exhausted,
+    Paused,
+}
+
+#[derive(Default)]
+pub(crate) struct Frontier {
+    nodes: Nodes,
+    open: OpenList,
+    ranking: Ranking,
+}
+
+impl Frontier {
+    /// Forgets the last search, and gives the way to offer the new one its starts.
+    pub fn restart<'a, W>(&'a mut self, ranking: Ranking, meter: &'a mut Meter<W>) -> Successors<'a, W> {
+        self.nodes.clear();
+        self.open.clear();
+        self.ranking = ranking;
+        Successors { frontier: self, meter, parent: NO_PARENT }
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes.list
+    }
+
+    /// Expands the best node until one is a goal, none is left, or the work is used up.
+    pub fn run(&mut self, space: &mut impl Space, meter: &mut Meter<impl Watcher>) -> Stop {
+        while meter.has_work_left() {
+            let Some(index) = self.open.pop() else { return Stop::Exhausted };
+            let slot = &mut self.nodes.list[index as usize];
+            // A node that got cheaper while it waited is on the list twice.
+            if !std::mem::take(&mut slot.is_queued) {
+                continue;
+            }
+            let node = *slot;
+            slot.was_expanded = true;
+            if space.is_goal(&node) {
+                return Stop::Found(index);
+            }
+            meter.expanded(|| space.cell(node.place));
+            let followed = space.expand(&node, &mut Successors { frontier: self, meter, parent: index });
+            self.nodes.list[index as usize].followed |= followed;
+        }
+        Stop::Paused
+    }
+}
+
+/// Takes the successors of one node.
+pub(crate) struct Successors<'a, W> {
+    frontier: &'a mut Frontier,
+    pub meter: &'a mut Meter<W>,
+    parent: u32,
+}
+
+impl<W: Watcher> Successors<'_, W> {
+    #[inline]
+    pub fn ranking(&self) -> Ranking {
+        self.frontier.ranking
+    }
+
+    #[inline(always)]
+    pub fn offer(&mut self, space: &impl Space, offer: Offer) {
+        let Offer { place, cost, leads, travel } = offer;
+        let Frontier { nodes, open, ranking } = &mut *self.frontier;
+        self.meter.charge(OPEN_UNITS);
+        let Some(index) = nodes.find_or_claim(place) else {
+            let estimate = space.estimate(place);
+            open.push(ranking.rank(cost, estimate), estimate, nodes.list.len() as u32);
+            let (parent, followed) = (self.parent, DirSet::NONE);
+            let node =
+                Node { place, parent, cost, estimate, travel, leads, followed, is_queued: true, was_expanded: false };
+            nodes.list.push(node);
+            self.meter.watcher.see(|| Visit::Opened(space.cell(place)));
+            return;
+        };
+
+        // Pruning by direction trusts that a node was reached by a cheapest way, which only the optimal order
+        // promises. An order near it expands a node anew when a cheaper way turns up. A greedier one would do that
+        // over and over, so it keeps the leads of every way, and follows each direction once.
+        let node = &mut nodes.list[index as usize];
+        let (is_cheaper, is_near_optimal) = (cost < node.cost, ranking.is_near_optimal());
+        if is_near_optimal && cost > node.cost {
+            return;
+        }
+        if is_near_optimal && is_cheaper {
+            (node.leads, node.followed, node.was_expanded) = (DirSet::NONE, DirSet::NONE, false);
+        }
+        let has_more_to_do = !leads.without(node.leads).is_empty() || !node.was_expanded;
+        node.leads |= leads;
+        if is_cheaper {
+            // Even where the saving is not passed on to the nodes beyond, the bound holds and the path gains it.
+            (node.cost, node.parent, node.travel) = (cost, self.parent, travel);
+        }
+        if if node.is_queued { is_cheaper && ranking.cost > 0 } else { has_more_to_do } {
+            node.is_queued = true;
+            let delay = if node.was_expanded && *ranking == Ranking::GREEDY { REVISIT_DELAY } else { 0 };
+            open.push(ranking.rank(node.cost, node.estimate + delay), node.estimate, index);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The space of jump points: the cells where a cheapest path may have to turn.
+
+use glam::IVec2;
+
+use super::{
+    estimate::Estimator,
+    frontier::{Offer, Ranking, Space, Successors},
+    nodes::{Node, Place},
+    prune::onward_directions,
+    scan::{Lookout, scan},
+    target::Target,
+};
+use crate::{
+    geometry::{
+        cost::STRAIGHT,
+        direction::{Dir, DirSet},
+        rect::CellRect,
+    },
+    map::view::View,
+    model::work::{Visit, Watcher},
+};
+
+/// The most steps in one sweep. With the jumps' reach, it caps the work between two pauses.
+const SWEEP_STEPS: i32 = 128;
+/// By how many cells a sweep may look worse than its node before it is put off, unless the order is greedy.
+const SWEEP_SLACK: u64 = 16;
+
+/// A node's leads are the directions in which the search came to it.
+pub(crate) struct JumpSpace<'a, const PLAIN: bool> {
+    pub view: View<'a, PLAIN>,
+    pub target: &'a Target,
+    pub estimator: &'a Estimator,
+}
+
+impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
+    #[inline]
+    fn cell(&self, place: Place) -> IVec2 {
+        place.cell()
+    }
+
+    #[inline]
+    fn estimate(&self, place: Place) -> u64 {
+        self.estimator.from(place.cell())
+    }
+
+    #[inline]
+    fn is_goal(&mut self, node: &Node) -> bool {
+        self.target.accepts(&self.view, node.place.cell())
+    }
+
+    #[inline]
+    fn expand(&self, node: &Node, successors: &mut Successors<impl Watcher>) -> DirSet {
+        let cell = node.place.cell();
+        if !node.was_expanded {
+            self.view.links_from(cell, |link| {
+                let (place, cost) = (Place::of(link.cell), node.cost + link.price);
+                successors.offer(self, Offer { place, cost, leads: DirSet::ALL, travel: link.travel });
+            });
+        }
+        let dirs = onward_directions(&self.view, cell, node.leads).without(node.followed);
+        let mut lookout = Expansion { space: self, cost: node.cost, estimate: node.estimate, successors };
+        let mut reads = 0;
+        for dir in dirs {
+            reads += scan(&self.view, cell, dir, &mut lookout);
+        }
+        successors.meter.charge(reads * self.view.effort());
+        dirs
+    }
+}
+
+/// Turns what the scans from one node find into its successors.
+struct Expansion<'a, 'b, const PLAIN: bool, W> {
+    space: &'a JumpSpace<'a, PLAIN>,
+    cost: u64,
+    estimate: u64,
+    successors: &'a mut Successors<'b, W>,
+}
+
+impl<const PLAIN: bool, W: Watcher> Lookout for Expansion<'_, '_, PLAIN, W> {
+    const REACH: i32 = 512;
+
+    #[inline]
+    fn goal_bounds(&self) -> Option<CellRect> {
+        Some(self.space.target.bounds)
+    }
+
+    #[inline]
+    fn goal_within(&self, from: IVec2, dir: Dir, length: i32) -> Option<i32> {
+        self.space.target.first_hit(&self.space.view, from, dir, length)
+    }
+
+    /// A sweep that stops paying is put on the open list, and often never taken up again.
+    #[inline]
+    fn ends_sweep(&self, cell: IVec2, steps: i32, price: u64) -> bool {
+        let (ranking, estimate) = (self.successors.ranking(), self.space.estimator.from(cell));
+        let is_paying = if ranking == Ranking::GREEDY {
+            // It goes on only while every step gains a cell. Finer choices make greedy paths 1% cheaper.
+            estimate + steps as u64 * STRAIGHT <= self.estimate
+        } else {
+            ranking.rank(price * self.space.view.cost(cell), estimate)
+                <= ranking.rank(0, self.estimate + SWEEP_SLACK * STRAIGHT)
+        };
+        steps >= SWEEP_STEPS || !is_paying
+    }
+
+    #[inline]
+    fn passed(&mut self, from: IVec2, dir: Dir, length: i32) {
+        self.successors.meter.watcher.see(|| Visit::Scanned(CellRect::new(from, from + dir.offset() * length)));
+    }
+
+    #[inline(never)]
+    fn stopped(&mut self, cell: IVec2, arrival: Dir, price: u64) {
+        let cost = self.cost + price * self.space.view.cost(cell);
+        self.successors.offer(self.space, Offer::on_foot(Place::of(cell), cost, arrival.into()));
+    }
+}

@@ -1,0 +1,69 @@
+//! Finding the floor nearest to a spot, for snapping and partial paths.
+
+use glam::{IVec2, ivec2};
+
+use super::{cells::CellRules, target::Target};
+use crate::{geometry::rect::CellRect, map::view::View, model::work::Meter};
+
+/// The cells that tie for the least distance so far.
+#[derive(Default)]
+pub(crate) struct Nearest {
+    pub cells: Vec<IVec2>,
+    distance_squared: i32,
+}
+
+impl Nearest {
+    pub fn clear(&mut self) {
+        self.cells.clear();
+        self.distance_squared = i32::MAX;
+    }
+
+    fn consider(&mut self, cell: IVec2, distance_squared: i32) {
+        if distance_squared < self.distance_squared {
+            self.cells.clear();
+            self.distance_squared = distance_squared;
+        }
+        if distance_squared == self.distance_squared {
+            self.cells.push(cell);
+        }
+    }
+
+    /// Considers the open cells around `spot`, row by row outward, until none can be nearer or the work is used up.
+    ///
+    /// `is_wanted` must answer alike for open cells that are side by side, since it is asked once for each stretch.
+    pub fn look_around(&mut self, spot: CellRect, view: &View, is_wanted: impl Fn(IVec2) -> bool, meter: &mut Meter) {
+        let map = view.board.bounds();
+        for away in 0.. {
+            let spare = self.distance_squared - away * away;
+            let rows = [spot.min.y - away, spot.max.y + away];
+            if spare < 0 || !meter.has_work_left() || rows[0] < 0 && rows[1] > map.max.y {
+                return;
+            }
+            let Some(area) = spot.grown(spare.isqrt().max(away)).intersection(map) else { return };
+            let stride = if away == 0 { 1 } else { rows[1] - rows[0] };
+            for y in (rows[0]..=rows[1]).step_by(stride as usize).filter(|y| (0..=map.max.y).contains(y)) {
+                meter.charge(view.effort() * (1 + (area.max.x - area.min.x) as u64 / 64));
+                for CellRect { min, max } in view.open_stretches(area, y) {
+                    meter.charge(1);
+                    let nearest = spot.min.x.clamp(min.x, max.x)..=spot.max.x.clamp(min.x, max.x);
+                    for cell in nearest.map(|x| ivec2(x, y)).take_while(|_| is_wanted(min)) {
+                        self.consider(cell, spot.gap(cell).length_squared());
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Floods all that can be reached, and keeps the cells nearest to a target.
+pub(crate) struct NearestReachable<'a> {
+    pub target: &'a Target,
+    pub nearest: &'a mut Nearest,
+}
+
+impl CellRules for NearestReachable<'_> {
+    fn settle(&mut self, cell: IVec2) -> bool {
+        self.nearest.consider(cell, self.target.distance_squared(cell));
+        false
+    }
+}

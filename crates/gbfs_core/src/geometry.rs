@@ -1,0 +1,10 @@
+//! Cells, directions, lines and costs, with no knowledge of any map.
+
+pub(crate) mod cost;
+pub(crate) mod direction;
+pub(crate) mod layout;
+pub(crate) mod limits;
+pub(crate) mod line;
+pub(crate) mod parse;
+pub(crate) mod rect;
+pub(crate) mod rule;

@@ -1,0 +1,6 @@
+//! How big a map can be.
+
+/// The longest side, in cells. A coordinate then fits in 14 bits.
+pub(crate) const MAX_SIDE: u32 = 16_384;
+/// The most cells in all.
+pub(crate) const MAX_CELLS: u32 = 1 << 26;

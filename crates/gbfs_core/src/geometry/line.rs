@@ -1,0 +1,87 @@
+//! The cells that a straight line between two cell centres crosses.
+
+use std::cmp::Ordering;
+
+use glam::{IVec2, ivec2};
+
+use super::rule::Diagonals;
+
+/// Yields each cell that a line enters. It steps diagonally only where it passes exactly through a corner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Line {
+    from: IVec2,
+    offset: IVec2,
+    /// How many cell borders it has crossed along each axis.
+    crossed: IVec2,
+}
+
+impl Line {
+    pub fn new(from: IVec2, to: IVec2) -> Self {
+        Self { from, offset: to - from, crossed: IVec2::ZERO }
+    }
+
+    /// Whether a line by `offset` runs along a row, a column or a diagonal.
+    #[inline]
+    pub fn follows_grid(offset: IVec2) -> bool {
+        offset.x == 0 || offset.y == 0 || offset.x.abs() == offset.y.abs()
+    }
+
+    /// Adds the cells after `from`, up to and with `to`.
+    #[inline]
+    pub fn append(from: IVec2, to: IVec2, cells: &mut Vec<IVec2>) {
+        let offset = to - from;
+        if Self::follows_grid(offset) {
+            let (step, mut cell) = (offset.signum(), from);
+            cells.extend((0..offset.abs().max_element()).map(|_| {
+                cell += step;
+                cell
+            }));
+        } else {
+            cells.extend(Self::new(from, to));
+        }
+    }
+
+    pub fn ends(&self) -> [IVec2; 2] {
+        [self.from, self.from + self.offset]
+    }
+
+    /// The cell that it has come to.
+    pub fn cell(&self) -> IVec2 {
+        self.from + self.crossed * self.offset.signum()
+    }
+
+    /// How much of the line, from 0 to 1, lies before the middle of its stretch in that cell.
+    pub fn share_done(&self) -> f32 {
+        let span = self.offset.abs();
+        if self.crossed == span {
+            return 1.0;
+        }
+        let border = |ahead: f32| (self.crossed.as_vec2() + ahead) / span.as_vec2();
+        (border(-0.5).max_element() + border(0.5).min_element()) / 2.0
+    }
+}
+
+impl Iterator for Line {
+    type Item = IVec2;
+
+    #[inline]
+    fn next(&mut self) -> Option<IVec2> {
+        let span = self.offset.abs();
+        if self.crossed == span {
+            return None;
+        }
+        // Which axis has its next border first.
+        self.crossed += match ((2 * self.crossed.x + 1) * span.y).cmp(&((2 * self.crossed.y + 1) * span.x)) {
+            Ordering::Less => IVec2::X,
+            Ordering::Greater => IVec2::Y,
+            Ordering::Equal => IVec2::ONE,
+        };
+        Some(self.cell())
+    }
+}
+
+/// Whether a line may go from one cell to the next, as far as the cells at its sides are concerned.
+#[inline]
+pub(crate) fn passes_sides(rule: Diagonals, from: IVec2, to: IVec2, is_open: impl Fn(IVec2) -> bool) -> bool {
+    from.x == to.x || from.y == to.y || rule.passes(is_open(ivec2(from.x, to.y)), is_open(ivec2(to.x, from.y)))
+}

@@ -1,0 +1,156 @@
+//! Everything that a search reads: walls, costs, links, and where jumps stop.
+
+use std::{
+    ops::{BitAnd, Not},
+    sync::Arc,
+};
+
+use glam::IVec2;
+
+use super::{
+    costs::Costs,
+    plane::{Plane, window_at},
+};
+use crate::{
+    geometry::{
+        cost::{DIAGONAL, Prices, STRAIGHT},
+        direction::Dir,
+        rect::CellRect,
+        rule::Diagonals,
+    },
+    model::link::Links,
+};
+
+/// The part of a grid that a paused search keeps as its snapshot.
+#[derive(Clone, Debug)]
+pub(crate) struct Board {
+    pub size: IVec2,
+    pub rule: Diagonals,
+    pub diagonal_price: u64,
+    /// Walls, obstacles and the border.
+    pub walls: Plane,
+    /// Cells that a jump must look at, whatever its direction: those where the cost changes and
+    /// those where a link starts. Absent until there is one.
+    pub marks: Option<Plane>,
+    /// Where a jump in each direction ends: at a wall, a mark, or a corner that opens a new way.
+    /// Edits keep it current, which makes a scan one read instead of five.
+    pub stops: Plane,
+    /// Shared, so that an edit of a wall under a paused search does not copy them.
+    pub costs: Arc<Costs>,
+    pub links: Arc<Links>,
+}
+
+impl Board {
+    pub fn new(size: IVec2, walls: Plane, costs: Costs) -> Self {
+        let mut board = Self {
+            size,
+            rule: Diagonals::default(),
+            diagonal_price: DIAGONAL,
+            stops: Plane::filled(size, true),
+            walls,
+            marks: None,
+            costs: Arc::new(costs),
+            links: Arc::default(),
+        };
+        if !board.costs.are_uniform() {
+            board.refresh_marks(board.bounds());
+        }
+        board.refresh_all_stops();
+        board
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> CellRect {
+        CellRect { min: IVec2::ZERO, max: self.size - 1 }
+    }
+
+    #[inline]
+    pub fn contains(&self, cell: IVec2) -> bool {
+        cell.as_uvec2().cmplt(self.size.as_uvec2()).all()
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.size.element_product() as usize
+    }
+
+    #[inline]
+    pub fn index(&self, cell: IVec2) -> usize {
+        (cell.y * self.size.x + cell.x) as usize
+    }
+
+    #[inline]
+    pub fn cost(&self, cell: IVec2) -> u8 {
+        self.costs.get(self.index(cell))
+    }
+
+    /// The prices of steps onto a cell that costs 1.
+    #[inline]
+    pub fn prices(&self) -> Prices {
+        let diagonal = if self.rule == Diagonals::Never { 2 * STRAIGHT } else { self.diagonal_price };
+        Prices { straight: STRAIGHT, diagonal }
+    }
+
+    pub fn set_mark(&mut self, cell: IVec2, marked: bool) {
+        if marked || self.marks.is_some() {
+            self.marks.get_or_insert_with(|| Plane::filled(self.size, false)).set(cell, marked);
+        }
+    }
+
+    /// Marks the cells of `area` that differ in cost from a neighbour or start a link, and no others.
+    pub fn refresh_marks(&mut self, area: CellRect) {
+        let bounds = self.bounds();
+        for cell in area.intersection(bounds).into_iter().flat_map(CellRect::cells) {
+            let cost = self.cost(cell);
+            let block = CellRect { min: (cell - 1).max(bounds.min), max: (cell + 1).min(bounds.max) };
+            let marked = block.cells().any(|other| self.cost(other) != cost)
+                || !self.links.is_empty() && self.links.leaving(cell).next().is_some();
+            self.set_mark(cell, marked);
+        }
+    }
+
+    /// Brings the stops up to date after a change to the wall at `cell` or to marks next to it.
+    pub fn refresh_stops_around(&mut self, cell: IVec2) {
+        for dir in Dir::STRAIGHT {
+            let lane = *self.walls.lane(dir);
+            let middle = lane.bit(cell);
+            for bit in [middle - lane.line_bits, middle, middle + lane.line_bits] {
+                for word in (bit - 1) / 64..=(bit + 1) / 64 {
+                    if lane.words().contains(&word) {
+                        self.refresh_stop_word(word, lane.line_bits);
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn refresh_all_stops(&mut self) {
+        for dir in Dir::STRAIGHT {
+            let lane = *self.walls.lane(dir);
+            lane.words().for_each(|word| self.refresh_stop_word(word, lane.line_bits));
+        }
+    }
+
+    fn refresh_stop_word(&mut self, word: usize, line_bits: usize) {
+        let corners_along = |bit: usize| {
+            let walls = [bit - 1, bit, bit + 1].map(|bit| window_at(&self.walls.words, bit));
+            corners(self.rule, walls)
+        };
+        let marks = self.marks.as_ref().map_or(0, |marks| marks.words[word]);
+        self.stops.words[word] = self.walls.words[word]
+            | marks
+            | corners_along(word * 64 - line_bits)
+            | corners_along(word * 64 + line_bits);
+    }
+}
+
+/// Where a straight jump must stop to turn around a corner in the line beside it.
+///
+/// Takes that line's walls one cell behind, level with, and one cell ahead of each position. A unit
+/// that may cut corners turns at the wall's last cell; any other has to go one cell past it.
+#[inline]
+pub(crate) fn corners<Bits>(rule: Diagonals, [behind, level, ahead]: [Bits; 3]) -> Bits
+where
+    Bits: BitAnd<Output = Bits> + Not<Output = Bits>,
+{
+    if rule.cuts_corners() { level & !ahead } else { behind & !level }
+}

@@ -1,0 +1,99 @@
+//! What has changed on a grid, for whoever holds paths or fields of it.
+
+use std::{
+    collections::VecDeque,
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+use crate::geometry::rect::CellRect;
+
+/// How many changes a grid remembers.
+const REMEMBERED: usize = 1024;
+
+/// One state of one grid. Equal versions mean an equal map.
+///
+/// A new grid, a clone and a loaded save each have an identity of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Version {
+    identity: u64,
+    changes: u64,
+}
+
+impl Version {
+    /// Whether both are states of the same grid.
+    pub fn is_same_grid(self, other: Self) -> bool {
+        self.identity == other.identity
+    }
+}
+
+/// Something that happened to some cells of a grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// Holds the cells that changed, and perhaps others. For a link, it is the entrance.
+    pub area: CellRect,
+    /// What happened.
+    pub kind: ChangeKind,
+}
+
+/// What a [`Change`] means for paths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// A wall or obstacle came, or a link went: a path may be cut.
+    Closed,
+    /// A wall or obstacle went, or a link came: there may be a new way.
+    Opened,
+    /// A cost changed.
+    Repriced,
+}
+
+#[derive(Debug)]
+pub(crate) struct History {
+    version: Version,
+    recent: VecDeque<Change>,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(0);
+        let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
+        Self { version: Version { identity, changes: 0 }, recent: VecDeque::new() }
+    }
+}
+
+impl Clone for History {
+    /// Starts afresh: two copies with different edits must never share a version.
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl History {
+    #[inline]
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// The changes after `version`, oldest first, if they are all remembered.
+    pub fn since(&self, version: Version) -> Option<impl Iterator<Item = Change> + Clone + '_> {
+        let missed =
+            self.version.changes.checked_sub(version.changes).filter(|_| self.version.is_same_grid(version))?;
+        let known = (self.recent.len() as u64).checked_sub(missed)?;
+        Some(self.recent.range(known as usize..).copied())
+    }
+
+    pub fn record(&mut self, area: CellRect, kind: ChangeKind) {
+        if self.recent.len() == REMEMBERED {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(Change { area, kind });
+        self.version.changes += 1;
+    }
+
+    /// Records a change to everything.
+    pub fn forget(&mut self) {
+        self.recent.clear();
+        self.version.changes += 1;
+    }
+}

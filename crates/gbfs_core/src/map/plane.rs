@@ -1,0 +1,139 @@
+//! One bit a cell, laid out so that any straight direction reads 64 cells in one go.
+
+use glam::IVec2;
+
+use crate::geometry::{direction::Dir, rect::CellRect};
+
+/// Spare bits around each lane, so that the widest read of the biggest unit stays inside it.
+const MARGIN: i32 = 256;
+
+/// The map's lines, one after another, each in the order in which one direction meets its cells.
+///
+/// A border of one cell surrounds the map, so a scan always ends before it runs into the next line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lane {
+    /// The bit of cell (0, 0).
+    origin: i32,
+    /// How far the bit moves for one cell along x and along y.
+    strides: IVec2,
+    /// The distance between neighbouring lines, in bits.
+    pub line_bits: usize,
+    first_bit: usize,
+    last_bit: usize,
+}
+
+impl Lane {
+    #[inline]
+    pub fn bit(&self, cell: IVec2) -> usize {
+        (self.origin + self.strides.dot(cell)) as u32 as usize
+    }
+
+    #[inline]
+    pub fn moved(&self, bit: usize, offset: IVec2) -> usize {
+        bit.wrapping_add_signed(self.strides.dot(offset) as isize)
+    }
+
+    /// The words that hold the map's own lines.
+    pub fn words(&self) -> std::ops::RangeInclusive<usize> {
+        self.first_bit / 64..=self.last_bit / 64
+    }
+}
+
+/// A bit for each cell, kept once for each straight direction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Plane {
+    pub words: Vec<u64>,
+    lanes: [Lane; 4],
+}
+
+impl Plane {
+    /// A plane with every bit the same, the border's too.
+    pub fn filled(size: IVec2, value: bool) -> Self {
+        let mut end = 0;
+        let lanes = Dir::STRAIGHT.map(|dir| {
+            let (length, lines) = if dir.is_horizontal() { (size.x, size.y) } else { (size.y, size.x) };
+            let line_bits = length + 2;
+            let first = end + MARGIN + line_bits;
+            let last = first + line_bits * lines;
+            end = last + line_bits + MARGIN;
+            let along = dir.offset();
+            let across = IVec2::ONE - along.abs();
+            Lane {
+                origin: first + if along.element_sum() > 0 { 1 } else { length },
+                strides: along + across * line_bits,
+                line_bits: line_bits as usize,
+                first_bit: first as usize,
+                last_bit: last as usize,
+            }
+        });
+        Self { words: vec![if value { !0 } else { 0 }; end as usize / 64 + 2], lanes }
+    }
+
+    /// A plane with its border set, which asks `is_set` for the cell at each row-major index.
+    pub fn from_fn(size: IVec2, is_set: impl Fn(usize) -> bool) -> Self {
+        let mut plane = Self::filled(size, true);
+        // Block by block, so that the lanes that run along columns stay in the cache.
+        for top in (0..size.y).step_by(64) {
+            for left in (0..size.x).step_by(64) {
+                let corner = IVec2::new(left, top);
+                for cell in CellRect::new(corner, (corner + 63).min(size - 1)).cells() {
+                    if !is_set((cell.y * size.x + cell.x) as usize) {
+                        plane.set(cell, false);
+                    }
+                }
+            }
+        }
+        plane
+    }
+
+    #[inline]
+    pub fn lane(&self, dir: Dir) -> &Lane {
+        &self.lanes[dir.index() / 2]
+    }
+
+    /// The bit of a cell of the map or its border.
+    #[inline]
+    pub fn get(&self, cell: IVec2) -> bool {
+        let lane = &self.lanes[0];
+        let bit = (lane.origin + cell.x + cell.y * lane.strides.y) as u32 as usize;
+        is_set(&self.words, bit)
+    }
+
+    #[inline]
+    pub fn set(&mut self, cell: IVec2, value: bool) {
+        for lane in &self.lanes {
+            let bit = lane.bit(cell);
+            let word = &mut self.words[bit / 64];
+            *word = *word & !(1 << (bit % 64)) | u64::from(value) << (bit % 64);
+        }
+    }
+
+    /// The rows above, through and below a cell of the map, each from the column before it.
+    #[inline(always)]
+    pub fn rows_around(&self, cell: IVec2) -> [u64; 3] {
+        let lane = &self.lanes[0];
+        let bit = lane.bit(cell) - 1;
+        [
+            window_at(&self.words, bit - lane.line_bits),
+            window_at(&self.words, bit),
+            window_at(&self.words, bit + lane.line_bits),
+        ]
+    }
+
+    /// The bits of `first` and the 63 cells after it in `dir`. Those past the border mean nothing.
+    #[inline]
+    pub fn window(&self, first: IVec2, dir: Dir) -> u64 {
+        window_at(&self.words, self.lane(dir).bit(first))
+    }
+}
+
+#[inline]
+pub(crate) fn is_set(words: &[u64], bit: usize) -> bool {
+    words[bit / 64] >> (bit % 64) & 1 == 1
+}
+
+/// The 64 bits from `bit` on.
+#[inline]
+pub(crate) fn window_at(words: &[u64], bit: usize) -> u64 {
+    ((u128::from(words[bit / 64 + 1]) << 64 | u128::from(words[bit / 64])) >> (bit % 64)) as u64
+}

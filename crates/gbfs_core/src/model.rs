@@ -1,0 +1,11 @@
+//! The plain values that questions and answers are made of.
+
+pub(crate) mod cursor;
+pub(crate) mod error;
+pub(crate) mod goal;
+pub(crate) mod link;
+pub(crate) mod mask;
+pub(crate) mod path;
+pub(crate) mod tile;
+pub(crate) mod unit;
+pub(crate) mod work;

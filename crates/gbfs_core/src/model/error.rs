@@ -1,0 +1,130 @@
+//! What can go wrong, and why.
+
+use glam::{IVec2, UVec2};
+use thiserror::Error;
+
+use super::{link::Link, unit::Unit, work::Work};
+use crate::geometry::limits::{MAX_CELLS, MAX_SIDE};
+
+/// Why a grid could not be made or edited. A refused edit changes nothing.
+#[derive(Clone, Debug, Error, PartialEq)]
+#[non_exhaustive]
+pub enum GridError {
+    /// The size is zero or past the limits.
+    #[error(
+        "a map of {}x{} is not possible: each side must be 1 to {} cells, with at most {} cells in all",
+        .0.x, .0.y, MAX_SIDE, MAX_CELLS
+    )]
+    Size(UVec2),
+    /// The cell is not on the map.
+    #[error("cell {0} is outside the map")]
+    OutOfBounds(IVec2),
+    /// The cell was given a cost of 0.
+    #[error("cell {0} costs 0: costs run from 1 to 255")]
+    ZeroCost(IVec2),
+    /// The diagonal's cost is out of range.
+    #[error("a diagonal step cannot cost {0}: it must be from 1 to 2")]
+    DiagonalCost(f64),
+    /// A link's cost is out of range, or both its ends are one cell.
+    #[error("a link must join two different cells and cost more than 0, at most {}", Link::MAX_COST)]
+    Link(Link),
+    /// ASCII art holds a symbol with no meaning.
+    #[error("line {line}, column {column}: unknown symbol {symbol:?} (use . # @ or 1 to 9)")]
+    #[non_exhaustive]
+    Symbol {
+        /// Counted from 1.
+        line: usize,
+        /// Counted from 1.
+        column: usize,
+        /// What stands there.
+        symbol: char,
+    },
+    /// A row of ASCII art is not as long as the first.
+    #[error("line {line} has {found} cells, but the first row has {expected}")]
+    #[non_exhaustive]
+    Ragged {
+        /// Counted from 1.
+        line: usize,
+        /// The cells in this row.
+        found: usize,
+        /// The cells in the first row.
+        expected: usize,
+    },
+}
+
+/// A search that gave no path: why, and how much work it took to know.
+#[derive(Clone, Debug, Error, PartialEq)]
+#[error("{reason}")]
+pub struct PathError {
+    pub(crate) reason: Failure,
+    pub(crate) work: Work,
+}
+
+impl PathError {
+    /// Why there is no path.
+    pub fn reason(&self) -> &Failure {
+        &self.reason
+    }
+
+    /// The work done.
+    pub fn work(&self) -> Work {
+        self.work
+    }
+}
+
+impl From<Failure> for PathError {
+    fn from(reason: Failure) -> Self {
+        Self { reason, work: Work::default() }
+    }
+}
+
+/// Why there is no path, range or field.
+#[derive(Clone, Debug, Error, PartialEq)]
+#[non_exhaustive]
+pub enum Failure {
+    /// The unit does not fit where it starts.
+    #[error("the start is blocked")]
+    StartBlocked,
+    /// The goal has no cell where the unit fits.
+    #[error("the goal is blocked")]
+    GoalBlocked,
+    /// The start or a goal is not on the map.
+    #[error("the start or goal is outside the map")]
+    OutOfBounds,
+    /// No way leads to the goal.
+    #[error("the goal is unreachable")]
+    Unreachable,
+    /// The classic greedy walk got stuck after walking these cells. There may be a path all the same.
+    #[error("the walk ran into a dead end")]
+    DeadEnd(Vec<IVec2>),
+    /// The query's budget ran out. There may be a path all the same.
+    #[error("the search went over its budget")]
+    OverBudget,
+    /// The query cannot be run as it stands.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+}
+
+/// What is wrong with a query.
+#[derive(Clone, Copy, Debug, Error, PartialEq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// [`Goal::AnyOf`](crate::Goal::AnyOf) lists no cell.
+    #[error("the list of goals is empty")]
+    NoGoals,
+    /// The bound of [`Search::Bounded`](crate::Search::Bounded) is below 1 or not a number.
+    #[error("a bound of {0} is not possible: it must be at least 1")]
+    Bound(f32),
+    /// The unit's size is out of range.
+    #[error("a unit of size {0} is not possible: sizes run from 1 to {max}", max = Unit::MAX_SIZE)]
+    UnitSize(u32),
+    /// The unit's mask names a cell that is not on the map.
+    #[error("the unit's mask reaches outside the map")]
+    MaskOutOfBounds,
+    /// A reference search was given an option, or a map with links.
+    #[error("reference searches do not support {0}")]
+    NotInReference(&'static str),
+    /// A game's own search returned cells that are no legal way from the start to the goal.
+    #[error("the custom search returned an illegal path at cell {0}")]
+    IllegalPath(IVec2),
+}

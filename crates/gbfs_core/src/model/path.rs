@@ -1,0 +1,170 @@
+//! What a search returns.
+
+use glam::IVec2;
+
+use super::work::Work;
+use crate::geometry::{cost::Cost, line::Line, rect::CellRect};
+
+/// How a unit gets to a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Travel {
+    /// Over the ground.
+    Walk,
+    /// Through a [`Link`](crate::Link).
+    Link,
+}
+
+/// A cell where a path starts, turns, takes or leaves a link, or ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Waypoint {
+    /// Where it is.
+    pub cell: IVec2,
+    /// How the path gets here from the waypoint before: in a straight line, or by a link.
+    pub travel: Travel,
+    /// The path's cost from its start to here.
+    pub cost: Cost,
+}
+
+impl Waypoint {
+    #[inline]
+    pub(crate) fn walked_to(cell: IVec2, cost: u64) -> Self {
+        Self { cell, travel: Travel::Walk, cost: Cost(cost) }
+    }
+}
+
+/// A way over a grid, with its true cost and the work it took to find.
+///
+/// It stores only its waypoints, so a long path is small.
+///
+/// ```
+/// use gbfs_core::{Grid, ivec2};
+///
+/// let path = Grid::from_ascii("...\n##.")?.find_path(ivec2(0, 0), ivec2(2, 1))?;
+/// assert_eq!(path.cells(), [ivec2(0, 0), ivec2(1, 0), ivec2(2, 0), ivec2(2, 1)]);
+/// assert_eq!(path.waypoints().len(), 3);
+/// assert_eq!(path.cost().in_cells(), 3.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Path {
+    /// Never empty.
+    waypoints: Vec<Waypoint>,
+    pub(crate) bounds: CellRect,
+    pub(crate) work: Work,
+    pub(crate) ending: Ending,
+    pub(crate) snapped_start: bool,
+    pub(crate) goal_index: Option<usize>,
+}
+
+/// Where a path ends, compared with the goal that was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    AtGoal,
+    Snapped,
+    Partial,
+}
+
+impl Path {
+    /// Takes a path that is not empty.
+    pub(crate) fn new(waypoints: &[Waypoint], work: Work) -> Self {
+        let bounds = CellRect::around(waypoints.iter().map(|waypoint| waypoint.cell)).unwrap_or_default();
+        Self {
+            waypoints: waypoints.to_vec(),
+            bounds,
+            work,
+            ending: Ending::AtGoal,
+            snapped_start: false,
+            goal_index: None,
+        }
+    }
+
+    /// The turning points, with the start first and the end last.
+    pub fn waypoints(&self) -> &[Waypoint] {
+        &self.waypoints
+    }
+
+    /// Lists every cell, both ends included. Each is one legal step or one link from the one before.
+    pub fn cells(&self) -> Vec<IVec2> {
+        let legs = || self.waypoints.array_windows().map(|[from, to]| (from.cell, to.cell, to.travel));
+        let length = |(from, to, travel): (IVec2, IVec2, _)| match travel {
+            Travel::Walk => (to - from).abs().max_element() as usize,
+            Travel::Link => 1,
+        };
+        let mut cells = Vec::with_capacity(1 + legs().map(length).sum::<usize>());
+        cells.push(self.start());
+        for (from, to, travel) in legs() {
+            match travel {
+                Travel::Walk => Line::append(from, to, &mut cells),
+                Travel::Link => cells.push(to),
+            }
+        }
+        cells
+    }
+
+    /// The first cell.
+    pub fn start(&self) -> IVec2 {
+        self.waypoints[0].cell
+    }
+
+    /// The last cell.
+    pub fn end(&self) -> IVec2 {
+        self.last().cell
+    }
+
+    /// What the path cost on the map as it was searched.
+    pub fn cost(&self) -> Cost {
+        self.last().cost
+    }
+
+    /// The work it took to find.
+    pub fn work(&self) -> Work {
+        self.work
+    }
+
+    /// Whether it stops short of a goal that it could not reach.
+    pub fn is_partial(&self) -> bool {
+        self.ending == Ending::Partial
+    }
+
+    /// Whether the start was blocked, and the path begins on the nearest floor.
+    pub fn snapped_start(&self) -> bool {
+        self.snapped_start
+    }
+
+    /// Whether the goal was blocked, and the path ends on the nearest floor that can be reached.
+    pub fn snapped_goal(&self) -> bool {
+        self.ending == Ending::Snapped
+    }
+
+    /// For [`Goal::AnyOf`](crate::Goal::AnyOf), the place in its list of the cell that the path ends on or near.
+    pub fn goal_index(&self) -> Option<usize> {
+        self.goal_index
+    }
+
+    fn last(&self) -> &Waypoint {
+        &self.waypoints[self.waypoints.len() - 1]
+    }
+}
+
+/// Adds a waypoint to a path, in place of the last one if the path goes straight on through that.
+#[inline]
+pub(crate) fn extend_waypoints(waypoints: &mut Vec<Waypoint>, next: Waypoint) {
+    match waypoints.as_mut_slice() {
+        [.., last] if last.cell == next.cell => {}
+        [.., before, last] if goes_straight(before, last, &next) => *last = next,
+        _ => waypoints.push(next),
+    }
+}
+
+/// Lines at other angles are never joined, since each is priced by its own dearest cell.
+#[inline]
+fn goes_straight(before: &Waypoint, last: &Waypoint, next: &Waypoint) -> bool {
+    let (one, other) = (last.cell - before.cell, next.cell - last.cell);
+    one.signum() == other.signum()
+        && last.travel == Travel::Walk
+        && next.travel == Travel::Walk
+        && Line::follows_grid(one)
+        && Line::follows_grid(other)
+}

@@ -1,0 +1,93 @@
+//! Who is moving: a size, and a view of the map of its own.
+
+use glam::IVec2;
+
+use super::{error::Refusal, mask::Mask};
+use crate::geometry::rect::CellRect;
+
+/// Who is moving. The default fills one cell and sees the map as it is.
+///
+/// A unit of size *n* covers *n* x *n* cells. Its position, in queries and paths, is its *anchor*:
+/// the covered cell with the lowest x and y. With each step it pays for the dearest cell it covers.
+///
+/// ```
+/// use gbfs_core::{Grid, PathQuery, Unit, ivec2};
+///
+/// let grid = Grid::from_ascii("..#..\n.....\n..#..")?;
+/// let query = PathQuery::new(ivec2(0, 0), ivec2(3, 0));
+/// assert!(grid.search(&query).is_ok());
+/// assert!(grid.search(&query.with_unit(Unit::of_size(2))).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unit {
+    size: u32,
+    pub(crate) mask: Mask,
+}
+
+impl Default for Unit {
+    fn default() -> Self {
+        Self::of_size(1)
+    }
+}
+
+impl Unit {
+    /// The side of the biggest unit, in cells.
+    pub const MAX_SIZE: u32 = 32;
+
+    /// A unit of `size` x `size` cells. Queries refuse a size of 0 or above [`Unit::MAX_SIZE`].
+    pub const fn of_size(size: u32) -> Self {
+        Self { size, mask: Mask::new() }
+    }
+
+    /// Lets the unit see the map through `mask`.
+    #[must_use]
+    pub fn with_mask(mut self, mask: Mask) -> Self {
+        self.mask = mask;
+        self
+    }
+
+    /// The unit's side, in cells.
+    #[inline]
+    pub fn size(&self) -> u32 {
+        self.size
+    }
+
+    /// The mask through which it sees the map.
+    pub fn mask(&self) -> &Mask {
+        &self.mask
+    }
+
+    /// The cells that the unit covers when it stands at `anchor`.
+    #[inline]
+    pub fn footprint(&self, anchor: IVec2) -> CellRect {
+        CellRect { min: anchor, max: anchor.saturating_add(IVec2::splat(self.overhang())) }
+    }
+
+    /// The anchors at which the unit covers some cell of `area`.
+    #[inline]
+    pub(crate) fn anchors_over(&self, area: CellRect) -> CellRect {
+        CellRect { min: area.min - self.overhang(), max: area.max }
+    }
+
+    /// How far the unit reaches past its anchor.
+    #[inline]
+    pub(crate) fn overhang(&self) -> i32 {
+        self.size.clamp(1, Self::MAX_SIZE) as i32 - 1
+    }
+
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.size == 1 && self.mask.area().is_none()
+    }
+
+    pub(crate) fn check(&self, map: CellRect) -> Result<(), Refusal> {
+        if !(1..=Self::MAX_SIZE).contains(&self.size) {
+            return Err(Refusal::UnitSize(self.size));
+        }
+        match self.mask.area() {
+            Some(area) if !map.contains(area.min) || !map.contains(area.max) => Err(Refusal::MaskOutOfBounds),
+            _ => Ok(()),
+        }
+    }
+}

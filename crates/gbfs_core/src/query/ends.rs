@@ -1,0 +1,120 @@
+//! What can be settled before a search starts: refusals, snapping, and goals that regions rule out.
+
+use glam::IVec2;
+
+use super::{
+    path_query::{PathQuery, Search},
+    scratch::Scratch,
+};
+use crate::{
+    engine::{nearest::Nearest, target::Target},
+    grid::Grid,
+    map::view::View,
+    model::{
+        error::{Failure, Refusal},
+        path::Ending,
+        work::Meter,
+    },
+};
+
+/// The most work to spend on looking for floor near a goal. Past it a flood takes over, which can pause.
+const LOOKING_UNITS: u64 = 20_000;
+
+/// The ends that a search will have.
+#[derive(Clone, Copy)]
+pub(super) struct Ends {
+    pub start: IVec2,
+    pub ending: Ending,
+    /// Whether it takes a flood to learn which cells to aim at.
+    pub needs_flood: bool,
+}
+
+/// Checks the query and aims the scratch's target.
+pub(super) fn settle_ends(
+    grid: &Grid,
+    query: &PathQuery,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Ends, Failure> {
+    let Scratch { target, nearest, .. } = scratch;
+    let view = grid.view(&query.unit)?;
+    if let Search::Bounded(bound) = query.search
+        && (bound.is_nan() || bound < 1.0)
+    {
+        return Err(Refusal::Bound(bound).into());
+    }
+    target.aim_at(&query.goal, &view)?;
+    let start = settle_start(query, &view, target, nearest, meter)?;
+
+    // Regions can prove only that there is no way, and not even that for a unit that passes walls.
+    let region = (!query.unit.mask.opens_walls()).then(|| grid.regions.of(start));
+    let may_reach = |cell| region.is_none_or(|region| grid.regions.of(cell) == region);
+    let ending = match check_target(target, &view, may_reach, meter) {
+        Ok(()) => return Ok(Ends { start, ending: Ending::AtGoal, needs_flood: false }),
+        Err(Failure::GoalBlocked) if query.snap => Ending::Snapped,
+        Err(_) if query.partial => Ending::Partial,
+        Err(failure) => return Err(failure),
+    };
+
+    nearest.clear();
+    let mut looking = Meter::up_to(LOOKING_UNITS);
+    target.spots().for_each(|spot| nearest.look_around(spot, &view, may_reach, &mut looking));
+    meter.charge(looking.work.units);
+    let needs_flood = !looking.has_work_left();
+    if !needs_flood {
+        target.aim_at_cells(&nearest.cells);
+    }
+    Ok(Ends { start, ending, needs_flood })
+}
+
+fn settle_start(
+    query: &PathQuery,
+    view: &View,
+    target: &Target,
+    nearest: &mut Nearest,
+    meter: &mut Meter,
+) -> Result<IVec2, Failure> {
+    if !view.board.contains(query.start) {
+        return Err(Failure::OutOfBounds);
+    }
+    if view.is_open(query.start) {
+        return Ok(query.start);
+    }
+    nearest.clear();
+    if query.snap {
+        nearest.look_around(query.start.into(), view, |_| true, meter);
+    }
+    let cells = nearest.cells.iter().copied();
+    cells.min_by_key(|&cell| (target.distance_squared(cell), cell.y, cell.x)).ok_or(Failure::StartBlocked)
+}
+
+/// Passes if the unit fits at some goal that it may be able to reach.
+fn check_target(
+    target: &Target,
+    view: &View,
+    may_reach: impl Fn(IVec2) -> bool,
+    meter: &mut Meter,
+) -> Result<(), Failure> {
+    if let Some(cell) = target.only_cell() {
+        return match view.is_open(cell) {
+            true if may_reach(cell) => Ok(()),
+            true => Err(Failure::Unreachable),
+            false => Err(Failure::GoalBlocked),
+        };
+    }
+    let mut failure = Failure::GoalBlocked;
+    for (area, y) in target.areas().flat_map(|area| (area.min.y..=area.max.y).map(move |y| (area, y))) {
+        meter.charge(view.effort() * (1 + (area.max.x - area.min.x) as u64 / 64));
+        for stretch in view.open_stretches(area, y) {
+            let is_hopeful = may_reach(stretch.min);
+            if (is_hopeful || failure == Failure::GoalBlocked) && stretch.cells().any(|cell| target.accepts(view, cell))
+            {
+                if is_hopeful {
+                    return Ok(());
+                }
+                failure = Failure::Unreachable;
+            }
+        }
+    }
+    Err(failure)
+}

@@ -1,0 +1,259 @@
+//! The cost to a goal from every cell, kept current under edits.
+
+use std::{cmp::Reverse, collections::BinaryHeap, fmt};
+
+use glam::{IVec2, ivec2};
+
+use crate::{
+    engine::{nodes::Place, target::Target},
+    geometry::{cost::Cost, rect::CellRect},
+    grid::Grid,
+    map::{
+        history::Version,
+        view::{Move, View},
+    },
+    model::{
+        cursor::Step,
+        error::Failure,
+        goal::Goal,
+        unit::Unit,
+        work::{Meter, OPEN_UNITS, Work},
+    },
+};
+
+const NO_WAY: u64 = u64::MAX;
+
+/// The cost of the cheapest way to a goal from every cell: one search for any number of units.
+///
+/// After edits, [`DistanceField::update`] repairs just the cells whose cost changed. It takes 16 bytes a cell.
+///
+/// ```
+/// use gbfs_core::{Grid, Tile, Unit, ivec2};
+///
+/// let mut grid = Grid::new(5, 1)?;
+/// let mut field = grid.distance_field([ivec2(0, 0), ivec2(4, 0)], &Unit::default())?;
+/// assert_eq!(field.next_step(&grid, ivec2(1, 0)).unwrap().to, ivec2(0, 0));
+///
+/// grid.set_tile(ivec2(0, 0), Tile::Wall)?;
+/// field.update(&grid)?;
+/// assert_eq!(field.distance(ivec2(1, 0)).unwrap().in_cells(), 3.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct DistanceField {
+    goal: Goal,
+    unit: Unit,
+    target: Target,
+    size: IVec2,
+    entries: Vec<Entry>,
+    /// The grid's state whose changes have all been put in `dirty`.
+    version: Option<Version>,
+    /// Cells whose moves may have changed.
+    dirty: Vec<CellRect>,
+    /// Cells whose two costs differ, by the lower one.
+    unsettled: BinaryHeap<Reverse<(u64, u32)>>,
+}
+
+/// The field is right once both costs agree in every cell, as in Lifelong Planning A*.
+#[derive(Clone, Copy)]
+struct Entry {
+    /// What the cell tells its neighbours.
+    settled: u64,
+    /// What its neighbours tell it.
+    offered: u64,
+}
+
+impl Grid {
+    /// Works out the cost to `goal` from every cell. A blocked goal gives a field with no way, until it opens.
+    pub fn distance_field(&self, goal: impl Into<Goal>, unit: &Unit) -> Result<DistanceField, Failure> {
+        let mut field = DistanceField::new(goal, unit.clone());
+        field.update(self)?;
+        Ok(field)
+    }
+}
+
+impl DistanceField {
+    /// An empty field, to be filled by [`DistanceField::update`] or in slices by [`DistanceField::advance`].
+    pub fn new(goal: impl Into<Goal>, unit: Unit) -> Self {
+        Self {
+            goal: goal.into(),
+            unit,
+            target: Target::default(),
+            size: IVec2::ZERO,
+            entries: Vec::new(),
+            version: None,
+            dirty: Vec::new(),
+            unsettled: BinaryHeap::new(),
+        }
+    }
+
+    /// Where it leads.
+    pub fn goal(&self) -> &Goal {
+        &self.goal
+    }
+
+    /// Who it is for.
+    pub fn unit(&self) -> &Unit {
+        &self.unit
+    }
+
+    /// Brings the field up to date with `grid`, which may be another than before.
+    pub fn update(&mut self, grid: &Grid) -> Result<Work, Failure> {
+        self.advance(grid, u64::MAX)
+    }
+
+    /// Does about this many [units](Work::units) of an update. The grid may be edited between slices.
+    pub fn advance(&mut self, grid: &Grid, units: u64) -> Result<Work, Failure> {
+        let unit = self.unit.clone();
+        let view =
+            grid.view(&unit).map_err(Failure::from).and_then(|view| self.note_changes(grid, &view).map(|()| view));
+        let view = view.inspect_err(|_| *self = Self::new(self.goal.clone(), unit.clone()))?;
+        let mut meter = Meter::up_to(units);
+        while meter.has_work_left() {
+            if let Some(area) = self.dirty.pop() {
+                self.reconsider_first_row(area, &view, &mut meter);
+            } else if let Some(Reverse((cost, place))) = self.unsettled.pop() {
+                self.settle(Place(place).cell(), cost, &view, &mut meter);
+            } else {
+                break;
+            }
+        }
+        Ok(meter.work)
+    }
+
+    /// Whether every cell is right for `grid` as it is now.
+    pub fn is_current(&self, grid: &Grid) -> bool {
+        self.version == Some(grid.version()) && self.dirty.is_empty() && self.unsettled.is_empty()
+    }
+
+    /// The cost from `cell` to the nearest goal, or `None` if there is no way.
+    pub fn distance(&self, cell: IVec2) -> Option<Cost> {
+        let is_inside = cell.cmpge(IVec2::ZERO).all() && cell.cmplt(self.size).all();
+        is_inside.then(|| self.entry(cell).settled).filter(|&cost| cost != NO_WAY).map(Cost)
+    }
+
+    /// The first step of a cheapest way from `cell`. `None` at a goal, and where there is no way.
+    ///
+    /// The step is legal on `grid` as it is now, even while the field lags behind.
+    pub fn next_step(&self, grid: &Grid, cell: IVec2) -> Option<Step> {
+        self.best_step(grid, cell, |here, there, price| (there < here).then_some(there + price))
+    }
+
+    /// The step from `cell` to the neighbour farthest from the goals. `None` where none is farther.
+    ///
+    /// It looks one step ahead only, so a fleeing unit can be cornered.
+    pub fn flee_step(&self, grid: &Grid, cell: IVec2) -> Option<Step> {
+        self.best_step(grid, cell, |here, there, _| (there > here).then_some(NO_WAY - there))
+    }
+
+    /// The legal step with the lowest score, from the distances at both its ends and its price.
+    fn best_step(&self, grid: &Grid, cell: IVec2, score: impl Fn(u64, u64, u64) -> Option<u64>) -> Option<Step> {
+        let view = grid.view(&self.unit).ok().filter(|_| grid.contains(cell))?;
+        // A unit under a new wall has no distance of its own, and takes the best way out.
+        let here = self.distance(cell).map_or(NO_WAY, |cost| cost.0);
+        let mut best: Option<(u64, Move)> = None;
+        view.moves_from(cell, |next| {
+            let score = self.distance(next.cell).and_then(|there| score(here, there.0, next.price));
+            if let Some(score) = score.filter(|&score| best.is_none_or(|(lowest, _)| score < lowest)) {
+                best = Some((score, next));
+            }
+        });
+        best.map(|(_, next)| Step::new(cell, next.cell, next.travel))
+    }
+
+    fn note_changes(&mut self, grid: &Grid, view: &View) -> Result<(), Failure> {
+        if self.version == Some(grid.version()) {
+            return Ok(());
+        }
+        if let Some(changes) = self.version.and_then(|version| grid.changes_since(version)) {
+            let around = changes.map(|change| view.unit.anchors_over(change.area).grown(1));
+            self.dirty.extend(around.filter_map(|area| area.intersection(grid.bounds())));
+            self.dirty.extend(self.target.needs_sight().then_some(self.target.bounds));
+        } else {
+            self.target.aim_at(&self.goal, view)?;
+            self.size = view.board.size;
+            self.entries.clear();
+            self.entries.resize(view.board.cell_count(), Entry { settled: NO_WAY, offered: NO_WAY });
+            self.unsettled.clear();
+            self.dirty = self.target.areas().collect();
+        }
+        self.version = Some(grid.version());
+        Ok(())
+    }
+
+    fn reconsider_first_row(&mut self, area: CellRect, view: &View, meter: &mut Meter) {
+        for cell in CellRect::new(area.min, ivec2(area.max.x, area.min.y)).cells() {
+            self.reconsider(cell, view, meter);
+            view.board.links.entering(cell).for_each(|link| self.reconsider(link.from, view, meter));
+        }
+        if area.min.y < area.max.y {
+            self.dirty.push(CellRect::new(area.min + IVec2::Y, area.max));
+        }
+    }
+
+    /// Works out anew what a cell's neighbours offer it.
+    fn reconsider(&mut self, cell: IVec2, view: &View, meter: &mut Meter) {
+        meter.charge(OPEN_UNITS + view.effort());
+        let mut offered = NO_WAY;
+        if view.is_open(cell) && self.target.accepts(view, cell) {
+            offered = 0;
+        } else if view.is_open(cell) {
+            view.moves_from(cell, |next| {
+                offered = offered.min(self.entry(next.cell).settled.saturating_add(next.price))
+            });
+        }
+        if offered != self.entry(cell).offered {
+            self.set_offered(cell, offered);
+        }
+    }
+
+    fn settle(&mut self, cell: IVec2, queued_at: u64, view: &View, meter: &mut Meter) {
+        let Entry { settled, offered } = self.entry(cell);
+        meter.charge(OPEN_UNITS);
+        if settled == offered || queued_at != settled.min(offered) {
+            return;
+        }
+        meter.expanded(|| cell);
+        meter.charge(view.effort() + 2 * OPEN_UNITS);
+        if offered < settled {
+            self.entry_mut(cell).settled = offered;
+            view.moves_into(cell, |before| {
+                if offered + before.price < self.entry(before.cell).offered {
+                    self.set_offered(before.cell, offered + before.price);
+                }
+            });
+        } else {
+            // The cell got dearer: take back what it told its neighbours, and let it settle anew.
+            self.entry_mut(cell).settled = NO_WAY;
+            self.set_offered(cell, offered);
+            view.moves_into(cell, |before| {
+                if (settled..NO_WAY).contains(&self.entry(before.cell).offered) {
+                    self.reconsider(before.cell, view, meter);
+                }
+            });
+        }
+    }
+
+    fn set_offered(&mut self, cell: IVec2, offered: u64) {
+        let entry = self.entry_mut(cell);
+        entry.offered = offered;
+        if entry.settled != offered {
+            let lower = offered.min(entry.settled);
+            self.unsettled.push(Reverse((lower, Place::of(cell).0)));
+        }
+    }
+
+    fn entry(&self, cell: IVec2) -> Entry {
+        self.entries[(cell.y * self.size.x + cell.x) as usize]
+    }
+
+    fn entry_mut(&mut self, cell: IVec2) -> &mut Entry {
+        &mut self.entries[(cell.y * self.size.x + cell.x) as usize]
+    }
+}
+
+impl fmt::Debug for DistanceField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DistanceField").field("goal", &self.goal).field("unit", &self.unit).finish_non_exhaustive()
+    }
+}

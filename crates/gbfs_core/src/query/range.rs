@@ -1,0 +1,150 @@
+//! What lies near a cell by the cost of walking there: movement ranges, and room for a group.
+
+use std::collections::HashMap;
+
+use glam::IVec2;
+
+use super::scratch::Lease;
+use crate::{
+    engine::{
+        cells::{CellRules, CellSpace},
+        nodes::NO_PARENT,
+    },
+    geometry::cost::Cost,
+    grid::Grid,
+    map::view::Move,
+    model::{
+        error::Failure,
+        path::{Path, Travel, Waypoint, extend_waypoints},
+        unit::Unit,
+        work::{Meter, Work},
+    },
+};
+
+/// The cells that a unit can reach within a cost, with the cheapest path to each.
+///
+/// ```
+/// use gbfs_core::{Grid, Unit, ivec2};
+///
+/// let grid = Grid::from_ascii("..3..")?;
+/// let range = grid.move_range(ivec2(0, 0), 4, &Unit::default())?;
+/// assert_eq!(range.cells().count(), 3);
+/// assert_eq!(range.path_to(ivec2(2, 0)).unwrap().cost().in_cells(), 4.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct MoveRange {
+    reached: Vec<Reached>,
+    by_cell: HashMap<IVec2, u32>,
+    work: Work,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Reached {
+    waypoint: Waypoint,
+    parent: u32,
+}
+
+impl MoveRange {
+    /// Every cell in range, in a fixed order, with the start first.
+    pub fn cells(&self) -> impl Iterator<Item = IVec2> + '_ {
+        self.reached.iter().map(|reached| reached.waypoint.cell)
+    }
+
+    /// What it costs to go to `cell`, if that is in range.
+    pub fn cost_to(&self, cell: IVec2) -> Option<Cost> {
+        self.by_cell.get(&cell).map(|&index| self.reached[index as usize].waypoint.cost)
+    }
+
+    /// The cheapest path to `cell`, if that is in range.
+    pub fn path_to(&self, cell: IVec2) -> Option<Path> {
+        let parent = |&index: &u32| Some(self.reached[index as usize].parent).filter(|&parent| parent != NO_PARENT);
+        let backward: Vec<_> = std::iter::successors(Some(*self.by_cell.get(&cell)?), parent).collect();
+        let mut waypoints = Vec::new();
+        backward
+            .iter()
+            .rev()
+            .for_each(|&index| extend_waypoints(&mut waypoints, self.reached[index as usize].waypoint));
+        Some(Path::new(&waypoints, self.work))
+    }
+}
+
+struct WithinCost(u64);
+
+impl CellRules for WithinCost {
+    fn cost_after(&self, cost: u64, next: Move) -> Option<u64> {
+        Some(cost + next.price).filter(|&cost| cost <= self.0)
+    }
+
+    fn settle(&mut self, _: IVec2) -> bool {
+        false
+    }
+}
+
+/// Collects anchors at which units don't overlap.
+struct Spread<'a> {
+    unit: &'a Unit,
+    count: usize,
+    anchors: Vec<IVec2>,
+}
+
+impl CellRules for Spread<'_> {
+    fn cost_after(&self, cost: u64, next: Move) -> Option<u64> {
+        (next.travel == Travel::Walk).then_some(cost + next.price)
+    }
+
+    fn settle(&mut self, cell: IVec2) -> bool {
+        let overlaps = |other: &IVec2| other.chebyshev_distance(cell) < self.unit.size();
+        if self.anchors.len() < self.count && (self.unit.size() == 1 || !self.anchors.iter().rev().any(overlaps)) {
+            self.anchors.push(cell);
+        }
+        self.anchors.len() == self.count
+    }
+}
+
+impl Grid {
+    /// Finds every cell that `unit` can reach from `start` for at most `max_cost`.
+    pub fn move_range(&self, start: IVec2, max_cost: impl Into<Cost>, unit: &Unit) -> Result<MoveRange, Failure> {
+        let view = self.view(unit)?;
+        if !view.fits(start) {
+            return Err(if self.contains(start) { Failure::StartBlocked } else { Failure::OutOfBounds });
+        }
+        let (mut scratch, mut meter) = (Lease::new(), Meter::up_to(u64::MAX));
+        let mut space = CellSpace { view, rules: WithinCost(max_cost.into().0) };
+        space.start(&mut scratch.frontier, start, &mut meter);
+        scratch.frontier.run(&mut space, &mut meter);
+        let reached = scratch.frontier.nodes().iter().map(|node| Reached {
+            waypoint: Waypoint { cell: node.place.cell(), travel: node.travel, cost: Cost(node.cost) },
+            parent: node.parent,
+        });
+        let by_cell = reached.clone().map(|reached| reached.waypoint.cell).zip(0..).collect();
+        Ok(MoveRange { reached: reached.collect(), by_cell, work: meter.work })
+    }
+
+    /// Finds places for `count` units around `goal`, nearest first by the cost of walking from it.
+    ///
+    /// Units at these anchors don't overlap, and none is behind a wall or a link. There are fewer if
+    /// there is no more room. Around a blocked goal, they spread from the nearest floor.
+    ///
+    /// ```
+    /// use gbfs_core::{Grid, Unit, ivec2};
+    ///
+    /// let places = Grid::from_ascii("...#.")?.cells_near(ivec2(2, 0), 2, &Unit::default())?;
+    /// assert_eq!(places, [ivec2(2, 0), ivec2(1, 0)]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn cells_near(&self, goal: IVec2, count: usize, unit: &Unit) -> Result<Vec<IVec2>, Failure> {
+        let view = self.view(unit)?;
+        if !self.contains(goal) {
+            return Err(Failure::OutOfBounds);
+        }
+        let (mut scratch, mut meter) = (Lease::new(), Meter::up_to(u64::MAX));
+        scratch.nearest.clear();
+        scratch.nearest.look_around(goal.into(), &view, |_| true, &mut meter);
+        let &middle = scratch.nearest.cells.first().ok_or(Failure::GoalBlocked)?;
+        let mut space = CellSpace { view, rules: Spread { unit, count, anchors: Vec::new() } };
+        space.start(&mut scratch.frontier, middle, &mut meter);
+        scratch.frontier.run(&mut space, &mut meter);
+        Ok(space.rules.anchors)
+    }
+}

@@ -1,0 +1,125 @@
+//! Running a query, at once or a slice at a time.
+
+use std::{fmt, sync::Arc};
+
+use glam::IVec2;
+
+use super::{path_query::PathQuery, phases::Phases};
+use crate::{
+    grid::Grid,
+    map::{board::Board, history::Version},
+    model::{
+        error::PathError,
+        goal::Goal,
+        path::Path,
+        work::{Meter, Visit, Watcher, Work},
+    },
+};
+
+impl Grid {
+    /// Finds a path with [`Search::Auto`](crate::Search::Auto) and no options.
+    pub fn find_path(&self, start: IVec2, goal: impl Into<Goal>) -> Result<Path, PathError> {
+        self.search(&PathQuery::new(start, goal))
+    }
+
+    /// Answers a query.
+    ///
+    /// Each thread keeps its scratch memory, so a search like an earlier one allocates only its path.
+    pub fn search(&self, query: &PathQuery) -> Result<Path, PathError> {
+        let mut meter = Meter::up_to(u64::MAX);
+        let mut phases = Phases::new(self, query, &mut meter);
+        loop {
+            if let Some(outcome) = phases.advance(&self.board, query, &mut meter) {
+                return outcome;
+            }
+        }
+    }
+
+    /// Starts a search that can be paused, resumed and watched.
+    ///
+    /// It ends with just what [`Grid::search`] would give now, however it is sliced and whatever
+    /// happens to the grid meanwhile. Check a late path with [`Grid::cuts`].
+    ///
+    /// ```
+    /// use gbfs_core::{Grid, PathQuery, Progress, ivec2};
+    ///
+    /// let grid = Grid::from_ascii(".#...\n.#.#.\n...#.")?;
+    /// let query = PathQuery::new(ivec2(0, 0), ivec2(4, 2));
+    /// let mut search = grid.start_search(query.clone());
+    /// let outcome = loop {
+    ///     match search.advance(20) {
+    ///         Progress::Paused(paused) => search = paused,
+    ///         Progress::Done(outcome) => break outcome,
+    ///     }
+    /// };
+    /// assert_eq!(outcome, grid.search(&query));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn start_search(&self, query: PathQuery) -> PathSearch {
+        let mut meter = Meter::up_to(u64::MAX);
+        let phases = Phases::new(self, &query, &mut meter);
+        PathSearch { board: self.board.clone(), version: self.version(), query, phases, work: meter.work }
+    }
+}
+
+/// A search under way, on a snapshot of its grid. Drop it to withdraw it.
+///
+/// The snapshot is free until the grid is edited. The first edit then copies the walls.
+pub struct PathSearch {
+    board: Arc<Board>,
+    version: Version,
+    query: PathQuery,
+    phases: Phases,
+    work: Work,
+}
+
+/// What a slice of work came to.
+#[derive(Debug)]
+#[must_use]
+pub enum Progress {
+    /// There is more to do.
+    Paused(PathSearch),
+    /// The search has ended.
+    Done(Result<Path, PathError>),
+}
+
+impl PathSearch {
+    /// Goes on for about this many [units of work](Work::units). With 1, it takes a single step.
+    pub fn advance(self, units: u64) -> Progress {
+        self.advance_with(units, ())
+    }
+
+    /// Like [`PathSearch::advance`], and tells `watch` of all that the search does.
+    pub fn advance_watched(self, units: u64, mut watch: impl FnMut(Visit)) -> Progress {
+        self.advance_with(units, &mut watch as &mut dyn FnMut(Visit))
+    }
+
+    /// The query that it answers.
+    pub fn query(&self) -> &PathQuery {
+        &self.query
+    }
+
+    /// The state of the grid that it answers for.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// The work done so far.
+    pub fn work(&self) -> Work {
+        self.work
+    }
+
+    fn advance_with(mut self, units: u64, watcher: impl Watcher) -> Progress {
+        let mut meter = Meter { work: self.work, limit: self.work.units.saturating_add(units), watcher };
+        match self.phases.advance(&self.board, &self.query, &mut meter) {
+            Some(outcome) => Progress::Done(outcome),
+            None => Progress::Paused(Self { work: meter.work, ..self }),
+        }
+    }
+}
+
+impl fmt::Debug for PathSearch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PathSearch").field("query", &self.query).field("work", &self.work).finish_non_exhaustive()
+    }
+}
