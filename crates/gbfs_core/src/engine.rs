@@ -14,4 +14,5 @@ pub(crate) mod prune;
 pub(crate) mod scan;
 pub(crate) mod shorten;
 pub(crate) mod target;
+pub(crate) mod turns;
 pub(crate) mod waypoints;

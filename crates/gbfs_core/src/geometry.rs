@@ -8,3 +8,5 @@ pub(crate) mod line;
 pub(crate) mod parse;
 pub(crate) mod rect;
 pub(crate) mod rule;
+pub(crate) mod score;
+pub(crate) mod sparse;

@@ -3,15 +3,14 @@
 mod ascii;
 mod edit;
 mod guide;
-pub(crate) mod obstacles;
+mod obstacles;
 #[cfg(feature = "serde")]
 mod save;
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use glam::{IVec2, UVec2, uvec2};
 
-use self::obstacles::Obstacles;
 use crate::{
     geometry::{
         cost::Cost,
@@ -56,7 +55,8 @@ pub struct Grid {
     pub(crate) board: Arc<Board>,
     pub(crate) regions: Regions,
     pub(crate) guide: GuideKeeper,
-    obstacles: Obstacles,
+    /// How many obstacles stand on each cell that has any.
+    obstacles: BTreeMap<[i32; 2], u32>,
     history: History,
 }
 
@@ -97,7 +97,7 @@ impl Grid {
             regions: Regions::new(&board),
             board: Arc::new(board),
             guide: GuideKeeper::default(),
-            obstacles: Obstacles::default(),
+            obstacles: BTreeMap::new(),
             history: History::default(),
         }
     }
@@ -130,10 +130,8 @@ impl Grid {
 
     /// What `cell` holds, beneath any obstacle. `None` outside the map.
     pub fn tile(&self, cell: IVec2) -> Option<Tile> {
-        self.contains(cell).then(|| {
-            let wall = self.board.walls.get(cell) && self.obstacles.wall_beneath(cell).unwrap_or(true);
-            if wall { Tile::Wall } else { Tile::Floor(self.board.cost(cell)) }
-        })
+        let tile = || if self.board.is_wall_tile(cell) { Tile::Wall } else { Tile::Floor(self.board.cost(cell)) };
+        self.contains(cell).then(tile)
     }
 
     /// Whether `cell` is floor with no obstacle on it.
@@ -211,7 +209,7 @@ impl Grid {
 }
 
 impl PartialEq for Grid {
-    /// Compares tiles, rules and links, and not obstacles or the guide.
+    /// Compares tiles, rules and links, and not obstacles, the guide or the costs beneath walls.
     fn eq(&self, other: &Self) -> bool {
         self.size() == other.size()
             && self.diagonals() == other.diagonals()

@@ -121,10 +121,10 @@ impl GuideKeeper {
     #[inline]
     pub fn usable(&self, board: &Board, unit: &Unit) -> Option<(Arc<Guide>, Trust)> {
         let (guide, drift) = self.ready.as_ref()?;
-        if drift.opened > 0 || unit.size() > 1 || unit.mask.opens_walls() || !board.links.is_empty() {
+        if drift.opened > 0 || unit.size() > 1 || unit.mask.opens_cells() || !board.links.is_empty() {
             return None;
         }
-        let is_exact = drift.closed == 0 && unit.is_plain() && board.costs.are_uniform();
+        let is_exact = drift.closed == 0 && unit.is_plain() && board.open_costs.is_uniform();
         Some((guide.clone(), if is_exact { Trust::Whole } else { Trust::OnceChecked }))
     }
 }

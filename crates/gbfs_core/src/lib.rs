@@ -52,7 +52,7 @@ pub use self::{
     model::{
         cursor::{PathCursor, Step},
         error::{Failure, GridError, PathError, Refusal},
-        goal::{Goal, Radius},
+        goal::{Goal, Radius, Reach},
         link::Link,
         mask::Mask,
         path::{Path, Travel, Waypoint},

@@ -1,5 +1,6 @@
 //! The plain values that questions and answers are made of.
 
+pub(crate) mod clearance;
 pub(crate) mod cursor;
 pub(crate) mod error;
 pub(crate) mod goal;

@@ -4,6 +4,7 @@ pub(crate) mod disconnect;
 pub(crate) mod ends;
 pub(crate) mod field;
 pub(crate) mod lines;
+pub(crate) mod mend;
 pub(crate) mod path_query;
 pub(crate) mod phases;
 pub(crate) mod range;

@@ -34,7 +34,7 @@ pub(crate) struct CellSpace<'a, Rules> {
 
 impl<Rules: CellRules> CellSpace<'_, Rules> {
     pub fn start(&self, frontier: &mut Frontier, start: IVec2, meter: &mut Meter<impl Watcher>) {
-        frontier.restart(Ranking::OPTIMAL, meter).offer(self, Offer::on_foot(Place::of(start), 0, DirSet::NONE));
+        frontier.restart(Ranking::UNSCALED, meter).offer(self, Offer::on_foot(Place::of(start), 0, DirSet::NONE));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::target::Target;
+use super::{frontier::Ranking, target::Target};
 use crate::{
     geometry::{cost::Prices, rect::CellRect},
     map::view::View,
@@ -52,11 +52,14 @@ impl Estimator {
         count as u64
     }
 
-    /// Measures by the longer axis, and lets the shorter one only break ties. It is still no overestimate.
+    /// For a greedy ranking, measures by the longer axis, and lets the shorter one only break ties.
     ///
-    /// A greedy search then saves its sideways steps for getting round walls, which makes its paths about 1% cheaper.
-    pub fn favour_longer_axis(&mut self) {
-        self.prices.diagonal = self.prices.diagonal.min(self.prices.straight + 1);
+    /// The search then saves its sideways steps for getting round walls, which makes its paths about 1% cheaper.
+    pub fn suit<const PLAIN: bool>(&mut self, ranking: Ranking, view: &View<PLAIN>) {
+        self.prices = view.lowest_prices();
+        if ranking.is_greedy() {
+            self.prices.diagonal = self.prices.diagonal.min(self.prices.straight + 1);
+        }
     }
 
     #[inline(always)]

@@ -22,22 +22,28 @@ const REVISIT_DELAY: u64 = 256 * STRAIGHT;
 pub(crate) struct Ranking {
     cost: u64,
     estimate: u64,
+    /// Whether a node is expanded anew when a cheaper way to it turns up.
+    reopens: bool,
 }
 
 impl Ranking {
     const SCALE: u64 = 256;
 
-    pub const GREEDY: Self = Self { cost: 0, estimate: Self::SCALE };
-    pub const OPTIMAL: Self = Self { cost: Self::SCALE, estimate: Self::SCALE };
+    pub const GREEDY: Self = Self { cost: 0, estimate: Self::SCALE, reopens: false };
+    /// Greedy, with its nodes kept so that a bounded search can [take over](Frontier::rerank).
+    pub const GREEDY_FOR_NOW: Self = Self { reopens: true, ..Self::GREEDY };
+    pub const OPTIMAL: Self = Self::bounded(1.0);
+    /// Ranks as `OPTIMAL` does, and leaves all 64 bits to the cost, so that it can be a `Score`.
+    pub const UNSCALED: Self = Self { cost: 1, estimate: 1, reopens: true };
 
     /// Rounds the bound down, so that it holds. Past 1024 a higher one would change next to nothing.
     pub const fn bounded(bound: f32) -> Self {
-        Self { cost: Self::SCALE, estimate: (bound.min(1024.0) * Self::SCALE as f32) as u64 }
+        Self { cost: Self::SCALE, estimate: (bound.min(1024.0) * Self::SCALE as f32) as u64, reopens: bound <= 1.5 }
     }
 
     #[inline]
-    fn is_near_optimal(self) -> bool {
-        2 * self.estimate <= 3 * self.cost
+    pub fn is_greedy(self) -> bool {
+        self.cost == 0
     }
 
     #[inline]
@@ -51,6 +57,10 @@ pub(crate) trait Space: Sized {
     fn cell(&self, place: Place) -> IVec2;
     /// What the rest of the way costs at least. For a bound to hold, no move may lower it by more than its price.
     fn estimate(&self, place: Place) -> u64;
+    /// Whether the search should end with no answer, now that this node is its best.
+    fn gives_up_at(&self, _node: &Node) -> bool {
+        false
+    }
     /// Asked of each node as it comes off the open list.
     fn is_goal(&mut self, node: &Node) -> bool;
     /// Offers the node's successors, and returns the directions that it followed.
@@ -77,6 +87,7 @@ impl Offer {
 /// Why the loop stopped.
 pub(crate) enum Stop {
     Found(u32),
+    /// The open list is empty, or the space gave up.
     Exhausted,
     Paused,
 }
@@ -97,6 +108,21 @@ impl Frontier {
         Successors { frontier: self, meter, parent: NO_PARENT }
     }
 
+    /// Goes on with another ranking and estimate, and keeps all that has been found.
+    ///
+    /// If both rankings reopen nodes, the new one's bound holds, whatever was expanded before.
+    pub fn rerank(&mut self, ranking: Ranking, space: &impl Space, meter: &mut Meter<impl Watcher>) {
+        self.ranking = ranking;
+        self.open.clear();
+        meter.charge(self.nodes.list.len() as u64);
+        for (node, index) in self.nodes.list.iter_mut().zip(0..) {
+            node.estimate = space.estimate(node.place);
+            if node.is_queued {
+                self.open.push(ranking.rank(node.cost, node.estimate), node.estimate, index);
+            }
+        }
+    }
+
     pub fn nodes(&self) -> &[Node] {
         &self.nodes.list
     }
@@ -107,9 +133,13 @@ impl Frontier {
             let Some(index) = self.open.pop() else { return Stop::Exhausted };
             let slot = &mut self.nodes.list[index as usize];
             // A node that got cheaper while it waited is on the list twice.
-            if !std::mem::take(&mut slot.is_queued) {
+            if !slot.is_queued {
                 continue;
             }
+            if space.gives_up_at(slot) {
+                return Stop::Exhausted;
+            }
+            slot.is_queued = false;
             let node = *slot;
             slot.was_expanded = true;
             if space.is_goal(&node) {
@@ -152,15 +182,15 @@ impl<W: Watcher> Successors<'_, W> {
             return;
         };
 
-        // Pruning by direction trusts that a node was reached by a cheapest way, which only the optimal order
-        // promises. An order near it expands a node anew when a cheaper way turns up. A greedier one would do that
+        // Pruning by direction trusts that a node was reached by a cheapest way, which only the optimal ranking
+        // promises. A ranking near it expands a node anew when a cheaper way turns up. A greedier one would do that
         // over and over, so it keeps the leads of every way, and follows each direction once.
         let node = &mut nodes.list[index as usize];
-        let (is_cheaper, is_near_optimal) = (cost < node.cost, ranking.is_near_optimal());
-        if is_near_optimal && cost > node.cost {
+        let is_cheaper = cost < node.cost;
+        if ranking.reopens && cost > node.cost {
             return;
         }
-        if is_near_optimal && is_cheaper {
+        if ranking.reopens && is_cheaper {
             (node.leads, node.followed, node.was_expanded) = (DirSet::NONE, DirSet::NONE, false);
         }
         let has_more_to_do = !leads.without(node.leads).is_empty() || !node.was_expanded;
@@ -169,9 +199,10 @@ impl<W: Watcher> Successors<'_, W> {
             // Even where the saving is not passed on to the nodes beyond, the bound holds and the path gains it.
             (node.cost, node.parent, node.travel) = (cost, self.parent, travel);
         }
-        if if node.is_queued { is_cheaper && ranking.cost > 0 } else { has_more_to_do } {
+        let needs_entry = if node.is_queued { is_cheaper && !ranking.is_greedy() } else { has_more_to_do };
+        if needs_entry {
             node.is_queued = true;
-            let delay = if node.was_expanded && *ranking == Ranking::GREEDY { REVISIT_DELAY } else { 0 };
+            let delay = if node.was_expanded && ranking.is_greedy() { REVISIT_DELAY } else { 0 };
             open.push(ranking.rank(node.cost, node.estimate + delay), node.estimate, index);
         }
     }

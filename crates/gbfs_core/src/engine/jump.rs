@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::{
     estimate::Estimator,
-    frontier::{Offer, Ranking, Space, Successors},
+    frontier::{Offer, Space, Successors},
     nodes::{Node, Place},
     prune::onward_directions,
     scan::{Lookout, scan},
@@ -22,7 +22,7 @@ use crate::{
 
 /// The most steps in one sweep. With the jumps' reach, it caps the work between two pauses.
 const SWEEP_STEPS: i32 = 128;
-/// By how many cells a sweep may look worse than its node before it is put off, unless the order is greedy.
+/// By how many cells a sweep may look worse than its node before it is put off, unless the ranking is greedy.
 const SWEEP_SLACK: u64 = 16;
 
 /// A node's leads are the directions in which the search came to it.
@@ -30,6 +30,8 @@ pub(crate) struct JumpSpace<'a, const PLAIN: bool> {
     pub view: View<'a, PLAIN>,
     pub target: &'a Target,
     pub estimator: &'a Estimator,
+    /// The search gives up at a node by way of which no path can cost this or less.
+    pub ceiling: Option<u64>,
 }
 
 impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
@@ -41,6 +43,12 @@ impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
     #[inline]
     fn estimate(&self, place: Place) -> u64 {
         self.estimator.from(place.cell())
+    }
+
+    #[inline]
+    fn gives_up_at(&self, node: &Node) -> bool {
+        let rest = || self.view.lowest_prices().across(self.target.bounds.gap(node.place.cell()));
+        self.ceiling.is_some_and(|ceiling| node.cost + rest() > ceiling)
     }
 
     #[inline]
@@ -93,7 +101,7 @@ impl<const PLAIN: bool, W: Watcher> Lookout for Expansion<'_, '_, PLAIN, W> {
     #[inline]
     fn ends_sweep(&self, cell: IVec2, steps: i32, price: u64) -> bool {
         let (ranking, estimate) = (self.successors.ranking(), self.space.estimator.from(cell));
-        let is_paying = if ranking == Ranking::GREEDY {
+        let is_paying = if ranking.is_greedy() {
             // It goes on only while every step gains a cell. Finer choices make greedy paths 1% cheaper.
             estimate + steps as u64 * STRAIGHT <= self.estimate
         } else {

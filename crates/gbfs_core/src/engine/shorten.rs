@@ -1,10 +1,13 @@
 //! Making a found path cheaper, by cutting across its turns.
 
+use glam::IVec2;
+
 use super::{target::Target, waypoints::two_legs};
 use crate::{
     geometry::{cost::Cost, line::Line, rect::CellRect},
     map::view::View,
     model::{
+        clearance::Clearance,
         path::{Travel, Waypoint, extend_waypoints},
         work::{Meter, Watcher},
     },
@@ -12,14 +15,18 @@ use crate::{
 
 /// How many waypoints in a row may give no shortcut before tightening stops looking further back.
 const PATIENCE: u32 = 1;
+/// The most legs that a bulge may have.
+const BULGE_LEGS: usize = 8;
 
 /// What may stand in for a stretch of the path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shortcut {
     /// A way along the grid with at most one bend, if it is cheaper. This is *tightening*.
     TwoLegs,
-    /// A line at any angle, if it is no dearer. This is *smoothing*.
-    AnyAngle,
+    /// A row or column that the path leaves and comes back to, if it is no dearer. This takes out *bulges*.
+    Straight,
+    /// A line at any angle, if it is no dearer and keeps this far from walls. This is *smoothing*.
+    AnyAngle(Clearance),
 }
 
 /// Rebuilds a path waypoint by waypoint, and joins each to the earliest one that it can.
@@ -56,7 +63,8 @@ impl Shortener {
             match (next.travel, shortcut) {
                 (Travel::Link, _) => waypoints.push(next),
                 (Travel::Walk, Shortcut::TwoLegs) => tighten(view, waypoints, next, meter),
-                (Travel::Walk, Shortcut::AnyAngle) => smooth(view, waypoints, next, meter),
+                (Travel::Walk, Shortcut::Straight) => straighten(view, waypoints, next, meter),
+                (Travel::Walk, Shortcut::AnyAngle(clearance)) => smooth(view, waypoints, next, clearance, meter),
             }
             self.done += 1;
         }
@@ -99,10 +107,53 @@ fn tighten<const PLAIN: bool>(
     }
 }
 
+/// Looks for a cell `b` of the new leg that is level with a cell `a` of an earlier leg, which went the other way.
+///
+/// ```text
+///   . . x x x . .
+///   . a - - - b .
+///   x . . . . . next
+/// ```
+fn straighten<const PLAIN: bool>(
+    view: &View<PLAIN>,
+    waypoints: &mut Vec<Waypoint>,
+    next: Waypoint,
+    meter: &mut Meter<impl Watcher>,
+) {
+    let last = waypoints[waypoints.len() - 1];
+    let step = (next.cell - last.cell).signum();
+    let mut best = None;
+    for index in origins(waypoints).take(BULGE_LEGS) {
+        let (from, to) = (waypoints[index], waypoints[index + 1].cell);
+        let earlier_step = (to - from.cell).signum();
+        for axis in (0..2).filter(|&axis| earlier_step[axis] * step[axis] < 0) {
+            let steps_to = |cell: IVec2| (cell[axis] - last.cell[axis]) * step[axis];
+            let shared = steps_to(to).max(1)..=steps_to(from.cell).min(steps_to(next.cell));
+            let widest = shared.rev().find_map(|steps| {
+                let (a, b) = (from.cell + earlier_step * (steps_to(from.cell) - steps), last.cell + step * steps);
+                let line = view.line_price(a, b, meter)?;
+                let at_a = from.cost.0 + view.leg_price(from.cell, a, meter);
+                let at_next = at_a + line + view.leg_price(b, next.cell, meter);
+                let cut = [(a, at_a), (b, at_a + line), (next.cell, at_next)];
+                (at_next <= next.cost.0).then(|| (index, cut.map(|(cell, cost)| Waypoint::walked_to(cell, cost))))
+            });
+            best = widest.or(best);
+        }
+    }
+    match best {
+        Some((index, cut)) => {
+            waypoints.truncate(index + 1);
+            cut.into_iter().for_each(|waypoint| extend_waypoints(waypoints, waypoint));
+        }
+        None => extend_waypoints(waypoints, next),
+    }
+}
+
 fn smooth<const PLAIN: bool>(
     view: &View<PLAIN>,
     waypoints: &mut Vec<Waypoint>,
     mut next: Waypoint,
+    clearance: Clearance,
     meter: &mut Meter<impl Watcher>,
 ) {
     let mut kept = waypoints.len();
@@ -110,7 +161,9 @@ fn smooth<const PLAIN: bool>(
         let cost =
             view.line_price(waypoints[index].cell, next.cell, meter).map(|price| waypoints[index].cost + Cost(price));
         let Some(cost) = cost.filter(|&cost| cost <= next.cost) else { break };
-        (kept, next.cost) = (index + 1, cost);
+        if view.keeps_clear(waypoints[index].cell, next.cell, clearance, meter) {
+            (kept, next.cost) = (index + 1, cost);
+        }
     }
     waypoints.truncate(kept);
     extend_waypoints(waypoints, next);

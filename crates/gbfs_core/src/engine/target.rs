@@ -8,7 +8,7 @@ use crate::{
     map::{lines::is_in_sight, view::View},
     model::{
         error::{Failure, Refusal},
-        goal::{Goal, Radius},
+        goal::{Goal, Radius, Reach},
     },
 };
 
@@ -18,9 +18,7 @@ enum Shape {
     #[default]
     Rect,
     Listed,
-    NextTo(IVec2),
-    Within(Radius),
-    InSight(IVec2, Radius),
+    Near(CellRect, Reach),
 }
 
 /// The anchors at which a path may end, if the unit fits there.
@@ -29,7 +27,7 @@ pub(crate) struct Target {
     shape: Shape,
     /// Holds them all, and lies on the map.
     pub bounds: CellRect,
-    /// What a shape is measured from: the anchors at which the unit covers the goal's own cell.
+    /// What a shape is measured from: the anchors at which the unit covers one of the goal's own cells.
     core: CellRect,
     /// The listed cells in order, and the same with x and y swapped, so that a jump can bisect them.
     by_row: Vec<u32>,
@@ -39,7 +37,7 @@ pub(crate) struct Target {
 impl Target {
     pub fn aim_at(&mut self, goal: &Goal, view: &View) -> Result<(), Failure> {
         let map = view.board.bounds();
-        let (shape, cell, reach) = match *goal {
+        let (area, reach) = match *goal {
             Goal::Cell(cell) => return self.aim_at_rect(cell.into(), map),
             Goal::Rect(area) => return self.aim_at_rect(area, map),
             Goal::AnyOf(ref cells) if cells.is_empty() => return Err(Refusal::NoGoals.into()),
@@ -50,16 +48,16 @@ impl Target {
                 self.aim_at_cells(cells);
                 return Ok(());
             }
-            Goal::NextTo(cell) => (Shape::NextTo(cell), cell, 1),
-            Goal::Within(cell, radius) => (Shape::Within(radius), cell, radius.cells()),
-            Goal::InSight(cell, radius) => (Shape::InSight(cell, radius), cell, radius.cells()),
+            Goal::NextTo(cell) => (cell.into(), Reach::NextTo),
+            Goal::Within(cell, radius) => (cell.into(), Reach::Within(radius)),
+            Goal::InSight(cell, radius) => (cell.into(), Reach::InSight(radius)),
+            Goal::Near(area, reach) => (area, reach),
         };
-        if !map.contains(cell) {
-            return Err(Failure::OutOfBounds);
-        }
-        self.shape = shape;
-        self.core = view.unit.anchors_over(cell.into());
-        self.bounds = self.core.grown(reach).intersection(map).ok_or(Failure::OutOfBounds)?;
+        let area = area.intersection(map).ok_or(Failure::OutOfBounds)?;
+        self.shape = Shape::Near(area, reach);
+        self.core = view.unit.anchors_over(area);
+        let margin = self.radius().map_or(0, Radius::cells);
+        self.bounds = self.core.grown(margin).intersection(map).ok_or(Failure::OutOfBounds)?;
         Ok(())
     }
 
@@ -93,13 +91,13 @@ impl Target {
     }
 
     pub fn needs_sight(&self) -> bool {
-        matches!(self.shape, Shape::InSight(..))
+        matches!(self.shape, Shape::Near(_, Reach::InSight(_)))
     }
 
     pub fn radius(&self) -> Option<Radius> {
         match self.shape {
-            Shape::Within(radius) | Shape::InSight(_, radius) => Some(radius),
-            Shape::NextTo(_) => Some(Radius::Chebyshev(1)),
+            Shape::Near(_, Reach::Within(radius) | Reach::InSight(radius)) => Some(radius),
+            Shape::Near(_, Reach::NextTo) => Some(Radius::Chebyshev(1)),
             Shape::Rect | Shape::Listed => None,
         }
     }
@@ -141,17 +139,22 @@ impl Target {
     }
 
     fn shape_holds<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2) -> bool {
-        let nearest_covered = |goal: IVec2| goal.clamp(cell, view.unit.footprint(cell).max);
+        let nearest_covered = |goal: IVec2| view.unit.footprint(cell).nearest(goal);
         match self.shape {
             Shape::Rect => true,
             Shape::Listed => self.by_row.binary_search(&key_along(cell, Dir::POS_X)).is_ok(),
-            Shape::NextTo(goal) => {
+            Shape::Near(area, Reach::NextTo) => {
+                let own = nearest_covered(area.min);
                 !self.core.contains(cell)
-                    && passes_sides(view.rule(), nearest_covered(goal), goal, |side| view.is_floor(side))
+                    && passes_sides(view.rule(), own, area.nearest(own), |side| view.is_floor(side))
             }
-            Shape::Within(radius) => radius.reaches(self.core.gap(cell)),
-            Shape::InSight(goal, radius) => {
-                radius.reaches(self.core.gap(cell)) && is_in_sight(view.board, goal, nearest_covered(goal))
+            Shape::Near(_, Reach::Within(radius)) => radius.reaches(self.core.gap(cell)),
+            Shape::Near(area, Reach::InSight(radius)) => {
+                let sees = |seen: IVec2| {
+                    let own = nearest_covered(seen);
+                    radius.reaches((seen - own).abs()) && is_in_sight(view.board, seen, own)
+                };
+                self.core.contains(cell) || radius.reaches(self.core.gap(cell)) && area.outline().any(sees)
             }
         }
     }

@@ -47,6 +47,12 @@ impl Dir {
         self.0 & 1 == 1
     }
 
+    /// The length of a step, in half cells and rounded. Of equally cheap ways, the shortest does not bulge.
+    #[inline]
+    pub const fn length(self) -> u64 {
+        if self.is_diagonal() { 3 } else { 2 }
+    }
+
     /// For a straight direction, whether it runs along a row.
     #[inline]
     pub const fn is_horizontal(self) -> bool {

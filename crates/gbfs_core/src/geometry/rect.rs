@@ -69,6 +69,26 @@ impl CellRect {
         (self.min - cell).max(cell - self.max).max(IVec2::ZERO)
     }
 
+    /// The cells along its edges.
+    pub(crate) fn outline(self) -> impl Iterator<Item = IVec2> {
+        (self.min.y..=self.max.y).flat_map(move |y| {
+            let is_whole_row = y == self.min.y || y == self.max.y;
+            let stride = if is_whole_row { 1 } else { (self.max.x - self.min.x).max(1) };
+            (self.min.x..=self.max.x).step_by(stride as usize).map(move |x| ivec2(x, y))
+        })
+    }
+
+    /// The cell of this rectangle that is nearest to `cell`.
+    #[inline]
+    pub(crate) fn nearest(self, cell: IVec2) -> IVec2 {
+        cell.clamp(self.min, self.max)
+    }
+
+    #[inline]
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.intersection(other).is_some()
+    }
+
     pub(crate) fn around(cells: impl IntoIterator<Item = IVec2>) -> Option<Self> {
         cells.into_iter().map(Self::from).reduce(Self::union)
     }

@@ -18,7 +18,7 @@ const BULK_SHARE: usize = 32;
 
 /// When stops and regions catch up with an edited cell.
 #[derive(Clone, Copy, PartialEq)]
-enum Upkeep {
+pub(super) enum Upkeep {
     AtOnce,
     AfterBatch,
 }
@@ -134,7 +134,7 @@ impl Grid {
         for (cell, tile) in edits {
             let wall = tile == Tile::Wall;
             let repriced = matches!(tile, Tile::Floor(cost) if self.set_cost(cell, cost, upkeep));
-            let flipped = !self.obstacles.set_beneath(cell, wall) && self.set_blocked(cell, wall, upkeep);
+            let flipped = self.set_wall(cell, wall, upkeep);
             for (index, happened) in [flipped && wall, flipped && !wall, repriced].into_iter().enumerate() {
                 if happened && count <= ITEMISED_CELLS {
                     self.history.record(cell.into(), kinds[index]);
@@ -143,14 +143,16 @@ impl Grid {
                 }
             }
         }
-        if bulk && areas != [None; 3] {
-            if let [.., Some(repriced)] = areas {
-                Arc::make_mut(&mut self.board).refresh_marks(repriced.grown(1));
+        if let Some(changed) = areas.into_iter().flatten().reduce(CellRect::union).filter(|_| bulk) {
+            if self.board.marks_through_walls.is_some() || !self.board.costs.tally.is_uniform() {
+                Arc::make_mut(&mut self.board).refresh_marks(changed.grown(1));
             }
             self.refresh_all();
         }
         for (area, kind) in areas.into_iter().zip(kinds) {
-            area.into_iter().for_each(|area| self.history.record(area, kind));
+            if let Some(area) = area {
+                self.history.record(area, kind);
+            }
         }
     }
 
@@ -165,8 +167,7 @@ impl Grid {
             return false;
         }
         let board = Arc::make_mut(&mut self.board);
-        let index = board.index(cell);
-        Arc::make_mut(&mut board.costs).set(index, cost);
+        board.set_cost(cell, cost);
         if upkeep == Upkeep::AtOnce {
             board.refresh_marks(CellRect::from(cell).grown(1));
             board.refresh_stops_around(cell);
@@ -174,20 +175,31 @@ impl Grid {
         true
     }
 
-    /// Blocks or frees a cell for an obstacle, and says whether that changed it.
-    pub(super) fn set_covered(&mut self, cell: IVec2, blocked: bool) -> bool {
-        self.set_blocked(cell, blocked, Upkeep::AtOnce)
-    }
-
-    /// Says whether the cell changed.
-    fn set_blocked(&mut self, cell: IVec2, blocked: bool, upkeep: Upkeep) -> bool {
-        if self.board.walls.get(cell) == blocked {
+    /// Makes a tile a wall or floor, and says whether that changed it. Under an obstacle, the cell stays blocked.
+    fn set_wall(&mut self, cell: IVec2, wall: bool, upkeep: Upkeep) -> bool {
+        if self.board.is_wall_tile(cell) == wall {
             return false;
         }
+        if self.obstacles.contains_key(&cell.to_array()) {
+            Arc::make_mut(&mut Arc::make_mut(&mut self.board).covered).set(cell, [true, wall]);
+        } else {
+            self.set_blocked(cell, wall, upkeep);
+        }
+        true
+    }
+
+    /// Closes or opens a cell to the searches.
+    pub(super) fn set_blocked(&mut self, cell: IVec2, blocked: bool, upkeep: Upkeep) {
+        if self.board.walls.get(cell) == blocked {
+            return;
+        }
         let board = Arc::make_mut(&mut self.board);
-        board.walls.set(cell, blocked);
+        board.set_blocked(cell, blocked);
         self.guide.note_edit(cell, blocked);
         if upkeep == Upkeep::AtOnce {
+            if !board.costs.tally.is_uniform() {
+                board.refresh_marks(CellRect::from(cell).grown(1));
+            }
             board.refresh_stops_around(cell);
             if blocked {
                 self.regions.closed(board, cell);
@@ -195,6 +207,5 @@ impl Grid {
                 self.regions.opened(board, cell);
             }
         }
-        true
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     geometry::direction::{Dir, DirSet},
     map::{
         board::{Board, corners},
-        costs::Costs,
+        costs::{Costs, Tally},
         plane::Plane,
         view::View,
     },
@@ -62,6 +62,8 @@ impl Graph {
         let board = Board {
             marks: Some(Plane::filled(live.size, false)),
             costs: Arc::new(Costs::uniform(live.cell_count(), 1)),
+            open_costs: Tally::uniform(live.cell_count(), 1),
+            marks_through_walls: None,
             ..live.clone()
         };
         Self { board, ranks: Vec::new(), corners: Vec::new(), first_edges: Vec::new(), edges: Vec::new() }

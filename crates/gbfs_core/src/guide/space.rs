@@ -38,7 +38,7 @@ impl Trust {
         waypoints: &mut [Waypoint],
         meter: &mut Meter<impl Watcher>,
     ) -> bool {
-        let cheapest = u64::from(view.board.costs.cheapest());
+        let cheapest = u64::from(view.tally().cheapest());
         waypoints.iter_mut().for_each(|waypoint| waypoint.cost = Cost(waypoint.cost.0 * cheapest));
         self == Self::Whole
             || waypoints

@@ -8,7 +8,7 @@ use std::{
 use glam::IVec2;
 
 use super::{
-    costs::Costs,
+    costs::{Costs, Tally},
     plane::{Plane, window_at},
 };
 use crate::{
@@ -17,6 +17,7 @@ use crate::{
         direction::Dir,
         rect::CellRect,
         rule::Diagonals,
+        sparse::SparseBits,
     },
     model::link::Links,
 };
@@ -29,30 +30,45 @@ pub(crate) struct Board {
     pub diagonal_price: u64,
     /// Walls, obstacles and the border.
     pub walls: Plane,
-    /// Cells that a jump must look at, whatever its direction: those where the cost changes and
+    /// For each cell under an obstacle: a set bit, and whether its tile is a wall.
+    pub covered: Arc<SparseBits<2>>,
+    /// Cells that a jump must look at, whatever its direction: those next to an open cell of another cost, and
     /// those where a link starts. Absent until there is one.
     pub marks: Option<Plane>,
+    /// The same for units that pass walls. Only they see the costs beneath walls.
+    pub marks_through_walls: Option<Plane>,
     /// Where a jump in each direction ends: at a wall, a mark, or a corner that opens a new way.
     /// Edits keep it current, which makes a scan one read instead of five.
     pub stops: Plane,
     /// Shared, so that an edit of a wall under a paused search does not copy them.
     pub costs: Arc<Costs>,
+    /// The costs of the open cells.
+    pub open_costs: Tally,
     pub links: Arc<Links>,
 }
 
 impl Board {
     pub fn new(size: IVec2, walls: Plane, costs: Costs) -> Self {
+        let open_costs = if costs.tally.is_uniform() {
+            Tally::uniform(walls.count_unset(), costs.tally.cheapest())
+        } else {
+            let open = CellRect::new(IVec2::ZERO, size - 1).cells().enumerate().filter(|&(_, cell)| !walls.get(cell));
+            Tally::of(open.map(|(index, _)| costs.get(index)))
+        };
         let mut board = Self {
             size,
             rule: Diagonals::default(),
             diagonal_price: DIAGONAL,
             stops: Plane::filled(size, true),
             walls,
+            covered: Arc::default(),
             marks: None,
+            marks_through_walls: None,
+            open_costs,
             costs: Arc::new(costs),
             links: Arc::default(),
         };
-        if !board.costs.are_uniform() {
+        if !board.costs.tally.is_uniform() {
             board.refresh_marks(board.bounds());
         }
         board.refresh_all_stops();
@@ -90,21 +106,45 @@ impl Board {
         Prices { straight: STRAIGHT, diagonal }
     }
 
-    pub fn set_mark(&mut self, cell: IVec2, marked: bool) {
-        if marked || self.marks.is_some() {
-            self.marks.get_or_insert_with(|| Plane::filled(self.size, false)).set(cell, marked);
-        }
+    /// Whether the tile at `cell` is a wall, whatever obstacle stands on it.
+    pub fn is_wall_tile(&self, cell: IVec2) -> bool {
+        let [is_covered, is_wall_beneath] = self.covered.get(cell);
+        if is_covered { is_wall_beneath } else { self.walls.get(cell) }
     }
 
-    /// Marks the cells of `area` that differ in cost from a neighbour or start a link, and no others.
+    /// Blocks or opens a cell that is not so yet. Marks and stops are left to the caller.
+    pub fn set_blocked(&mut self, cell: IVec2, blocked: bool) {
+        self.walls.set(cell, blocked);
+        let cost = self.cost(cell);
+        if blocked { self.open_costs.remove(cost) } else { self.open_costs.add(cost) }
+    }
+
+    /// Marks and stops are left to the caller.
+    pub fn set_cost(&mut self, cell: IVec2, cost: u8) {
+        if !self.walls.get(cell) {
+            self.open_costs.add(cost);
+            self.open_costs.remove(self.cost(cell));
+        }
+        let index = self.index(cell);
+        Arc::make_mut(&mut self.costs).set(index, cost);
+    }
+
+    pub fn set_mark(&mut self, cell: IVec2, marked: bool) {
+        set_lazily(&mut self.marks, self.size, cell, marked);
+    }
+
+    /// Works out both kinds of marks anew for the cells of `area`.
     pub fn refresh_marks(&mut self, area: CellRect) {
         let bounds = self.bounds();
         for cell in area.intersection(bounds).into_iter().flat_map(CellRect::cells) {
             let cost = self.cost(cell);
             let block = CellRect { min: (cell - 1).max(bounds.min), max: (cell + 1).min(bounds.max) };
-            let marked = block.cells().any(|other| self.cost(other) != cost)
-                || !self.links.is_empty() && self.links.leaving(cell).next().is_some();
+            let mut differing = block.cells().filter(|&other| self.cost(other) != cost).peekable();
+            let starts_link = !self.links.is_empty() && self.links.leaving(cell).next().is_some();
+            let through_walls = starts_link || differing.peek().is_some();
+            let marked = starts_link || !self.walls.get(cell) && differing.any(|other| !self.walls.get(other));
             self.set_mark(cell, marked);
+            set_lazily(&mut self.marks_through_walls, self.size, cell, through_walls);
         }
     }
 
@@ -140,6 +180,13 @@ impl Board {
             | marks
             | corners_along(word * 64 - line_bits)
             | corners_along(word * 64 + line_bits);
+    }
+}
+
+/// Sets a bit of a plane that takes no memory until its first bit is set.
+fn set_lazily(plane: &mut Option<Plane>, size: IVec2, cell: IVec2, value: bool) {
+    if value || plane.is_some() {
+        plane.get_or_insert_with(|| Plane::filled(size, false)).set(cell, value);
     }
 }
 

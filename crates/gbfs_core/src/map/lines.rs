@@ -8,9 +8,13 @@ use crate::{
         cost::STRAIGHT,
         direction::Dir,
         line::{Line, passes_sides},
+        rect::CellRect,
         rule::Diagonals,
     },
-    model::work::{Meter, Watcher},
+    model::{
+        clearance::Clearance,
+        work::{Meter, Watcher},
+    },
 };
 
 /// Both cells must be on the map.
@@ -42,6 +46,28 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         }
         let length = (offset.length_squared() as u64 * STRAIGHT.pow(2) - 1).isqrt() + 1;
         Some(length * dearest)
+    }
+
+    /// Whether a clear line keeps its distance from the cells where the unit does not fit.
+    ///
+    /// It starts and ends on centres, so the nearest point of any such cell is a corner of a cell that it crosses.
+    pub fn keeps_clear(&self, from: IVec2, to: IVec2, clearance: Clearance, meter: &mut Meter<impl Watcher>) -> bool {
+        if clearance == Clearance::NONE {
+            return true;
+        }
+        let along = (to - from).as_i64vec2();
+        // Corner (x, y) lies between the cells x - 1 and x. Its offset from the start is in half cells.
+        let is_near = |corner: IVec2| {
+            let offset = (2 * (corner - from) - 1).as_i64vec2();
+            let is_beside = (0..=2 * along.length_squared()).contains(&along.dot(offset));
+            let away = i128::from(along.perp_dot(offset) * Clearance::PER_CELL / 2);
+            is_beside && away.pow(2) < i128::from(clearance.0).pow(2) * i128::from(along.length_squared())
+        };
+        let is_free = |corner: IVec2| CellRect::new(corner - 1, corner).cells().all(|cell| self.fits(cell));
+        std::iter::once(from).chain(Line::new(from, to)).all(|cell| {
+            meter.charge(2 * self.effort());
+            CellRect::new(cell, cell + 1).cells().all(|corner| !is_near(corner) || is_free(corner))
+        })
     }
 
     /// Whether the unit may step between two neighbouring cells.

@@ -86,6 +86,11 @@ impl Plane {
         plane
     }
 
+    /// How many cells have no bit set, in a plane whose border is set.
+    pub fn count_unset(&self) -> usize {
+        self.words.iter().map(|word| word.count_zeros() as usize).sum::<usize>() / self.lanes.len()
+    }
+
     #[inline]
     pub fn lane(&self, dir: Dir) -> &Lane {
         &self.lanes[dir.index() / 2]

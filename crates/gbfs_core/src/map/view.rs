@@ -2,15 +2,19 @@
 
 use glam::{IVec2, ivec2};
 
-use super::board::{Board, corners};
+use super::{
+    board::{Board, corners},
+    costs::Tally,
+};
 use crate::{
     geometry::{
         cost::Prices,
         direction::{Around, Dir, DirSet},
         rect::CellRect,
         rule::Diagonals,
+        score::Score,
     },
-    model::{path::Travel, unit::Unit},
+    model::{link::Link, mask::MaskBits, path::Travel, unit::Unit},
 };
 
 /// The board in terms of a unit's anchor: a cell is open if the whole unit fits there.
@@ -30,7 +34,21 @@ pub(crate) struct Move {
     /// The cell at the move's other end.
     pub cell: IVec2,
     pub price: u64,
+    /// In half cells. A link has none.
+    pub length: u64,
     pub travel: Travel,
+}
+
+impl Move {
+    fn by_link(cell: IVec2, link: Link) -> Self {
+        Self { cell, price: link.cost.0, length: 0, travel: Travel::Link }
+    }
+
+    /// The score of a way with this move added, where the shorter of equally cheap ways is the better.
+    #[inline]
+    pub fn added_to(self, score: Score) -> Score {
+        score.plus(self.price, self.length)
+    }
 }
 
 /// The walls and marks of 128 cells in a line.
@@ -74,15 +92,27 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
         self.board.rule
     }
 
+    /// The costs of the cells that the unit may enter, without its mask's extras.
+    #[inline]
+    pub fn tally(&self) -> &'a Tally {
+        if !PLAIN && self.unit.mask.opens_cells() { &self.board.costs.tally } else { &self.board.open_costs }
+    }
+
     #[inline]
     pub fn has_uniform_costs(&self) -> bool {
-        self.board.costs.are_uniform() && (PLAIN || !self.unit.mask.has_costs())
+        self.tally().is_uniform() && (PLAIN || !self.unit.mask.has_costs())
+    }
+
+    /// Whether a longer way can cost just as much as a shorter one.
+    pub fn has_equally_cheap_detours(&self) -> bool {
+        let prices = self.board.prices();
+        prices.diagonal == prices.straight || !self.has_uniform_costs()
     }
 
     /// The prices of steps onto the cheapest cells, which no path can beat.
     #[inline]
     pub fn lowest_prices(&self) -> Prices {
-        self.board.prices().times(self.board.costs.cheapest().into())
+        self.board.prices().times(self.tally().cheapest().into())
     }
 
     /// The units of work that one read of the map stands for.
@@ -104,8 +134,18 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
 
     /// Whether one cell is open to the unit, whatever its size.
     pub fn is_floor(&self, cell: IVec2) -> bool {
-        let mask = self.unit.mask.window(cell, Dir::POS_X);
-        (u64::from(self.board.walls.get(cell)) & !mask.opened | mask.walls) & 1 == 0
+        self.masked_walls(cell, Dir::POS_X, self.unit.mask.window(cell, Dir::POS_X)) & 1 == 0
+    }
+
+    /// Which of `first` and the 63 cells after it are closed to the unit, whatever its size.
+    fn masked_walls(&self, first: IVec2, dir: Dir, mask: MaskBits) -> u64 {
+        let blocked = self.board.walls.window(first, dir);
+        if mask.opened_walls == mask.opened_obstacles {
+            return blocked & !mask.opened_walls | mask.walls;
+        }
+        let [covered, walls_beneath] = self.board.covered.window(first, dir);
+        let wall_tiles = blocked & !covered | walls_beneath;
+        wall_tiles & !mask.opened_walls | covered & !mask.opened_obstacles | mask.walls
     }
 
     #[inline]
@@ -163,7 +203,12 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     pub fn moves_from(&self, cell: IVec2, mut each: impl FnMut(Move)) {
         for dir in self.exits(cell) {
             let next = cell + dir.offset();
-            each(Move { cell: next, price: self.board.prices().step(dir) * self.cost(next), travel: Travel::Walk });
+            each(Move {
+                cell: next,
+                price: self.board.prices().step(dir) * self.cost(next),
+                length: dir.length(),
+                travel: Travel::Walk,
+            });
         }
         self.links_from(cell, each);
     }
@@ -173,11 +218,16 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     pub fn moves_into(&self, cell: IVec2, mut each: impl FnMut(Move)) {
         let prices = self.board.prices().times(self.cost(cell));
         for dir in self.exits(cell) {
-            each(Move { cell: cell + dir.offset(), price: prices.step(dir), travel: Travel::Walk });
+            each(Move {
+                cell: cell + dir.offset(),
+                price: prices.step(dir),
+                length: dir.length(),
+                travel: Travel::Walk,
+            });
         }
         if !self.board.links.is_empty() {
             for link in self.board.links.entering(cell).filter(|link| self.is_open(link.from)) {
-                each(Move { cell: link.from, price: link.cost.0, travel: Travel::Link });
+                each(Move::by_link(link.from, link));
             }
         }
     }
@@ -186,7 +236,7 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     pub fn links_from(&self, cell: IVec2, mut each: impl FnMut(Move)) {
         if !self.board.links.is_empty() {
             for link in self.board.links.leaving(cell).filter(|link| self.is_open(link.to)) {
-                each(Move { cell: link.to, price: link.cost.0, travel: Travel::Link });
+                each(Move::by_link(link.to, link));
             }
         }
     }
@@ -194,7 +244,7 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     #[inline(never)]
     fn dearest_covered(&self, anchor: IVec2) -> u64 {
         if self.has_uniform_costs() {
-            return self.board.costs.cheapest().into();
+            return self.tally().cheapest().into();
         }
         let cost = |cell| u64::from(self.board.cost(cell)) + u64::from(self.unit.mask.extra_cost(cell));
         self.unit.footprint(anchor).cells().map(cost).max().unwrap_or(1)
@@ -219,6 +269,7 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
         let across = IVec2::ONE - dir.offset().abs();
         // Going backward, a footprint's first cell is its far end.
         let lead = first - dir.offset().min(IVec2::ZERO) * overhang;
+        let marks = if self.unit.mask.opens_cells() { &self.board.marks_through_walls } else { &self.board.marks };
         let mut lines = Strip::default();
         for line in 0..=overhang {
             let start = lead + across * line;
@@ -228,8 +279,8 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
             for shift in [0, 64] {
                 let cell = start + dir.offset() * shift;
                 let mask = self.unit.mask.window(cell, dir);
-                let walls = self.board.walls.window(cell, dir) & !mask.opened | mask.walls;
-                let marks = self.board.marks.as_ref().map_or(0, |marks| marks.window(cell, dir)) | mask.marks;
+                let walls = self.masked_walls(cell, dir, mask);
+                let marks = marks.as_ref().map_or(0, |marks| marks.window(cell, dir)) | mask.marks;
                 lines.walls |= u128::from(walls) << shift;
                 lines.marks |= u128::from(marks) << shift;
             }

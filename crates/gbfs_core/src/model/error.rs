@@ -127,4 +127,7 @@ pub enum Refusal {
     /// A game's own search returned cells that are no legal way from the start to the goal.
     #[error("the custom search returned an illegal path at cell {0}")]
     IllegalPath(IVec2),
+    /// The radius given to [`PathQuery::with_clearance`](crate::PathQuery::with_clearance) is out of range.
+    #[error("a body of radius {0} is not possible: it must be from 0 to half the unit's size")]
+    BodyRadius(f32),
 }

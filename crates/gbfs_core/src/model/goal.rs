@@ -25,6 +25,26 @@ pub enum Goal {
     AnyOf(Arc<[IVec2]>),
     /// Any cell of this rectangle. It may reach past the map's edge.
     Rect(CellRect),
+    /// In reach of something that covers this rectangle, such as a building or a big unit. It may be walls.
+    Near(CellRect, Reach),
+}
+
+/// How near to something a unit wants to be. It is measured between the nearest cells of the two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reach {
+    /// One step from it, as for [`Goal::NextTo`].
+    NextTo,
+    /// Within a radius of it. Walls in between don't matter.
+    Within(Radius),
+    /// Within a radius of one of its outer cells, and with line of sight to that cell.
+    InSight(Radius),
+}
+
+impl From<Radius> for Reach {
+    fn from(radius: Radius) -> Self {
+        Self::Within(radius)
+    }
 }
 
 impl From<IVec2> for Goal {

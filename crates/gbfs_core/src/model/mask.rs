@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::IVec2;
 
-use crate::geometry::{direction::Dir, limits::MAX_SIDE, rect::CellRect};
+use crate::geometry::{direction::Dir, limits::MAX_SIDE, rect::CellRect, sparse::SparseBits};
 
 /// Extra walls, extra costs and opened walls, for the units that carry it.
 ///
@@ -25,9 +25,9 @@ pub struct Mask(Option<Arc<Layers>>);
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Layers {
     area: CellRect,
-    opens_walls: bool,
-    /// By rows and by columns, each keyed by line and word.
-    words: [BTreeMap<[i32; 2], MaskBits>; 2],
+    opens_cells: bool,
+    /// For each cell, the fields of [`MaskBits`] in their order.
+    bits: SparseBits<4>,
     extra_costs: BTreeMap<[i32; 2], u8>,
 }
 
@@ -35,27 +35,10 @@ struct Layers {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct MaskBits {
     pub walls: u64,
-    pub opened: u64,
+    pub opened_walls: u64,
+    pub opened_obstacles: u64,
     /// Cells with an extra cost on or next to them.
     pub marks: u64,
-}
-
-impl MaskBits {
-    fn combine(self, other: Self, each: impl Fn(u64, u64) -> u64) -> Self {
-        Self {
-            walls: each(self.walls, other.walls),
-            opened: each(self.opened, other.opened),
-            marks: each(self.marks, other.marks),
-        }
-    }
-}
-
-impl Layers {
-    fn edit(&mut self, cell: IVec2, change: impl Fn(&mut MaskBits, u64)) {
-        for (words, [line, along]) in self.words.iter_mut().zip([[cell.y, cell.x], [cell.x, cell.y]]) {
-            change(words.entry([line, along >> 6]).or_default(), 1 << (along & 63));
-        }
-    }
 }
 
 impl Mask {
@@ -68,25 +51,38 @@ impl Mask {
     #[must_use]
     pub fn with_walls(self, cells: impl IntoIterator<Item = IVec2>) -> Self {
         self.with(cells, |layers, cell| {
-            layers.edit(cell, |bits, bit| {
-                bits.walls |= bit;
-                bits.opened &= !bit;
-            });
+            let [.., mark] = layers.bits.get(cell);
+            layers.bits.set(cell, [true, false, false, mark]);
         })
     }
 
-    /// Lets the unit through walls and obstacles at `cells`: doors for a key holder, water for a flier.
+    /// Lets the unit through both walls and obstacles at `cells`, as for a flier or a ghost.
     ///
     /// Such a cell costs what it did before it became a wall, or else what most floor on the map did
     /// when the grid was made.
     #[must_use]
     pub fn with_opened(self, cells: impl IntoIterator<Item = IVec2>) -> Self {
+        let cells: Vec<_> = cells.into_iter().collect();
+        self.with_opened_walls(cells.iter().copied()).with_opened_obstacles(cells)
+    }
+
+    /// Like [`Mask::with_opened`], for walls alone: a key holder passes its door, but not a crate that stands in it.
+    #[must_use]
+    pub fn with_opened_walls(self, cells: impl IntoIterator<Item = IVec2>) -> Self {
         self.with(cells, |layers, cell| {
-            layers.opens_walls = true;
-            layers.edit(cell, |bits, bit| {
-                bits.opened |= bit;
-                bits.walls &= !bit;
-            });
+            let [_, _, obstacle, mark] = layers.bits.get(cell);
+            layers.bits.set(cell, [false, true, obstacle, mark]);
+            layers.opens_cells = true;
+        })
+    }
+
+    /// Like [`Mask::with_opened`], for obstacles alone: the unit passes a gate, but not a wall that is built under it.
+    #[must_use]
+    pub fn with_opened_obstacles(self, cells: impl IntoIterator<Item = IVec2>) -> Self {
+        self.with(cells, |layers, cell| {
+            let [_, wall, _, mark] = layers.bits.get(cell);
+            layers.bits.set(cell, [false, wall, true, mark]);
+            layers.opens_cells = true;
         })
     }
 
@@ -96,7 +92,8 @@ impl Mask {
         self.with(cells, |layers, cell| {
             layers.extra_costs.insert(cell.to_array(), extra);
             for near in CellRect::from(cell).grown(1).cells() {
-                layers.edit(near, |bits, bit| bits.marks |= bit);
+                let [wall, opened_wall, opened_obstacle, _] = layers.bits.get(near);
+                layers.bits.set(near, [wall, opened_wall, opened_obstacle, true]);
             }
         })
     }
@@ -121,8 +118,8 @@ impl Mask {
     }
 
     #[inline]
-    pub(crate) fn opens_walls(&self) -> bool {
-        self.0.as_ref().is_some_and(|layers| layers.opens_walls)
+    pub(crate) fn opens_cells(&self) -> bool {
+        self.0.as_ref().is_some_and(|layers| layers.opens_cells)
     }
 
     #[inline]
@@ -138,18 +135,10 @@ impl Mask {
     /// The bits of `first` and the 63 cells after it in the straight direction `dir`.
     pub(crate) fn window(&self, first: IVec2, dir: Dir) -> MaskBits {
         let span = CellRect::new(first, first + dir.offset() * 63);
-        let Some(layers) = self.0.as_ref().filter(|layers| layers.area.grown(1).intersection(span).is_some()) else {
+        let Some(layers) = self.0.as_ref().filter(|layers| layers.area.grown(1).overlaps(span)) else {
             return MaskBits::default();
         };
-        let (words, line, lowest) = if dir.is_horizontal() {
-            (&layers.words[0], first.y, span.min.x)
-        } else {
-            (&layers.words[1], first.x, span.min.y)
-        };
-        let word = |index| words.get(&[line, index]).copied().unwrap_or_default();
-        word(lowest >> 6).combine(word((lowest >> 6) + 1), |low, high| {
-            let ascending = ((u128::from(high) << 64 | u128::from(low)) >> (lowest & 63)) as u64;
-            if first == span.min { ascending } else { ascending.reverse_bits() }
-        })
+        let [walls, opened_walls, opened_obstacles, marks] = layers.bits.window(first, dir);
+        MaskBits { walls, opened_walls, opened_obstacles, marks }
     }
 }

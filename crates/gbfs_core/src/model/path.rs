@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::work::Work;
+use super::{clearance::Clearance, work::Work};
 use crate::geometry::{cost::Cost, line::Line, rect::CellRect};
 
 /// How a unit gets to a cell.
@@ -56,6 +56,8 @@ pub struct Path {
     pub(crate) ending: Ending,
     pub(crate) snapped_start: bool,
     pub(crate) goal_index: Option<usize>,
+    /// What its smoothed lines keep from walls.
+    pub(crate) clearance: Clearance,
 }
 
 /// Where a path ends, compared with the goal that was asked for.
@@ -77,6 +79,7 @@ impl Path {
             ending: Ending::AtGoal,
             snapped_start: false,
             goal_index: None,
+            clearance: Clearance::NONE,
         }
     }
 

@@ -5,10 +5,10 @@ use glam::IVec2;
 use super::path_query::{PathQuery, Search};
 use crate::{
     engine::target::Target,
-    geometry::direction::DirSet,
+    geometry::direction::{Dir, DirSet},
     grid::Grid,
     map::{regions::sides, view::View},
-    model::{error::Failure, goal::Goal, unit::Unit},
+    model::{error::Failure, goal::Goal, tile::Tile, unit::Unit},
 };
 
 /// With more new walls than this, looking at each one's neighbours costs more than it is likely to save.
@@ -17,7 +17,8 @@ const LOCALLY_CHECKED: usize = 64;
 impl Grid {
     /// Whether walls at `walls` would cut any of `cells` off from `goal`, for `unit`. It changes nothing.
     ///
-    /// A cell that a new wall would cover counts as cut off. One that has no way now does not.
+    /// A cell that a new wall would cover counts as cut off. One that has no way now does not, and
+    /// neither does one whose walls the unit's mask opens.
     ///
     /// ```
     /// use gbfs_core::{Grid, Unit, ivec2};
@@ -44,7 +45,7 @@ impl Grid {
         // A goal that needs sight looks at the map's own walls, so these have to be built on a copy.
         let built = target.needs_sight().then(|| {
             let mut built = self.clone();
-            walls.iter().for_each(|&wall| built.add_obstacle(wall.into()));
+            walls.iter().for_each(|&wall| _ = built.set_tile(wall, Tile::Wall));
             built
         });
         let touches_an_end = |wall: &IVec2| target.bounds.grown(1).contains(*wall) || cells.contains(wall);
@@ -52,9 +53,9 @@ impl Grid {
             return Ok(false);
         }
 
+        let hindering = walls.iter().copied().filter(|&wall| unit.mask.window(wall, Dir::POS_X).opened_walls & 1 == 0);
         let before = PathQuery::new(IVec2::ZERO, goal).with_search(Search::Greedy).with_unit(unit.clone());
-        let after =
-            before.clone().with_unit(unit.clone().with_mask(unit.mask.clone().with_walls(walls.iter().copied())));
+        let after = before.clone().with_unit(unit.clone().with_mask(unit.mask.clone().with_walls(hindering)));
         let has_way = |grid: &Self, query: &PathQuery, cell| grid.search(&query.clone().with_start(cell)).is_ok();
         Ok(cells
             .iter()

@@ -43,11 +43,12 @@ pub(super) fn settle_ends(
     {
         return Err(Refusal::Bound(bound).into());
     }
+    query.clearance()?;
     target.aim_at(&query.goal, &view)?;
     let start = settle_start(query, &view, target, nearest, meter)?;
 
     // Regions can prove only that there is no way, and not even that for a unit that passes walls.
-    let region = (!query.unit.mask.opens_walls()).then(|| grid.regions.of(start));
+    let region = (!query.unit.mask.opens_cells()).then(|| grid.regions.of(start));
     let may_reach = |cell| region.is_none_or(|region| grid.regions.of(cell) == region);
     let ending = match check_target(target, &view, may_reach, meter) {
         Ok(()) => return Ok(Ends { start, ending: Ending::AtGoal, needs_flood: false }),

@@ -6,7 +6,7 @@ use glam::{IVec2, ivec2};
 
 use crate::{
     engine::{nodes::Place, target::Target},
-    geometry::{cost::Cost, rect::CellRect},
+    geometry::{cost::Cost, rect::CellRect, score::Score},
     grid::Grid,
     map::{
         history::Version,
@@ -16,12 +16,11 @@ use crate::{
         cursor::Step,
         error::Failure,
         goal::Goal,
+        path::Path,
         unit::Unit,
         work::{Meter, OPEN_UNITS, Work},
     },
 };
-
-const NO_WAY: u64 = u64::MAX;
 
 /// The cost of the cheapest way to a goal from every cell: one search for any number of units.
 ///
@@ -51,16 +50,16 @@ pub struct DistanceField {
     /// Cells whose moves may have changed.
     dirty: Vec<CellRect>,
     /// Cells whose two costs differ, by the lower one.
-    unsettled: BinaryHeap<Reverse<(u64, u32)>>,
+    unsettled: BinaryHeap<Reverse<(Score, u32)>>,
 }
 
 /// The field is right once both costs agree in every cell, as in Lifelong Planning A*.
 #[derive(Clone, Copy)]
 struct Entry {
     /// What the cell tells its neighbours.
-    settled: u64,
+    settled: Score,
     /// What its neighbours tell it.
-    offered: u64,
+    offered: Score,
 }
 
 impl Grid {
@@ -128,34 +127,66 @@ impl DistanceField {
 
     /// The cost from `cell` to the nearest goal, or `None` if there is no way.
     pub fn distance(&self, cell: IVec2) -> Option<Cost> {
+        self.score(cell).map(|score| Cost(score.cost()))
+    }
+
+    fn score(&self, cell: IVec2) -> Option<Score> {
         let is_inside = cell.cmpge(IVec2::ZERO).all() && cell.cmplt(self.size).all();
-        is_inside.then(|| self.entry(cell).settled).filter(|&cost| cost != NO_WAY).map(Cost)
+        is_inside.then(|| self.entry(cell).settled).filter(|&score| score != Score::NO_WAY)
     }
 
     /// The first step of a cheapest way from `cell`. `None` at a goal, and where there is no way.
     ///
     /// The step is legal on `grid` as it is now, even while the field lags behind.
     pub fn next_step(&self, grid: &Grid, cell: IVec2) -> Option<Step> {
-        self.best_step(grid, cell, |here, there, price| (there < here).then_some(there + price))
+        self.best_step(grid, cell, |here, there, next| (there < here).then(|| next.added_to(there)))
     }
 
     /// The step from `cell` to the neighbour farthest from the goals. `None` where none is farther.
     ///
-    /// It looks one step ahead only, so a fleeing unit can be cornered.
+    /// It looks one step ahead only, so a fleeing unit can be cornered. [`DistanceField::flee_path`] looks further.
     pub fn flee_step(&self, grid: &Grid, cell: IVec2) -> Option<Step> {
-        self.best_step(grid, cell, |here, there, _| (there > here).then_some(NO_WAY - there))
+        self.best_step(grid, cell, |here, there, _| (there.cost() > here.cost()).then_some(Reverse(there.cost())))
     }
 
-    /// The legal step with the lowest score, from the distances at both its ends and its price.
-    fn best_step(&self, grid: &Grid, cell: IVec2, score: impl Fn(u64, u64, u64) -> Option<u64>) -> Option<Step> {
+    /// The path from `cell` to the place farthest from the goals, which are threats, that costs at most `max_cost`.
+    ///
+    /// It enters no cell that is as near to a threat as to `cell`. A place with no way to any threat, such as one
+    /// beyond a one-way link, counts as the farthest. `None` if the unit does not fit at `cell`.
+    ///
+    /// ```
+    /// use gbfs_core::{Grid, Unit, ivec2};
+    ///
+    /// let grid = Grid::from_ascii("....\n##.#\n##..")?;
+    /// let threat = grid.distance_field(ivec2(0, 0), &Unit::default())?;
+    /// assert_eq!(threat.flee_path(&grid, ivec2(2, 0), 10).unwrap().end(), ivec2(3, 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn flee_path(&self, grid: &Grid, cell: IVec2, max_cost: impl Into<Cost>) -> Option<Path> {
+        let safety = |cell| self.score(cell).map_or(u64::MAX, Score::cost);
+        let range = grid.move_range_where(cell, max_cost.into(), &self.unit, |cell, cost| cost < safety(cell)).ok()?;
+        if self.score(cell).is_none() {
+            return range.path_to(cell);
+        }
+        let rank = |&cell: &IVec2| (safety(cell), range.cost_to(cell));
+        range.path_to(range.cells().max_by_key(rank)?)
+    }
+
+    /// The legal step with the lowest rank, which `rank` makes of the scores at both its ends.
+    fn best_step<Rank: Ord + Copy>(
+        &self,
+        grid: &Grid,
+        cell: IVec2,
+        rank: impl Fn(Score, Score, Move) -> Option<Rank>,
+    ) -> Option<Step> {
         let view = grid.view(&self.unit).ok().filter(|_| grid.contains(cell))?;
         // A unit under a new wall has no distance of its own, and takes the best way out.
-        let here = self.distance(cell).map_or(NO_WAY, |cost| cost.0);
-        let mut best: Option<(u64, Move)> = None;
+        let here = self.score(cell).unwrap_or(Score::NO_WAY);
+        let mut best: Option<(Rank, Move)> = None;
         view.moves_from(cell, |next| {
-            let score = self.distance(next.cell).and_then(|there| score(here, there.0, next.price));
-            if let Some(score) = score.filter(|&score| best.is_none_or(|(lowest, _)| score < lowest)) {
-                best = Some((score, next));
+            let rank = self.score(next.cell).and_then(|there| rank(here, there, next));
+            if let Some(rank) = rank.filter(|&rank| best.is_none_or(|(lowest, _)| rank < lowest)) {
+                best = Some((rank, next));
             }
         });
         best.map(|(_, next)| Step::new(cell, next.cell, next.travel))
@@ -173,7 +204,7 @@ impl DistanceField {
             self.target.aim_at(&self.goal, view)?;
             self.size = view.board.size;
             self.entries.clear();
-            self.entries.resize(view.board.cell_count(), Entry { settled: NO_WAY, offered: NO_WAY });
+            self.entries.resize(view.board.cell_count(), Entry { settled: Score::NO_WAY, offered: Score::NO_WAY });
             self.unsettled.clear();
             self.dirty = self.target.areas().collect();
         }
@@ -194,20 +225,18 @@ impl DistanceField {
     /// Works out anew what a cell's neighbours offer it.
     fn reconsider(&mut self, cell: IVec2, view: &View, meter: &mut Meter) {
         meter.charge(OPEN_UNITS + view.effort());
-        let mut offered = NO_WAY;
+        let mut offered = Score::NO_WAY;
         if view.is_open(cell) && self.target.accepts(view, cell) {
-            offered = 0;
+            offered = Score::ZERO;
         } else if view.is_open(cell) {
-            view.moves_from(cell, |next| {
-                offered = offered.min(self.entry(next.cell).settled.saturating_add(next.price))
-            });
+            view.moves_from(cell, |next| offered = offered.min(next.added_to(self.entry(next.cell).settled)));
         }
         if offered != self.entry(cell).offered {
             self.set_offered(cell, offered);
         }
     }
 
-    fn settle(&mut self, cell: IVec2, queued_at: u64, view: &View, meter: &mut Meter) {
+    fn settle(&mut self, cell: IVec2, queued_at: Score, view: &View, meter: &mut Meter) {
         let Entry { settled, offered } = self.entry(cell);
         meter.charge(OPEN_UNITS);
         if settled == offered || queued_at != settled.min(offered) {
@@ -218,23 +247,23 @@ impl DistanceField {
         if offered < settled {
             self.entry_mut(cell).settled = offered;
             view.moves_into(cell, |before| {
-                if offered + before.price < self.entry(before.cell).offered {
-                    self.set_offered(before.cell, offered + before.price);
+                if before.added_to(offered) < self.entry(before.cell).offered {
+                    self.set_offered(before.cell, before.added_to(offered));
                 }
             });
         } else {
             // The cell got dearer: take back what it told its neighbours, and let it settle anew.
-            self.entry_mut(cell).settled = NO_WAY;
+            self.entry_mut(cell).settled = Score::NO_WAY;
             self.set_offered(cell, offered);
             view.moves_into(cell, |before| {
-                if (settled..NO_WAY).contains(&self.entry(before.cell).offered) {
+                if (settled..Score::NO_WAY).contains(&self.entry(before.cell).offered) {
                     self.reconsider(before.cell, view, meter);
                 }
             });
         }
     }
 
-    fn set_offered(&mut self, cell: IVec2, offered: u64) {
+    fn set_offered(&mut self, cell: IVec2, offered: Score) {
         let entry = self.entry_mut(cell);
         entry.offered = offered;
         if entry.settled != offered {

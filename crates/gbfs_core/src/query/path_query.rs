@@ -7,7 +7,7 @@ use glam::IVec2;
 use super::reference::{Reference, heuristic::Heuristic};
 use crate::{
     geometry::parse::ParseError,
-    model::{goal::Goal, unit::Unit},
+    model::{clearance::Clearance, error::Refusal, goal::Goal, unit::Unit},
 };
 
 /// How to search: the dial between speed and path cost.
@@ -16,11 +16,10 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Search {
-    /// Picks for the query at hand.
+    /// The fastest way to a path that costs at most 1.25 times the optimal one.
     ///
-    /// It is `Greedy` where all cells cost the same, and `Bounded(1.25)` where costs or links could
-    /// make a detour pay. It is `Optimal` for the nearest of several cells. With a
-    /// [guide](crate::Grid::build_guide) that it can use, it stays within 1.25 as well.
+    /// Where all cells cost the same, it is `Greedy` for as long as the distance to the goal proves that bound.
+    /// Otherwise it goes on as `Bounded(1.25)`. It is `Optimal` for the nearest of several cells.
     #[default]
     Auto,
     /// Always goes on from the cell that looks nearest to the goal, then tightens the path.
@@ -104,7 +103,9 @@ pub struct PathQuery {
     pub(crate) unit: Unit,
     pub(crate) snap: bool,
     pub(crate) partial: bool,
-    pub(crate) smooth: bool,
+    /// The radius of the body that smoothed lines keep clear of walls. `None` for no smoothing.
+    pub(crate) smoothing: Option<f32>,
+    pub(crate) fewest_turns: bool,
     pub(crate) budget: Option<u64>,
 }
 
@@ -119,7 +120,8 @@ impl PathQuery {
             unit: Unit::default(),
             snap: false,
             partial: false,
-            smooth: false,
+            smoothing: None,
+            fewest_turns: false,
             budget: None,
         }
     }
@@ -167,7 +169,24 @@ impl PathQuery {
     /// Such a line costs its length times the dearest cell that it enters.
     #[must_use]
     pub fn with_smoothing(self) -> Self {
-        Self { smooth: true, ..self }
+        Self { smoothing: self.smoothing.or(Some(0.0)), ..self }
+    }
+
+    /// Smooths the path, and keeps its new lines `radius` cells away from walls, so that a round body grazes none.
+    ///
+    /// The radius may be up to half the unit's size. A diagonal step that cuts a corner, where the map's rule
+    /// allows one, stays as it is.
+    #[must_use]
+    pub fn with_clearance(self, radius: f32) -> Self {
+        Self { smoothing: Some(radius), ..self }
+    }
+
+    /// Of the cheapest paths, takes one with the fewest turns: for roads, wires and vehicles.
+    ///
+    /// A cheapest path keeps the bound of every [`Search`]. It is searched for cell by cell, which is far slower.
+    #[must_use]
+    pub fn with_fewest_turns(self) -> Self {
+        Self { fewest_turns: true, ..self }
     }
 
     /// Gives up with [`Failure::OverBudget`](crate::Failure::OverBudget) after about this many
@@ -195,5 +214,34 @@ impl PathQuery {
     /// Who walks it.
     pub fn unit(&self) -> &Unit {
         &self.unit
+    }
+
+    /// Whether it [snaps](PathQuery::with_snap) blocked ends to the nearest floor.
+    pub fn snaps(&self) -> bool {
+        self.snap
+    }
+
+    /// Whether it accepts a [partial](PathQuery::with_partial) path.
+    pub fn allows_partial(&self) -> bool {
+        self.partial
+    }
+
+    /// If the path is smoothed, the radius that it keeps clear of walls, which may be 0.
+    pub fn smoothing(&self) -> Option<f32> {
+        self.smoothing
+    }
+
+    /// Whether it asks for the [fewest turns](PathQuery::with_fewest_turns).
+    pub fn wants_fewest_turns(&self) -> bool {
+        self.fewest_turns
+    }
+
+    /// The most work that it may take.
+    pub fn budget(&self) -> Option<u64> {
+        self.budget
+    }
+
+    pub(crate) fn clearance(&self) -> Result<Clearance, Refusal> {
+        self.smoothing.map_or(Ok(Clearance::NONE), |radius| Clearance::for_body(radius, &self.unit))
     }
 }

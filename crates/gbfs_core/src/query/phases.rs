@@ -11,11 +11,12 @@ use super::{
 use crate::{
     engine::{
         cells::CellSpace,
-        frontier::{Offer, Ranking, Stop},
+        frontier::{Offer, Ranking, Space, Stop},
         jump::JumpSpace,
         nearest::NearestReachable,
         nodes::Place,
         shorten::{Shortcut, end_at_first_goal},
+        turns::TurnSpace,
         waypoints::{chain, lay_out, two_legs},
     },
     geometry::direction::DirSet,
@@ -30,15 +31,20 @@ use crate::{
     },
 };
 
-/// What `Auto` promises where it does not go greedy.
+/// What `Auto` promises, as a ranking and as a fraction.
 const AUTO: Ranking = Ranking::bounded(1.25);
+const AUTO_BOUND: [u64; 2] = [5, 4];
 
-/// Where a run stands. A phase ends by naming the next.
+/// Where a query stands. A phase ends by naming the next.
 enum Phase {
     /// The target is aimed, and the way to search for it is still to be chosen.
     Choosing,
     Guided(Arc<Guide>, Trust),
-    Jumping,
+    /// With a ceiling, it is the greedy first try of `Auto`.
+    Jumping {
+        ceiling: Option<u64>,
+    },
+    CountingTurns,
     /// Looking for the reachable cells nearest to the goal.
     Flooding {
         started: bool,
@@ -117,23 +123,43 @@ impl Phases {
                 Stop::Found(last) => {
                     guide.lay_out(frontier.nodes(), last, start, approaches, &mut shortener.old, waypoints);
                     if trust.confirms(&view, waypoints, meter) {
-                        let wants_tightening = self.ranking == Ranking::GREEDY;
-                        self.found(wants_tightening, query)
+                        let first_pass = first_pass(self.ranking == Ranking::GREEDY, &view);
+                        self.shorten(first_pass, query)
                     } else {
                         Phase::Choosing
                     }
                 }
                 Stop::Exhausted => Phase::Choosing,
             },
-            Phase::Jumping => match frontier.run(&mut JumpSpace { view, target, estimator }, meter) {
-                Stop::Paused => return None,
-                Stop::Found(last) => {
-                    chain(frontier.nodes(), last, Place::cell, &mut shortener.old);
-                    lay_out(&view, start, &shortener.old, waypoints);
-                    self.found(self.ranking != Ranking::OPTIMAL, query)
+            &mut Phase::Jumping { ceiling } => {
+                match frontier.run(&mut JumpSpace { view, target, estimator, ceiling }, meter) {
+                    Stop::Paused => return None,
+                    Stop::Found(last) => {
+                        chain(frontier.nodes(), last, Place::cell, &mut shortener.old);
+                        lay_out(&view, start, &shortener.old, waypoints);
+                        self.shorten(first_pass(self.ranking != Ranking::OPTIMAL, &view), query)
+                    }
+                    Stop::Exhausted if ceiling.is_some() => {
+                        self.ranking = AUTO;
+                        estimator.suit(AUTO, &view);
+                        frontier.rerank(AUTO, &JumpSpace { view, target, estimator, ceiling: None }, meter);
+                        Phase::Jumping { ceiling: None }
+                    }
+                    Stop::Exhausted => self.missed(view.general(), query),
                 }
-                Stop::Exhausted => self.missed(view.general(), query),
-            },
+            }
+            Phase::CountingTurns => {
+                let mut space = TurnSpace { view: view.general(), target, estimator };
+                match frontier.run(&mut space, meter) {
+                    Stop::Paused => return None,
+                    Stop::Found(last) => {
+                        chain(frontier.nodes(), last, |place| Space::cell(&space, place), &mut shortener.old);
+                        lay_out(&view, start, &shortener.old, waypoints);
+                        self.shorten(None, query)
+                    }
+                    Stop::Exhausted => self.missed(view.general(), query),
+                }
+            }
             Phase::Flooding { started } => {
                 let is_new = !std::mem::replace(started, true);
                 if is_new {
@@ -157,13 +183,17 @@ impl Phases {
                 if !shortener.advance(*shortcut, &view, waypoints, meter) {
                     return None;
                 }
-                if *shortcut == Shortcut::AnyAngle {
-                    return Some(Phase::Found);
+                match shortcut {
+                    Shortcut::TwoLegs if view.has_equally_cheap_detours() => {
+                        return Some(self.shorten(Some(Shortcut::Straight), query));
+                    }
+                    Shortcut::AnyAngle(_) => return Some(Phase::Found),
+                    Shortcut::TwoLegs | Shortcut::Straight => {}
                 }
                 if target.only_cell().is_none() {
                     end_at_first_goal(&view, target, waypoints, meter);
                 }
-                self.found(false, query)
+                self.shorten(None, query)
             }
             Phase::Found | Phase::Failed(_) => return None,
         })
@@ -179,10 +209,14 @@ impl Phases {
         let Scratch { frontier, target, estimator, approaches, waypoints, .. } = &mut *self.scratch;
         let start = Waypoint::walked_to(self.ends.start, 0);
         meter.charge(estimator.aim_at(target, &view.general()));
-        let ranking = |for_auto| match query.search {
+        if query.fewest_turns {
+            TurnSpace { view: view.general(), target, estimator }.start(frontier, start.cell, meter);
+            return Phase::CountingTurns;
+        }
+        let ranking = match query.search {
             Search::Greedy => Ranking::GREEDY,
             Search::Bounded(bound) => Ranking::bounded(bound),
-            Search::Auto if !target.is_listed() => for_auto,
+            Search::Auto if !target.is_listed() => AUTO,
             _ => Ranking::OPTIMAL,
         };
 
@@ -191,36 +225,36 @@ impl Phases {
                 meter.expanded(|| start.cell);
                 waypoints.clear();
                 [start, legs[0], legs[1]].into_iter().for_each(|waypoint| extend_waypoints(waypoints, waypoint));
-                return self.found(false, query);
+                return self.shorten(None, query);
             }
             // Taken, so that a guide whose answer does not hold is not asked again.
             if let Some((guide, trust)) =
                 self.guide.take().filter(|(guide, trust)| guide.can_answer(*trust, start, goal, meter))
             {
-                self.ranking = ranking(AUTO);
+                self.ranking = ranking;
                 guide.start(start.cell, goal, approaches, frontier.restart(self.ranking, meter));
                 return Phase::Guided(guide, trust);
             }
         }
 
         let detours_can_pay = !view.has_uniform_costs() || !view.board.links.is_empty();
-        self.ranking = ranking(if detours_can_pay { AUTO } else { Ranking::GREEDY });
-        if self.ranking == Ranking::GREEDY {
-            estimator.favour_longer_axis();
-        }
+        let tries_greedy = query.search == Search::Auto && ranking == AUTO && !detours_can_pay;
+        // No path is cheaper than the estimate, so one within the bound of that is within the bound of the best.
+        let ceiling = tries_greedy.then(|| estimator.from(start.cell) * AUTO_BOUND[0] / AUTO_BOUND[1]);
+        self.ranking = if tries_greedy { Ranking::GREEDY_FOR_NOW } else { ranking };
+        estimator.suit(self.ranking, &view);
         let offer = Offer::on_foot(Place::of(start.cell), 0, DirSet::ALL);
-        frontier.restart(self.ranking, meter).offer(&JumpSpace { view, target, estimator }, offer);
-        Phase::Jumping
+        frontier.restart(self.ranking, meter).offer(&JumpSpace { view, target, estimator, ceiling }, offer);
+        Phase::Jumping { ceiling }
     }
 
-    /// The phase after one that left a whole path.
-    fn found(&mut self, wants_tightening: bool, query: &PathQuery) -> Phase {
+    /// The phase after one that left a whole path: the pass that is named, or else smoothing if that is asked for.
+    fn shorten(&mut self, pass: Option<Shortcut>, query: &PathQuery) -> Phase {
         let Scratch { waypoints, shortener, .. } = &mut *self.scratch;
-        if !wants_tightening && !query.smooth {
-            return Phase::Found;
-        }
+        let smoothing = || query.smoothing.map(|_| Shortcut::AnyAngle(query.clearance().unwrap_or_default()));
+        let Some(shortcut) = pass.or_else(smoothing) else { return Phase::Found };
         shortener.start(waypoints);
-        Phase::Shortening(if wants_tightening { Shortcut::TwoLegs } else { Shortcut::AnyAngle })
+        Phase::Shortening(shortcut)
     }
 
     /// The phase after a search that ran dry, though regions had not ruled its target out.
@@ -239,9 +273,19 @@ impl Phases {
     fn path(&self, query: &PathQuery, meter: &Meter<impl Watcher>) -> Path {
         let mut path = Path::new(&self.scratch.waypoints, meter.work);
         (path.ending, path.snapped_start) = (self.ends.ending, self.ends.start != query.start);
+        path.clearance = query.clearance().unwrap_or_default();
         if let Goal::AnyOf(cells) = &query.goal {
             path.goal_index = (0..cells.len()).min_by_key(|&index| cells[index].distance_squared(path.end()));
         }
         path
+    }
+}
+
+/// The first pass over a path that a search has found, if it needs any along the grid.
+fn first_pass<const PLAIN: bool>(wants_tightening: bool, view: &View<PLAIN>) -> Option<Shortcut> {
+    if wants_tightening {
+        Some(Shortcut::TwoLegs)
+    } else {
+        view.has_equally_cheap_detours().then_some(Shortcut::Straight)
     }
 }

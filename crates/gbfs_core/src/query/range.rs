@@ -10,7 +10,7 @@ use crate::{
         cells::{CellRules, CellSpace},
         nodes::NO_PARENT,
     },
-    geometry::cost::Cost,
+    geometry::{cost::Cost, score::Score},
     grid::Grid,
     map::view::Move,
     model::{
@@ -56,7 +56,7 @@ impl MoveRange {
         self.by_cell.get(&cell).map(|&index| self.reached[index as usize].waypoint.cost)
     }
 
-    /// The cheapest path to `cell`, if that is in range.
+    /// The cheapest path to `cell`, if that is in range. Of equally cheap ones, it is the shortest.
     pub fn path_to(&self, cell: IVec2) -> Option<Path> {
         let parent = |&index: &u32| Some(self.reached[index as usize].parent).filter(|&parent| parent != NO_PARENT);
         let backward: Vec<_> = std::iter::successors(Some(*self.by_cell.get(&cell)?), parent).collect();
@@ -69,11 +69,16 @@ impl MoveRange {
     }
 }
 
-struct WithinCost(u64);
+/// Its nodes hold a [`Score`] in place of a cost.
+struct WithinCost<F> {
+    max_cost: u64,
+    may_enter: F,
+}
 
-impl CellRules for WithinCost {
-    fn cost_after(&self, cost: u64, next: Move) -> Option<u64> {
-        Some(cost + next.price).filter(|&cost| cost <= self.0)
+impl<F: Fn(IVec2, u64) -> bool> CellRules for WithinCost<F> {
+    fn cost_after(&self, score: u64, next: Move) -> Option<u64> {
+        let score = next.added_to(Score(score));
+        (score.cost() <= self.max_cost && (self.may_enter)(next.cell, score.cost())).then_some(score.0)
     }
 
     fn settle(&mut self, _: IVec2) -> bool {
@@ -105,16 +110,27 @@ impl CellRules for Spread<'_> {
 impl Grid {
     /// Finds every cell that `unit` can reach from `start` for at most `max_cost`.
     pub fn move_range(&self, start: IVec2, max_cost: impl Into<Cost>, unit: &Unit) -> Result<MoveRange, Failure> {
+        self.move_range_where(start, max_cost.into(), unit, |_, _| true)
+    }
+
+    /// A range that takes in a cell only if `may_enter` passes it with the cost of getting there.
+    pub(crate) fn move_range_where(
+        &self,
+        start: IVec2,
+        max_cost: Cost,
+        unit: &Unit,
+        may_enter: impl Fn(IVec2, u64) -> bool,
+    ) -> Result<MoveRange, Failure> {
         let view = self.view(unit)?;
         if !view.fits(start) {
             return Err(if self.contains(start) { Failure::StartBlocked } else { Failure::OutOfBounds });
         }
         let (mut scratch, mut meter) = (Lease::new(), Meter::up_to(u64::MAX));
-        let mut space = CellSpace { view, rules: WithinCost(max_cost.into().0) };
+        let mut space = CellSpace { view, rules: WithinCost { max_cost: max_cost.0, may_enter } };
         space.start(&mut scratch.frontier, start, &mut meter);
         scratch.frontier.run(&mut space, &mut meter);
         let reached = scratch.frontier.nodes().iter().map(|node| Reached {
-            waypoint: Waypoint { cell: node.place.cell(), travel: node.travel, cost: Cost(node.cost) },
+            waypoint: Waypoint { cell: node.place.cell(), travel: node.travel, cost: Cost(Score(node.cost).cost()) },
             parent: node.parent,
         });
         let by_cell = reached.clone().map(|reached| reached.waypoint.cell).zip(0..).collect();

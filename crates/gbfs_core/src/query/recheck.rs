@@ -1,19 +1,20 @@
-//! Holding an old answer to the map as it is now.
+//! Checking whether an old answer still holds on the map as it is now.
 
 use glam::IVec2;
 
-use super::path_query::{PathQuery, Search};
+use super::path_query::PathQuery;
 use crate::{
-    geometry::{cost::Cost, rect::CellRect},
+    geometry::{line::Line, rect::CellRect},
     grid::Grid,
     map::{
         history::{ChangeKind, Version},
         view::View,
     },
     model::{
+        clearance::Clearance,
         cursor::{PathCursor, Step},
         error::Failure,
-        path::{Path, Travel, Waypoint, extend_waypoints},
+        path::{Path, Travel, Waypoint},
         unit::Unit,
         work::Meter,
     },
@@ -40,24 +41,27 @@ impl Grid {
     /// near later changes are looked at, so this is cheap enough to ask of many paths after each edit.
     pub fn cuts(&self, path: &Path, cursor: PathCursor, unit: &Unit, checked: Version) -> bool {
         let Ok(view) = self.view(unit) else { return true };
-        let mut last = cursor.line.cell();
-        let mut is_present_leg_cut = || {
-            !{ cursor.line }
-                .all(|cell| self.allows(Step::new(std::mem::replace(&mut last, cell), cell, Travel::Walk), unit))
+        let [start, end] = cursor.line.ends();
+        let is_present_leg_cut = || {
+            let cells = || std::iter::once(cursor.line.cell()).chain(cursor.line);
+            let mut steps = cells().zip(cells().skip(1)).map(|(from, to)| Step::new(from, to, Travel::Walk));
+            !steps.all(|step| self.allows(step, unit))
         };
+        let is_leg_cut = |[from, to]: &[Waypoint; 2]| leg_price(&view, from.cell, to, path.clearance).is_none();
         let mut legs = path.waypoints().get(cursor.waypoint..).unwrap_or_default().array_windows();
         let Some(changes) = self.changes_since(checked) else {
-            return is_present_leg_cut() || legs.any(|[from, to]| leg_price(&view, from.cell, to).is_none());
+            return is_present_leg_cut() || legs.any(is_leg_cut);
         };
-        let closed =
-            changes.filter(|change| change.kind == ChangeKind::Closed).map(|change| unit.anchors_over(change.area));
-        closed.filter(|area| area.intersection(path.bounds).is_some()).any(|area| {
-            let [start, end] = cursor.line.ends();
-            comes_near(start, end, area) && is_present_leg_cut()
-                || legs
-                    .clone()
-                    .any(|[from, to]| comes_near(from.cell, to.cell, area) && leg_price(&view, from.cell, to).is_none())
-        })
+        let margin = i32::from(path.clearance != Clearance::NONE);
+        let closed = changes
+            .filter(|change| change.kind == ChangeKind::Closed)
+            .map(move |change| unit.anchors_over(change.area).grown(margin))
+            .filter(|area| area.overlaps(path.bounds));
+        let Some(all_closed) = closed.clone().reduce(CellRect::union) else { return false };
+        let is_near =
+            |from, to| comes_near(from, to, all_closed) && closed.clone().any(|area| comes_near(from, to, area));
+        is_near(start, end) && is_present_leg_cut()
+            || legs.any(|leg| is_near(leg[0].cell, leg[1].cell) && is_leg_cut(leg))
     }
 
     /// Why `query` can't reach its own goal, where the map and its regions show that with no search.
@@ -67,48 +71,20 @@ impl Grid {
         let bare = PathQuery::new(query.start, query.goal.clone()).with_unit(query.unit.clone()).with_budget(0);
         self.search(&bare).err().map(|error| error.reason).filter(|reason| *reason != Failure::OverBudget)
     }
-
-    /// Leads `path`, an answer to `query`, around whatever has cut it, in at most `units` of work.
-    ///
-    /// That is far less work than a long search, but the result keeps no bound on its cost. `None` if an
-    /// end is blocked, there is no way round, or the work runs out.
-    pub fn mend(&self, path: &Path, query: &PathQuery, units: u64) -> Option<Path> {
-        let view = self.view(&query.unit).ok().filter(|view| view.fits(path.start()) && view.fits(path.end()))?;
-        let (mut waypoints, mut spent) = (vec![path.waypoints()[0]], 0);
-        for [before, next] in path.waypoints().array_windows().filter(|[_, next]| view.fits(next.cell)) {
-            let last = waypoints[waypoints.len() - 1];
-            if let Some(price) = (last.cell == before.cell).then(|| leg_price(&view, last.cell, next)).flatten() {
-                extend_waypoints(&mut waypoints, Waypoint { cost: last.cost + Cost(price), ..*next });
-                continue;
-            }
-            let around = PathQuery {
-                start: last.cell,
-                goal: next.cell.into(),
-                search: Search::Auto,
-                partial: false,
-                ..query.clone()
-            };
-            let around = self.search(&around.with_budget(units.checked_sub(spent)?)).ok()?;
-            spent += around.work.units;
-            for waypoint in around.waypoints() {
-                extend_waypoints(&mut waypoints, Waypoint { cost: last.cost + waypoint.cost, ..*waypoint });
-            }
-        }
-        let mut mended = Path::new(&waypoints, path.work);
-        mended.work.units += spent;
-        (mended.ending, mended.snapped_start, mended.goal_index) = (path.ending, path.snapped_start, path.goal_index);
-        Some(mended)
-    }
 }
 
 /// The price of the way from a cell to a waypoint, if it is clear.
-fn leg_price(view: &View, from: IVec2, to: &Waypoint) -> Option<u64> {
+pub(super) fn leg_price(view: &View, from: IVec2, to: &Waypoint, clearance: Clearance) -> Option<u64> {
     if !view.board.contains(from) || !view.fits(to.cell) {
         return None;
     }
     match to.travel {
         Travel::Link => view.board.links.get(from, to.cell).map(|link| link.cost.0),
-        Travel::Walk => view.line_price(from, to.cell, &mut Meter::up_to(u64::MAX)),
+        Travel::Walk => {
+            let meter = &mut Meter::up_to(u64::MAX);
+            let price = view.line_price(from, to.cell, meter)?;
+            (Line::follows_grid(to.cell - from) || view.keeps_clear(from, to.cell, clearance, meter)).then_some(price)
+        }
     }
 }
 

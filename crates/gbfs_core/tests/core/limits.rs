@@ -58,9 +58,14 @@ fn one_step_on_a_wide_open_map_is_a_short_one() {
         let mut search = grid.start_search(optimal((5, 1000), (2040, 2000)));
         for _ in 0..50 {
             let before = search.work().units;
-            let Progress::Paused(paused) = search.advance(1) else { break };
-            assert!(paused.work().units - before < 15_000);
-            search = paused;
+            match search.advance(1) {
+                Progress::Paused(paused) => search = paused,
+                Progress::Done(outcome) => {
+                    assert!(outcome.unwrap().work().units - before < 15_000);
+                    break;
+                }
+            }
+            assert!(search.work().units - before < 15_000);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The core's tests, in one program so that they link once.
 
 mod changes;
+mod deliberate;
 mod goals;
 mod layouts;
 mod limits;

@@ -5,7 +5,9 @@ use std::{
     collections::{BTreeMap, BinaryHeap, HashMap, HashSet},
 };
 
-use gbfs_core::{Cost, Diagonals, Goal, Grid, IVec2, Link, Mask, Path, PathCursor, Radius, Tile, Travel, Unit, ivec2};
+use gbfs_core::{
+    Cost, Diagonals, Goal, Grid, IVec2, Link, Mask, Path, PathCursor, Radius, Reach, Tile, Travel, Unit, ivec2,
+};
 
 pub const STRAIGHT: u64 = 2378;
 
@@ -30,18 +32,23 @@ pub struct Model {
 pub struct Mover {
     pub size: i32,
     pub walls: HashSet<IVec2>,
-    pub opened: HashSet<IVec2>,
+    pub opened_walls: HashSet<IVec2>,
+    pub opened_obstacles: HashSet<IVec2>,
     pub dearer: HashSet<IVec2>,
     pub extra: u8,
 }
 
 impl Mover {
     pub fn plain() -> Self {
-        Self { size: 1, walls: HashSet::new(), opened: HashSet::new(), dearer: HashSet::new(), extra: 0 }
+        let none = HashSet::new;
+        Self { size: 1, walls: none(), opened_walls: none(), opened_obstacles: none(), dearer: none(), extra: 0 }
     }
 
     pub fn unit(&self) -> Unit {
-        let mask = Mask::new().with_opened(self.opened.clone()).with_walls(self.walls.clone());
+        let mask = Mask::new()
+            .with_opened_walls(self.opened_walls.clone())
+            .with_opened_obstacles(self.opened_obstacles.clone())
+            .with_walls(self.walls.clone());
         Unit::of_size(self.size as u32).with_mask(mask.with_extra_cost(self.dearer.clone(), self.extra))
     }
 
@@ -74,8 +81,10 @@ impl Model {
     }
 
     pub fn is_floor(&self, mover: &Mover, cell: IVec2) -> bool {
-        let blocked = self.walls.contains(&cell) || self.obstacles.iter().any(|area| area.contains(cell));
-        self.contains(cell) && !mover.walls.contains(&cell) && (!blocked || mover.opened.contains(&cell))
+        let is_walled = self.walls.contains(&cell) && !mover.opened_walls.contains(&cell);
+        let is_covered =
+            self.obstacles.iter().any(|area| area.contains(cell)) && !mover.opened_obstacles.contains(&cell);
+        self.contains(cell) && !mover.walls.contains(&cell) && !is_walled && !is_covered
     }
 
     pub fn fits(&self, mover: &Mover, anchor: IVec2) -> bool {
@@ -122,6 +131,41 @@ impl Model {
         dijkstra(self.ends(mover, goal), |cell| into.get(&cell).cloned().unwrap_or_default())
     }
 
+    /// The fewest turns on any cheapest way to the nearest of `ends`.
+    pub fn fewest_turns(&self, mover: &Mover, start: IVec2, ends: &[IVec2]) -> Option<u64> {
+        let mut open = BinaryHeap::from([Reverse((0, 0, start.to_array(), None))]);
+        let mut seen = HashSet::new();
+        while let Some(Reverse((cost, turns, cell, heading))) = open.pop() {
+            let from = IVec2::from(cell);
+            if ends.contains(&from) {
+                return Some(turns);
+            }
+            for (to, _) in self.moves(mover, from).into_iter().filter(|&(to, _)| seen.insert((from, to, heading))) {
+                if let Some(price) = self.step(mover, from, to) {
+                    let onward = Some((to - from).to_array());
+                    let turn = u64::from(heading.is_some() && heading != onward);
+                    open.push(Reverse((cost + price, turns + turn, to.to_array(), onward)));
+                }
+                if let Some(price) = self.link(mover, from, to) {
+                    open.push(Reverse((cost + price, turns, to.to_array(), None)));
+                }
+            }
+        }
+        None
+    }
+
+    /// How near the middle of the mover comes to a wall between two anchors, by trying many points.
+    pub fn distance_to_walls(&self, mover: &Mover, from: IVec2, to: IVec2) -> f32 {
+        let area = gbfs_core::CellRect::new(from.min(to) - 1, from.max(to) + mover.size);
+        let walls: Vec<_> =
+            area.cells().filter(|&cell| !self.is_floor(mover, cell)).map(|cell| cell.as_vec2()).collect();
+        let points =
+            (0..=200).map(|step| from.as_vec2().lerp(to.as_vec2(), step as f32 / 200.0) + mover.size as f32 / 2.0);
+        let gaps =
+            points.flat_map(|point| walls.iter().map(move |&wall| point.distance(point.clamp(wall, wall + 1.0))));
+        gaps.fold(f32::MAX, f32::min)
+    }
+
     /// Every anchor at which the goal is met.
     pub fn ends(&self, mover: &Mover, goal: &Goal) -> Vec<IVec2> {
         let meets = |anchor: IVec2| {
@@ -136,6 +180,24 @@ impl Model {
                 }
                 Goal::Within(cell, radius) => is_within(nearest(cell), cell, radius),
                 Goal::InSight(cell, radius) => is_within(nearest(cell), cell, radius) && self.sees(nearest(cell), cell),
+                Goal::Near(area, reach) => {
+                    let pairs = || area.cells().map(|cell| (nearest(cell), cell));
+                    let (own, cell) = pairs().min_by_key(|(own, cell)| own.distance_squared(*cell)).unwrap();
+                    let is_outer = |cell: IVec2| cell.cmpeq(area.min()).any() || cell.cmpeq(area.max()).any();
+                    match reach {
+                        Reach::NextTo => {
+                            own.chebyshev_distance(cell) == 1
+                                && sides_allow(self.rule, own, cell, |side| self.is_floor(mover, side))
+                        }
+                        Reach::Within(radius) => is_within(own, cell, radius),
+                        Reach::InSight(radius) => {
+                            let sees =
+                                |(own, cell)| is_outer(cell) && is_within(own, cell, radius) && self.sees(own, cell);
+                            own == cell || pairs().any(sees)
+                        }
+                        _ => unreachable!(),
+                    }
+                }
                 _ => unreachable!(),
             }
         };
@@ -151,6 +213,9 @@ impl Model {
             Goal::Rect(area) => nearest(area.cells().filter(|&cell| self.contains(cell)).collect(), anchor),
             Goal::NextTo(cell) | Goal::Within(cell, _) | Goal::InSight(cell, _) => {
                 nearest(mover.covers(anchor).collect(), cell)
+            }
+            Goal::Near(area, _) => {
+                area.cells().map(|cell| nearest(mover.covers(anchor).collect(), cell)).min().unwrap()
             }
             _ => unreachable!(),
         }

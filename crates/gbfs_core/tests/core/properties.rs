@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use gbfs_core::{
-    Diagonals, DistanceField, Failure, Goal, Grid, IVec2, Path, PathCursor, PathError, PathQuery, Progress, Search,
-    Travel, reference::Reference,
+    CellRect, Diagonals, DistanceField, Failure, Goal, Grid, IVec2, Path, PathCursor, PathError, PathQuery, Progress,
+    Search, Travel, Unit, Waypoint, ivec2, reference::Reference,
 };
 use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
 
@@ -15,12 +15,11 @@ use crate::{
 };
 
 /// The most that a search may pay for each unit of the optimal cost.
-fn bound(search: &Search, model: &Model) -> f64 {
-    let is_even = model.costs.values().all(|cost| *cost == model.costs[&IVec2::ZERO]) && model.links.is_empty();
+fn bound(search: &Search) -> f64 {
     match search {
         Search::Optimal | Search::Reference(Reference::Dijkstra | Reference::AStar(_)) => 1.0,
         Search::Bounded(bound) => f64::from(*bound),
-        Search::Auto if !is_even => 1.25,
+        Search::Auto => 1.25,
         _ => f64::MAX,
     }
 }
@@ -49,7 +48,7 @@ fn every_search_agrees_with_dijkstra_under_every_rule() {
                     let Ok(path) = outcome else { continue };
                     model.check(&mover, &path);
                     assert_eq!([path.start(), path.end()], [start, goal]);
-                    let most = cheapest[&goal] as f64 * bound(search, &model);
+                    let most = cheapest[&goal] as f64 * bound(search);
                     assert!(units(path.cost()) as f64 <= most, "{search} under {rule}: {path:?}");
                 }
             }
@@ -81,7 +80,8 @@ fn every_query_is_right_between_edits() {
                     model.check(&mover, &mended);
                     assert!(has_way && [mended.start(), mended.end()] == [path.start(), path.end()]);
                 } else {
-                    assert!(is_cut || !has_way);
+                    // A one-way link can lead it to an old waypoint from which there is no way on.
+                    assert!(!has_way || is_cut && !model.links.is_empty());
                 }
             }
             check_search(rng, &model, &grid, &Mover::plain());
@@ -132,7 +132,7 @@ fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> 
     let ends = if is_reached { ends } else { nearest_of(&cheapest, |cell| model.nearness(mover, &goal, cell)) };
     assert_eq!(path.cells().iter().position(|cell| ends.contains(cell)), Some(path.cells().len() - 1), "{query:?}");
     let best = *ends.iter().filter_map(|end| cheapest.get(end)).min().unwrap();
-    assert!(units(path.cost()) as f64 <= best as f64 * bound(&search, model), "{query:?}: {path:?}");
+    assert!(units(path.cost()) as f64 <= best as f64 * bound(&search), "{query:?}: {path:?}");
     if let (Goal::AnyOf(cells), true) = (&goal, is_reached) {
         assert_eq!(cells[path.goal_index().unwrap()], path.end());
         assert!(search != Search::Auto || cells.iter().all(|&cell| cell == cells[0]) || units(path.cost()) == best);
@@ -141,7 +141,103 @@ fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> 
     let smooth = grid.search(&query.clone().with_smoothing()).unwrap();
     model.check(mover, &smooth);
     assert!(smooth.cost() <= path.cost() && smooth.end() == path.end());
+    if search == Search::Optimal {
+        let straight = grid.search(&query.clone().with_fewest_turns()).unwrap();
+        model.check(mover, &straight);
+        assert_eq!(straight.cost(), path.cost());
+        assert_eq!(Some(turns(&straight)), model.fewest_turns(mover, from, &ends), "{straight:?}");
+    }
+    let radius = rng.random_range(0.0..=mover.size as f32 / 2.0);
+    let wide = grid.search(&query.clone().with_clearance(radius)).unwrap();
+    model.check(mover, &wide);
+    for [from, to] in wide.waypoints().array_windows().filter(|[_, to]| to.travel == Travel::Walk) {
+        let offset = (to.cell - from.cell).abs();
+        let follows_grid = offset.min_element() == 0 || offset.x == offset.y;
+        assert!(follows_grid || model.distance_to_walls(mover, from.cell, to.cell) >= radius - 1e-3, "{wide:?}");
+    }
     Some((query, if rng.random() { path } else { smooth }))
+}
+
+fn turns(path: &Path) -> u64 {
+    let is_turn = |[_, here, next]: &&[Waypoint; 3]| here.travel == Travel::Walk && next.travel == Travel::Walk;
+    path.waypoints().array_windows().filter(is_turn).count() as u64
+}
+
+/// A path bulges if it leaves a row or column and comes back, though staying in it would cost no more.
+fn bulges(model: &Model, cells: &[IVec2]) -> bool {
+    let price = |cells: &[IVec2]| -> Option<u64> {
+        cells.array_windows().map(|&[from, to]| model.step(&Mover::plain(), from, to)).sum()
+    };
+    (0..cells.len()).flat_map(|first| (first + 2..cells.len()).map(move |last| &cells[first..=last])).any(|part| {
+        let line = CellRect::new(part[0], part[part.len() - 1]);
+        let leaves_line = line.min().cmpeq(line.max()).any() && !part.iter().all(|&cell| line.contains(cell));
+        leaves_line && model.line(&Mover::plain(), part[0], part[part.len() - 1]) == price(part)
+    })
+}
+
+#[test]
+fn no_cheapest_path_bulges() {
+    for_seeds(300, |rng| {
+        let (mut model, mover) = (random::model(rng), Mover::plain());
+        if rng.random() {
+            model.diagonal = STRAIGHT;
+        }
+        let (grid, unit) = (model.to_grid(), mover.unit());
+        let [start, goal] = [(); 2].map(|()| random::likely_open(rng, &model, &mover));
+        let Ok(path) = grid.search(&PathQuery::new(start, goal).with_search(Search::Optimal)) else { return };
+        assert!(!bulges(&model, &path.cells()), "{path:?}");
+        let by_range = grid.move_range(start, path.cost(), &unit).unwrap().path_to(goal).unwrap();
+        assert!(!bulges(&model, &by_range.cells()), "{by_range:?}");
+        let field = grid.distance_field(goal, &unit).unwrap();
+        let by_field: Vec<_> =
+            std::iter::successors(Some(start), |&cell| Some(field.next_step(&grid, cell)?.to)).collect();
+        assert!(!bulges(&model, &by_field), "{by_field:?}");
+    });
+}
+
+#[test]
+fn equal_grids_give_equal_paths() {
+    for_seeds(100, |rng| {
+        let mut model = random::model(rng);
+        let mut edited = model.to_grid();
+        (0..20).for_each(|_| random::edit(rng, &mut model, &mut edited));
+        edited.clear_obstacles();
+        edited.drop_guide();
+        model.obstacles.clear();
+        // Only the costs beneath the walls differ.
+        model.costs.extend(model.walls.iter().map(|&wall| (wall, 7)).collect::<Vec<_>>());
+        let fresh = model.to_grid();
+        assert_eq!(edited, fresh);
+        for _ in 0..10 {
+            let query = PathQuery::new(random::cell(rng, &model), random::cell(rng, &model))
+                .with_unit(Unit::of_size(rng.random_range(1..3)));
+            assert_eq!(edited.search(&query), fresh.search(&query));
+        }
+    });
+}
+
+/// These maps are big enough for jumps that pause, for more links than an estimate lists, and for more changes
+/// than a grid remembers.
+#[test]
+fn every_query_is_right_past_the_limits_of_the_shortcuts() {
+    for_seeds(3, |rng| {
+        let mut model = random::large_model(rng);
+        let (mut grid, mover) = (model.to_grid(), Mover::plain());
+        let mut field = grid.distance_field(random::likely_open(rng, &model, &mover), &mover.unit()).unwrap();
+        for _ in 0..2 {
+            let paths: Vec<_> = (0..3).filter_map(|_| check_search(rng, &model, &grid, &mover)).collect();
+            let checked = grid.version();
+            while grid.changes_since(checked).is_some() {
+                random::flip_wall(rng, &mut model, &mut grid);
+            }
+            for (_, path) in paths {
+                let is_cut = grid.cuts(&path, PathCursor::default(), &mover.unit(), checked);
+                assert_eq!(is_cut, model.price(&mover, &path).is_none());
+            }
+            (0..40).for_each(|_| random::add_link(rng, &mut model, &mut grid));
+        }
+        check_field(&model, &grid, &mover, &mut field);
+    });
 }
 
 fn nearest_of(reachable: &HashMap<IVec2, u64>, nearness: impl Fn(IVec2) -> i32) -> Vec<IVec2> {
@@ -157,6 +253,18 @@ fn in_slices(rng: &mut StdRng, grid: &Grid, query: &PathQuery) -> Result<Path, P
             Progress::Done(outcome) => return outcome,
         }
     }
+}
+
+#[test]
+fn a_partial_path_is_right_where_a_flood_takes_over_the_looking() {
+    for_seeds(2, |rng| {
+        let (model, mover) = (random::pocket_model(rng), Mover::plain());
+        let goal = model.size - 1 - ivec2(rng.random_range(0..9), rng.random_range(0..9));
+        let path = model.to_grid().search(&PathQuery::new(IVec2::ZERO, goal).with_partial()).unwrap();
+        model.check(&mover, &path);
+        let nearest = nearest_of(&model.costs_from(&mover, IVec2::ZERO), |cell| cell.distance_squared(goal));
+        assert!(nearest.contains(&path.end()) && path.work().units > 20_000, "{path:?}");
+    });
 }
 
 fn check_regions(rng: &mut StdRng, model: &Model, grid: &Grid) {
@@ -212,7 +320,7 @@ fn check_disconnect(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover)
     let goal = random::goal(rng, model, mover);
     let (mut built, mut hindered) = (model.clone(), mover.clone());
     built.walls.extend(&walls);
-    hindered.walls.extend(&walls);
+    hindered.walls.extend(walls.iter().filter(|wall| !mover.opened_walls.contains(wall)));
     let (before, after) = (model.costs_to(mover, &goal), built.costs_to(&hindered, &goal));
     let is_cut = cells.iter().any(|cell| before.contains_key(cell) && !after.contains_key(cell));
     assert_eq!(grid.would_disconnect(&walls, &cells, goal, &mover.unit()), Ok(is_cut));

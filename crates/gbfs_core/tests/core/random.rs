@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gbfs_core::{CellRect, Diagonals, Goal, Grid, IVec2, Link, Radius, Tile, ivec2};
+use gbfs_core::{CellRect, Diagonals, Goal, Grid, IVec2, Link, Radius, Reach, Tile, ivec2};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
 use crate::model::{Model, Mover, STRAIGHT};
@@ -39,6 +39,28 @@ pub fn model(rng: &mut StdRng) -> Model {
         1 => ivec2(rng.random_range(1..7), rng.random_range(60..140)),
         _ => ivec2(rng.random_range(1..24), rng.random_range(1..24)),
     };
+    model_of_size(rng, size)
+}
+
+/// A map that is longer than one jump reaches.
+pub fn large_model(rng: &mut StdRng) -> Model {
+    let size = ivec2(rng.random_range(600..1200), rng.random_range(4..8));
+    let size = if rng.random() { size } else { ivec2(size.y, size.x) };
+    let mut model = model_of_size(rng, size);
+    model.walls = (0..6).map(|_| cell(rng, &model)).collect();
+    model
+}
+
+/// A small pocket at (0, 0), and a great deal of broken floor that can't be reached from it.
+pub fn pocket_model(rng: &mut StdRng) -> Model {
+    let mut model = model_of_size(rng, IVec2::splat(300));
+    let is_wall = |cell: &IVec2| cell.max_element() == 12 || cell.max_element() > 12 && cell.x % 2 == 1;
+    model.walls =
+        model.cells().filter(|cell| is_wall(cell) || cell.min_element() > 0 && rng.random_bool(0.1)).collect();
+    model
+}
+
+fn model_of_size(rng: &mut StdRng, size: IVec2) -> Model {
     let mut model = Model {
         size,
         rule: *Diagonals::ALL.choose(rng).unwrap(),
@@ -69,8 +91,14 @@ pub fn mover(rng: &mut StdRng, model: &Model) -> Mover {
         return Mover::plain();
     }
     let mut cells = || (0..*[0, 0, 3].choose(rng).unwrap()).flat_map(|_| area(rng, model, 3).cells()).collect();
-    let (walls, opened, dearer) = (cells(), cells(), cells());
-    Mover { size: *[1, 1, 2, 2, 3].choose(rng).unwrap(), walls, opened, dearer, extra: rng.random_range(0..6) }
+    let (walls, opened_walls, dearer): (_, HashSet<_>, _) = (cells(), cells(), cells());
+    let opened_obstacles = match rng.random_range(0..3) {
+        0 => opened_walls.clone(),
+        1 => model.obstacles.iter().flat_map(|area| area.cells()).collect(),
+        _ => HashSet::new(),
+    };
+    let size = *[1, 1, 2, 2, 3].choose(rng).unwrap();
+    Mover { size, walls, opened_walls, opened_obstacles, dearer, extra: rng.random_range(0..6) }
 }
 
 pub fn goal(rng: &mut StdRng, model: &Model, mover: &Mover) -> Goal {
@@ -82,7 +110,32 @@ pub fn goal(rng: &mut StdRng, model: &Model, mover: &Mover) -> Goal {
         3 => Goal::AnyOf((0..*[1, 2, 4, 40].choose(rng).unwrap()).map(|_| cell(rng, model)).collect()),
         4 => Goal::Rect(area(rng, model, 4)),
         5 => Goal::Cell(cell(rng, model)),
+        6 => Goal::Near(
+            area(rng, model, 4),
+            *[Reach::NextTo, Reach::Within(radius), Reach::InSight(radius)].choose(rng).unwrap(),
+        ),
         _ => Goal::Cell(likely_open(rng, model, mover)),
+    }
+}
+
+pub fn add_link(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
+    let (from, to, cost) = (cell(rng, model), cell(rng, model), rng.random_range(1..12_u32));
+    let two_way = rng.random();
+    let link = if two_way { Link::two_way(from, to, cost) } else { Link::one_way(from, to, cost) };
+    assert_eq!(grid.add_link(link).is_ok(), from != to);
+    let ways = [(from.into(), to.into()), (to.into(), from.into())];
+    model.links.extend(ways.into_iter().take(1 + usize::from(two_way)).filter(|_| from != to).map(|way| (way, cost)));
+}
+
+pub fn flip_wall(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
+    let cell = cell(rng, model);
+    // Mostly to floor, so that the map stays passable.
+    if rng.random_bool(0.15) {
+        model.walls.insert(cell);
+        grid.set_tile(cell, Tile::Wall).unwrap();
+    } else {
+        model.walls.remove(&cell);
+        grid.set_tile(cell, Tile::Floor(model.costs[&cell])).unwrap();
     }
 }
 
@@ -90,16 +143,7 @@ pub fn goal(rng: &mut StdRng, model: &Model, mover: &Mover) -> Goal {
 pub fn edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
     let kind = rng.random_range(0..24);
     match kind {
-        0 => {
-            let (from, to, cost) = (cell(rng, model), cell(rng, model), rng.random_range(1..12_u32));
-            let two_way = rng.random();
-            let link = if two_way { Link::two_way(from, to, cost) } else { Link::one_way(from, to, cost) };
-            assert_eq!(grid.add_link(link).is_ok(), from != to);
-            let ways = [(from.into(), to.into()), (to.into(), from.into())];
-            model
-                .links
-                .extend(ways.into_iter().take(1 + usize::from(two_way)).filter(|_| from != to).map(|way| (way, cost)));
-        }
+        0 => add_link(rng, model, grid),
         1 | 2 => {
             if let Some(((from, to), cost)) = model.links.pop_first() {
                 assert!(grid.remove_link(Link::one_way(from.into(), to.into(), cost)));

@@ -199,5 +199,5 @@ fn paths_are_the_same_on_every_machine() {
         }
         grid.build_guide();
     }
-    assert_eq!(sum, 2_471_416_951);
+    assert_eq!(sum, 2_927_592_893);
 }

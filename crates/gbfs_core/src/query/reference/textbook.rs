@@ -121,7 +121,8 @@ fn checked_goal(reference: &Reference, grid: &Grid, query: &PathQuery) -> Result
         (!query.unit.is_plain(), "unit sizes or masks"),
         (query.snap, "snapping"),
         (query.partial, "partial paths"),
-        (query.smooth, "smoothing"),
+        (query.smoothing.is_some(), "smoothing"),
+        (query.fewest_turns, "the fewest turns"),
         (!grid.board.links.is_empty(), "maps with links"),
         (query.budget.is_some() && matches!(reference, Reference::Custom(_)), "a budget on a custom search"),
     ];

@@ -1,0 +1,46 @@
+//! Bits for a few cells of a large map.
+
+use std::collections::BTreeMap;
+
+use glam::IVec2;
+
+use super::direction::Dir;
+
+/// `N` bits for each cell, stored only where one is set. Any straight direction reads 64 cells in one go.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct SparseBits<const N: usize> {
+    /// By rows and by columns, each keyed by line and word.
+    words: [BTreeMap<[i32; 2], [u64; N]>; 2],
+}
+
+impl<const N: usize> SparseBits<N> {
+    pub fn get(&self, cell: IVec2) -> [bool; N] {
+        let words = self.words[0].get(&[cell.y, cell.x >> 6]);
+        words.map_or([false; N], |words| words.map(|word| word >> (cell.x & 63) & 1 == 1))
+    }
+
+    pub fn set(&mut self, cell: IVec2, bits: [bool; N]) {
+        for (lines, [line, along]) in self.words.iter_mut().zip([[cell.y, cell.x], [cell.x, cell.y]]) {
+            let (key, shift) = ([line, along >> 6], along & 63);
+            let words = lines.entry(key).or_insert([0; N]);
+            for (word, bit) in words.iter_mut().zip(bits) {
+                *word = *word & !(1 << shift) | u64::from(bit) << shift;
+            }
+            if *words == [0; N] {
+                lines.remove(&key);
+            }
+        }
+    }
+
+    /// The bits of `first` and the 63 cells after it in the straight direction `dir`.
+    pub fn window(&self, first: IVec2, dir: Dir) -> [u64; N] {
+        let lowest = first.min(first + dir.offset() * 63);
+        let (lines, line, along) =
+            if dir.is_horizontal() { (&self.words[0], first.y, lowest.x) } else { (&self.words[1], first.x, lowest.y) };
+        let [low, high] = [0, 1].map(|next| lines.get(&[line, (along >> 6) + next]).copied().unwrap_or([0; N]));
+        std::array::from_fn(|index| {
+            let ascending = ((u128::from(high[index]) << 64 | u128::from(low[index])) >> (along & 63)) as u64;
+            if first == lowest { ascending } else { ascending.reverse_bits() }
+        })
+    }
+}

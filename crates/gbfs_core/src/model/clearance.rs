@@ -1,0 +1,21 @@
+//! How far a smoothed line keeps from walls.
+
+use super::{error::Refusal, unit::Unit};
+
+/// The distance that a line between anchors keeps from the cells where the unit does not fit, in 256ths of a cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Clearance(pub u8);
+
+impl Clearance {
+    pub const NONE: Self = Self(0);
+    pub const PER_CELL: i64 = 256;
+
+    /// What a round body needs. It must fit inside the unit's cells, whose own half width counts toward it.
+    pub fn for_body(radius: f32, unit: &Unit) -> Result<Self, Refusal> {
+        if !(0.0..=unit.size() as f32 / 2.0).contains(&radius) {
+            return Err(Refusal::BodyRadius(radius));
+        }
+        let beyond_anchor = radius - unit.overhang() as f32 / 2.0;
+        Ok(Self((beyond_anchor * Self::PER_CELL as f32).ceil() as u8))
+    }
+}
