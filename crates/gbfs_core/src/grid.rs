@@ -172,6 +172,11 @@ impl Grid {
         self.board.links.iter()
     }
 
+    /// The link that leads from `entrance` to `exit`, if there is one.
+    pub fn link(&self, entrance: IVec2, exit: IVec2) -> Option<Link> {
+        self.board.links.get(entrance, exit)
+    }
+
     /// The region that `cell` belongs to, or `None` if it is not open.
     #[inline]
     pub fn region(&self, cell: IVec2) -> Option<Region> {

@@ -31,6 +31,7 @@
 //!
 //! The feature `serde` lets a [`Grid`] be saved and loaded.
 
+mod agent;
 mod engine;
 mod geometry;
 mod grid;
@@ -42,6 +43,11 @@ mod query;
 pub use glam::{IVec2, UVec2, ivec2};
 
 pub use self::{
+    agent::formation::Formation,
+    agent::traffic::{
+        manners::{AtRest, TrafficLayers},
+        turns::{Traffic, TrafficId},
+    },
     geometry::{cost::Cost, layout::GridLayout, parse::ParseError, rect::CellRect, rule::Diagonals},
     grid::Grid,
     guide::GuideState,
@@ -68,3 +74,21 @@ pub use self::{
         search::{PathSearch, Progress},
     },
 };
+
+/// What `bevy_gbfs` builds its agents from. It is not part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::agent::{
+        commitment::{Commitment, diverge},
+        follower::{Follower, Stride, StrideKind},
+        life::{Action, Extent, Leg, News, Retry, Stage, Try, Urgency},
+        march::{Orders, march},
+        plan::{Plan, Shortcuts, fit_path},
+        traffic::{
+            arbiter::{Allowance, Report, Round},
+            jam::{Jam, around_crowd},
+            mover::{Errand, Fleet, Memory, Millis, Mover, Party},
+            roster::{Profile, Roster},
+        },
+    };
+}

@@ -89,6 +89,12 @@ impl CellRect {
         self.intersection(other).is_some()
     }
 
+    /// Whether all of `other` lies inside.
+    #[inline]
+    pub(crate) fn holds(self, other: Self) -> bool {
+        self.contains(other.min) && self.contains(other.max)
+    }
+
     pub(crate) fn around(cells: impl IntoIterator<Item = IVec2>) -> Option<Self> {
         cells.into_iter().map(Self::from).reduce(Self::union)
     }

@@ -48,6 +48,14 @@ pub struct PathCursor {
     pub(crate) line: Line,
 }
 
+impl Path {
+    /// Every step, in order.
+    pub fn steps(&self) -> impl Iterator<Item = Step> + '_ {
+        let mut cursor = PathCursor::default();
+        std::iter::from_fn(move || cursor.advance(self))
+    }
+}
+
 impl PathCursor {
     /// Moves on by one step and returns it, or `None` at the path's end.
     pub fn advance(&mut self, path: &Path) -> Option<Step> {

@@ -4,7 +4,7 @@ use glam::{IVec2, UVec2};
 use thiserror::Error;
 
 use super::{link::Link, unit::Unit, work::Work};
-use crate::geometry::limits::{MAX_CELLS, MAX_SIDE};
+use crate::geometry::limits::{MAX_CELLS, MAX_GROUP, MAX_SIDE};
 
 /// Why a grid could not be made or edited. A refused edit changes nothing.
 #[derive(Clone, Debug, Error, PartialEq)]
@@ -130,4 +130,7 @@ pub enum Refusal {
     /// The radius given to [`PathQuery::with_clearance`](crate::PathQuery::with_clearance) is out of range.
     #[error("a body of radius {0} is not possible: it must be from 0 to half the unit's size")]
     BodyRadius(f32),
+    /// A group has more members than [`Formation::MAX_MEMBERS`](crate::Formation::MAX_MEMBERS).
+    #[error("a group of {0} is too big: it may have up to {max} members", max = MAX_GROUP)]
+    GroupSize(usize),
 }

@@ -47,6 +47,14 @@ impl From<Radius> for Reach {
     }
 }
 
+impl Goal {
+    /// For a list of cells, the place in it of the one that is nearest to `end`.
+    pub(crate) fn index_nearest(&self, end: IVec2) -> Option<usize> {
+        let Self::AnyOf(cells) = self else { return None };
+        (0..cells.len()).min_by_key(|&index| cells[index].distance_squared(end))
+    }
+}
+
 impl From<IVec2> for Goal {
     fn from(cell: IVec2) -> Self {
         Self::Cell(cell)

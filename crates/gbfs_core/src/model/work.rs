@@ -48,6 +48,7 @@ impl Watcher for &mut dyn FnMut(Visit) {
 }
 
 /// The work done so far, and the count at which to pause.
+#[derive(Debug)]
 pub(crate) struct Meter<W = ()> {
     pub work: Work,
     pub limit: u64,

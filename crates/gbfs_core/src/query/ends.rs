@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::{
     path_query::{PathQuery, Search},
-    scratch::Scratch,
+    scratch::{Lease, Scratch},
 };
 use crate::{
     engine::{nearest::Nearest, target::Target},
@@ -118,4 +118,26 @@ fn check_target(
         }
     }
     Err(failure)
+}
+
+/// How near to its goal a query may get, as far as the map and its regions tell with no search.
+pub(crate) enum Prospect {
+    Goal,
+    /// One of the reachable cells that are nearest to it.
+    NearestFloor(IVec2),
+    /// Somewhere short of it.
+    Unknown,
+}
+
+impl Grid {
+    /// `None` if `query` would fail from `start`. Unlike [`Grid::rules_out`], it heeds snapping and partial paths.
+    pub(crate) fn prospect(&self, query: &PathQuery, start: IVec2) -> Option<Prospect> {
+        let (mut scratch, query) = (Lease::new(), query.clone().with_start(start));
+        let ends = settle_ends(self, &query, &mut scratch, &mut Meter::up_to(u64::MAX)).ok()?;
+        Some(match scratch.nearest.cells.first() {
+            _ if ends.ending == Ending::AtGoal => Prospect::Goal,
+            Some(&cell) if !ends.needs_flood => Prospect::NearestFloor(cell),
+            _ => Prospect::Unknown,
+        })
+    }
 }

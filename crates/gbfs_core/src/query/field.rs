@@ -173,16 +173,16 @@ impl DistanceField {
     }
 
     /// The legal step with the lowest rank, which `rank` makes of the scores at both its ends.
-    fn best_step<Rank: Ord + Copy>(
+    fn best_step<Key: Ord + Copy>(
         &self,
         grid: &Grid,
         cell: IVec2,
-        rank: impl Fn(Score, Score, Move) -> Option<Rank>,
+        rank: impl Fn(Score, Score, Move) -> Option<Key>,
     ) -> Option<Step> {
         let view = grid.view(&self.unit).ok().filter(|_| grid.contains(cell))?;
         // A unit under a new wall has no distance of its own, and takes the best way out.
         let here = self.score(cell).unwrap_or(Score::NO_WAY);
-        let mut best: Option<(Rank, Move)> = None;
+        let mut best: Option<(Key, Move)> = None;
         view.moves_from(cell, |next| {
             let rank = self.score(next.cell).and_then(|there| rank(here, there, next));
             if let Some(rank) = rank.filter(|&rank| best.is_none_or(|(lowest, _)| rank < lowest)) {

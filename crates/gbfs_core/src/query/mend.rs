@@ -5,8 +5,10 @@ use glam::IVec2;
 use super::{
     path_query::{PathQuery, Search},
     recheck::leg_price,
+    scratch::Lease,
 };
 use crate::{
+    engine::shorten::Shortcut,
     geometry::cost::Cost,
     grid::Grid,
     map::view::View,
@@ -27,7 +29,7 @@ impl Grid {
     pub fn mend(&self, path: &Path, query: &PathQuery, units: u64) -> Option<Path> {
         let mut meter = Meter::up_to(units);
         let mut mender = Mender::new(self, query, path.start(), &mut meter)?;
-        mender.follow(path.waypoints())?;
+        mender.follow(path.waypoints().iter().copied())?;
         mender.search_to(path.end().into())?;
         let mut mended = mender.into_path_like(path);
         mended.work.units += meter.work.units;
@@ -61,7 +63,7 @@ impl<'a> Mender<'a> {
     }
 
     /// Goes on by way of each of these waypoints that the unit can get to. Their costs play no part.
-    pub fn follow(&mut self, waypoints: &[Waypoint]) -> Option<()> {
+    pub fn follow(&mut self, waypoints: impl IntoIterator<Item = Waypoint>) -> Option<()> {
         let mut before = None;
         for next in waypoints {
             let last = self.last();
@@ -70,9 +72,9 @@ impl<'a> Mender<'a> {
                 continue;
             }
             self.meter.charge(OPEN_UNITS);
-            match is_old_leg.then(|| leg_price(&self.view, last.cell, next, self.clearance)).flatten() {
+            match is_old_leg.then(|| leg_price(&self.view, last.cell, &next, self.clearance)).flatten() {
                 Some(price) => {
-                    extend_waypoints(&mut self.waypoints, Waypoint { cost: last.cost + Cost(price), ..*next })
+                    extend_waypoints(&mut self.waypoints, Waypoint { cost: last.cost + Cost(price), ..next })
                 }
                 // One that has been walled in is left out.
                 None => _ = self.search_to(next.cell.into()),
@@ -99,6 +101,22 @@ impl<'a> Mender<'a> {
             extend_waypoints(&mut self.waypoints, Waypoint { cost: last.cost + waypoint.cost, ..*waypoint });
         }
         Some(())
+    }
+
+    /// Cuts across the turns that the joins have left.
+    pub fn shorten(&mut self) {
+        let shortener = &mut Lease::new().shortener;
+        let mut meter = Meter::up_to(u64::MAX);
+        let smoothing = self.query.smoothing.map(|_| Shortcut::AnyAngle(self.clearance));
+        for shortcut in [Shortcut::TwoLegs].into_iter().chain(smoothing) {
+            shortener.start(&mut self.waypoints);
+            shortener.advance(shortcut, &self.view, &mut self.waypoints, &mut meter);
+        }
+        self.meter.charge(meter.work.units);
+    }
+
+    pub fn cost(&self) -> Cost {
+        self.last().cost
     }
 
     pub fn into_path(self) -> Path {

@@ -25,7 +25,6 @@ use crate::{
     map::{board::Board, view::View},
     model::{
         error::{Failure, PathError},
-        goal::Goal,
         path::{Ending, Path, Waypoint, extend_waypoints},
         work::{Meter, Watcher},
     },
@@ -274,9 +273,7 @@ impl Phases {
         let mut path = Path::new(&self.scratch.waypoints, meter.work);
         (path.ending, path.snapped_start) = (self.ends.ending, self.ends.start != query.start);
         path.clearance = query.clearance().unwrap_or_default();
-        if let Goal::AnyOf(cells) = &query.goal {
-            path.goal_index = (0..cells.len()).min_by_key(|&index| cells[index].distance_squared(path.end()));
-        }
+        path.goal_index = query.goal.index_nearest(path.end());
         path
     }
 }

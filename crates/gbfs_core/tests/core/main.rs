@@ -11,6 +11,7 @@ mod random;
 #[cfg(feature = "serde")]
 mod saves;
 mod searching;
+mod traffic;
 
 use gbfs_core::{Diagonals, Failure, Grid, Path, PathError, PathQuery, Search, ivec2};
 

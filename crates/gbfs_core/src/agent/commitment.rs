@@ -1,0 +1,72 @@
+//! Choosing between a new plan and the way that an agent is on, so that it never dithers.
+
+use glam::IVec2;
+
+use super::{follower::Follower, plan::MENDING_UNITS};
+use crate::{
+    geometry::cost::STRAIGHT,
+    grid::Grid,
+    model::{
+        cursor::Step,
+        path::{Ending, Path, Waypoint},
+        work::{Meter, Work},
+    },
+    query::{mend::Mender, path_query::PathQuery},
+};
+
+/// A goal that has moved this many cells since the last turnabout is a new matter.
+const NEW_MATTER: u32 = 8;
+
+/// How often new plans have turned an agent round. The first time is free, and each later one must save four
+/// times as much as the one before. So an agent soon keeps to one way, however its plans alternate.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Commitment {
+    turnabouts: u32,
+    /// Where the path ended that last turned it round.
+    end: IVec2,
+}
+
+impl Commitment {
+    /// Returns the path to take, and the work of choosing. That is `new`, which answers `query`, or else the
+    /// follower's old way, mended and led on to the goal.
+    pub fn choose(&mut self, grid: &Grid, query: &PathQuery, follower: &Follower, new: Path) -> (Path, Work) {
+        if self.end.chebyshev_distance(new.end()) > NEW_MATTER {
+            self.turnabouts = 0;
+        }
+        let mut meter = Meter::up_to(MENDING_UNITS);
+        let Some(old) = old_way(grid, query, follower, &new, &mut meter) else { return (new, meter.work) };
+        let turns_round = diverge(old.steps().next(), new.steps().next());
+        let margin = match self.turnabouts {
+            count @ 1.. if turns_round => (2 * STRAIGHT) << (2 * (count - 1)).min(32),
+            _ => 0,
+        };
+        if new.cost().0 + margin >= old.cost().0 {
+            return (old, meter.work);
+        }
+        if turns_round {
+            *self = Self { turnabouts: self.turnabouts + 1, end: new.end() };
+        }
+        (new, meter.work)
+    }
+}
+
+/// Whether two first steps lie a right angle or more apart.
+pub fn diverge(one: Option<Step>, other: Option<Step>) -> bool {
+    one.zip(other).is_some_and(|(one, other)| (one.to - one.from).signum().dot((other.to - other.from).signum()) <= 0)
+}
+
+fn old_way(grid: &Grid, query: &PathQuery, follower: &Follower, new: &Path, meter: &mut Meter) -> Option<Path> {
+    let (path, cursor) = (follower.path().filter(|_| !follower.makes_do())?, follower.cursor());
+    let resumes_at = follower.detour().last().map_or(new.start(), |step| step.to);
+    let mut mender = Mender::new(grid, query, new.start(), meter)?;
+    mender
+        .follow([Waypoint::walked_to(resumes_at, 0)].into_iter().chain(cursor.waypoints_ahead(path).iter().copied()))?;
+    let before = mender.cost();
+    mender.search_to(if new.ending == Ending::AtGoal { query.goal.clone() } else { new.end().into() })?;
+    if mender.cost() > before && !query.fewest_turns {
+        mender.shorten();
+    }
+    let mut old = mender.into_path_like(new);
+    old.goal_index = query.goal.index_nearest(old.end());
+    Some(old)
+}

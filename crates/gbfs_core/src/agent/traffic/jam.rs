@@ -1,0 +1,124 @@
+//! Telling a queue from a jam.
+
+use glam::IVec2;
+
+use super::{
+    arbiter::Round,
+    mover::{Errand, Fleet, Millis, Mover},
+    roster::Profile,
+};
+use crate::{
+    geometry::cost::Cost,
+    query::path_query::{PathQuery, Search},
+};
+
+/// After this long, an agent gets a chart even if the frame's work is used up.
+const OVERDUE: Millis = 1000;
+/// An agent that moves, but gets no nearer for this many times its patience, is jammed too.
+const MILLING: u64 = 15;
+/// The most agents of a queue that are looked at to learn whether it moves.
+const LONGEST_QUEUE: usize = 32;
+/// The agents that stand within this many cells are walls to a plan for another way.
+const NEARBY: i32 = 16;
+
+/// How an agent has been held up on the way to its goal.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Holdup {
+    /// Since when it has wanted to move, and could not.
+    since: Option<Millis>,
+    /// The least cost that has remained of its way, and when that was.
+    nearest: Option<(Cost, Millis)>,
+    /// When it was last found jammed, unless it has come nearer since.
+    jammed_at: Option<Millis>,
+}
+
+impl Holdup {
+    pub fn is_held(&self) -> bool {
+        self.since.is_some()
+    }
+
+    pub fn is_overdue(&self, now: Millis) -> bool {
+        self.has_lasted(OVERDUE, now)
+    }
+
+    fn has_lasted(&self, span: Millis, now: Millis) -> bool {
+        self.since.is_some_and(|since| now - since >= span)
+    }
+
+    pub fn note_step(&mut self, remaining: Option<Cost>, now: Millis) {
+        self.since = None;
+        if let Some(remaining) = remaining.filter(|&remaining| self.nearest.is_none_or(|(least, _)| remaining < least))
+        {
+            (self.nearest, self.jammed_at) = (Some((remaining, now)), None);
+        }
+    }
+}
+
+/// An agent that has run out of patience, behind others that don't move either. It comes again while that lasts.
+#[derive(Clone, Debug)]
+pub struct Jam {
+    /// Who is held up.
+    pub agent: usize,
+    /// The one in its way.
+    pub blocker: usize,
+    /// Whether this is the first report since the agent last came nearer to its goal.
+    pub is_new: bool,
+    /// The cells of the agents that stand nearby, for a plan that goes round them.
+    pub crowd: Vec<IVec2>,
+}
+
+impl<F: Fleet> Round<'_, F> {
+    /// Call for an agent that wanted to move in this round, and has not.
+    pub(crate) fn note_holdup(&mut self, agent: usize) {
+        let (now, blocker) = (self.now, self.blockers.get(&agent).copied());
+        let Profile { patience, errand, .. } = self.roster.entries[agent].profile;
+        let Some(Mover { memory, .. }) = self.fleet.mover(agent) else { return };
+        memory.holdup.since.get_or_insert(now);
+        let holdup = memory.holdup;
+        let is_milling =
+            holdup.nearest.is_some_and(|(_, at)| now - at >= MILLING.saturating_mul(patience.max(OVERDUE)));
+        let Some(blocker) = blocker.filter(|_| holdup.has_lasted(patience, now) || is_milling) else { return };
+
+        let entries = &mut self.roster.entries;
+        if entries[agent].is_friend_of(&entries[blocker]) && !memory.is_squeezing {
+            (memory.is_squeezing, entries[agent].is_squeezing) = (true, true);
+            return;
+        }
+        let is_due = holdup.jammed_at.is_none_or(|at| now - at >= patience.max(OVERDUE));
+        if errand == Errand::None || !is_due || !is_milling && self.queue_moves(blocker, patience) {
+            return;
+        }
+        if let Some(mover) = self.fleet.mover(agent) {
+            mover.memory.holdup.jammed_at = Some(now);
+        }
+        let crowd = self.standing_near(agent, blocker);
+        self.report.jams.push(Jam { agent, blocker, is_new: holdup.jammed_at.is_none(), crowd });
+    }
+
+    /// Whether `first`, or anyone that it waits for, has moved within the last `span`.
+    fn queue_moves(&mut self, first: usize, span: Millis) -> bool {
+        let queue = std::iter::successors(Some(first), |agent| self.blockers.get(agent).copied());
+        queue.take(LONGEST_QUEUE).any(|agent| {
+            let entry = &self.roster.entries[agent];
+            let is_fresh = |mover: Mover| !mover.memory.holdup.has_lasted(span / 2, self.now);
+            entry.stride.is_some() || !entry.is_at_rest() && self.fleet.mover(agent).is_some_and(is_fresh)
+        })
+    }
+
+    fn standing_near(&mut self, agent: usize, blocker: usize) -> Vec<IVec2> {
+        let own = &self.roster.entries[agent];
+        let Some(area) = own.body().grown(NEARBY).intersection(self.grid.bounds()) else { return Vec::new() };
+        self.meter.charge(area.cells().count() as u64);
+        let others = self.roster.others_in(area, agent);
+        let walls = others.filter(|&(index, other)| own.minds(other) && (other.is_fixed() || index == blocker));
+        let cells = walls.flat_map(|(_, other)| other.body().cells());
+        cells.filter(|&cell| self.grid.contains(cell) && !own.body().contains(cell)).collect()
+    }
+}
+
+/// A query that goes round the cells of a [`Jam`]'s crowd. A path that stops short would be no way round.
+pub fn around_crowd(query: &PathQuery, crowd: &[IVec2]) -> PathQuery {
+    let unit = query.unit.clone().with_mask(query.unit.mask.clone().with_walls(crowd.iter().copied()));
+    let search = if matches!(query.search, Search::Reference(_)) { Search::Auto } else { query.search.clone() };
+    PathQuery { unit, search, snap: false, partial: false, ..query.clone() }
+}

@@ -1,0 +1,124 @@
+//! What traffic needs to know of an agent, and what it remembers of one.
+
+use glam::IVec2;
+
+use super::{chart::Chart, jam::Holdup, refuge::Evacuation, wedge::Loan};
+use crate::{
+    agent::follower::{Follower, Stride},
+    grid::Grid,
+    model::goal::Goal,
+    query::field::DistanceField,
+};
+
+/// A time or a span of time, in milliseconds.
+pub type Millis = u64;
+
+/// The agents of one map, by their index in the [`Roster`].
+pub trait Fleet {
+    /// `None` if the agent is gone, or can't take a step now.
+    fn mover(&mut self, index: usize) -> Option<Mover<'_>>;
+}
+
+/// One agent, lent to traffic for a moment.
+pub struct Mover<'a> {
+    /// Traffic gives it detours, and begins its strides.
+    pub follower: &'a mut Follower,
+    /// Traffic's own notes.
+    pub memory: &'a mut Memory,
+    /// The field that it follows.
+    pub field: Option<&'a DistanceField>,
+    /// The goal of its order, if it has a whole way there.
+    pub goal: Option<&'a Goal>,
+}
+
+impl Mover<'_> {
+    /// The next stride of its way, if the map allows that.
+    pub(crate) fn planned(&self, grid: &Grid) -> Option<Stride> {
+        self.follower.next_stride(grid, self.field).filter(|&next| self.follower.may_take(grid, next))
+    }
+}
+
+/// What an agent is out for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Errand {
+    /// Nothing. If it has steps ahead, they lead back to where it stood before it made way.
+    None,
+    /// A goal that only its own cells can meet, or a place where it does not stay.
+    Exact,
+    /// One cell, or if others stand there, the nearest that is free.
+    Around(IVec2, Party),
+}
+
+/// The agents that are bound for one spot, and so should not shut each other out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Party {
+    /// All that have this goal.
+    BoundFor(IVec2),
+    /// The members of the group with this number.
+    Group(u64),
+}
+
+/// What traffic remembers of an agent from frame to frame.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    /// When it set out. The earlier, the higher its priority.
+    pub(crate) set_out_at: Option<Millis>,
+    /// Since when it has had no step ahead.
+    pub(crate) resting_since: Option<Millis>,
+    pub(crate) chart: Option<Box<Chart>>,
+    pub(crate) holdup: Holdup,
+    pub(crate) evacuation: Option<Evacuation>,
+    /// When to look again for room to pass, after a look that found none.
+    pub(crate) next_evacuation: Millis,
+    pub(crate) loan: Option<Loan>,
+    /// Whether it walks through its friends.
+    pub(crate) is_squeezing: bool,
+    /// When it may next look for a place near its goal, or at whether it may stay on one.
+    pub(crate) next_look: Millis,
+    /// Counts its steps, so that its ties fall differently each time.
+    pub(crate) steps_taken: u32,
+}
+
+impl Memory {
+    /// Whether traffic knows that the agent rests, and has no business with it unless it gets steps to take.
+    pub fn is_settled(&self) -> bool {
+        self.resting_since.is_some() && self.evacuation.is_none()
+    }
+
+    /// Call when the agent is given another way.
+    pub fn forget_way(&mut self) {
+        (self.chart, self.next_look) = (None, 0);
+    }
+
+    /// Call when the agent is bound for another goal. It keeps its priority, unless it has come to rest in between.
+    pub fn forget_goal(&mut self) {
+        self.forget_way();
+        (self.holdup, self.evacuation) = (Holdup::default(), None);
+    }
+
+    /// Call when the agent has reached a goal. It loses its priority, which is what gives each agent its turn.
+    pub fn note_arrival(&mut self) {
+        self.forget_goal();
+        self.set_out_at = None;
+    }
+}
+
+/// Who chooses first: the lowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank {
+    pub set_out_at: Millis,
+    /// Breaks ties in a way that is the same in every run, and yet favours no part of a crowd.
+    pub lot: u64,
+}
+
+impl Rank {
+    pub fn just_above(self) -> Self {
+        Self { lot: self.lot.saturating_sub(1), ..self }
+    }
+}
+
+/// A number that looks random, and depends on nothing but its arguments.
+pub(crate) fn draw_lot(one: u64, other: u64) -> u64 {
+    let mixed = (one ^ other.rotate_left(32)).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 16
+}
