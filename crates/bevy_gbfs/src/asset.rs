@@ -4,11 +4,15 @@ use std::sync::Arc;
 
 use bevy::{
     asset::{AssetLoader, LoadContext, io::Reader},
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
     prelude::*,
 };
 use gbfs_formats::{Map, MapFile, MapOptions};
 
-use crate::{GridMap, LocalMap, plan::Planner};
+use crate::world::{
+    map::{GridMap, LocalMap},
+    notices::Notices,
+};
 
 /// A map file as an asset, with the tilesets, templates and level files that it names.
 ///
@@ -101,7 +105,8 @@ pub struct MapLoaded {
 
 impl From<Map> for GridMap {
     fn from(map: Map) -> Self {
-        map.layout.into_iter().fold(map.grid.into(), Self::with_layout)
+        let made = Self::from(map.grid);
+        if let Some(layout) = map.layout { made.with_layout(layout) } else { made }
     }
 }
 
@@ -117,22 +122,23 @@ pub(crate) fn register(app: &mut App) {
 }
 
 fn make_maps(
-    sources: Query<(Entity, Ref<MapSource>)>,
+    sources: Query<(Entity, Ref<MapSource>, Has<Disabled>), Allow<Disabled>>,
     files: Res<Assets<MapAsset>>,
     mut events: MessageReader<AssetEvent<MapAsset>>,
-    mut made: Local<bevy::ecs::entity::EntityHashSet>,
-    mut planner: ResMut<Planner>,
+    mut made: Local<EntityHashSet>,
+    mut notices: ResMut<Notices>,
     mut commands: Commands,
 ) {
     let modified: Vec<_> = events
         .read()
         .filter_map(|event| if let AssetEvent::Modified { id } = event { Some(*id) } else { None })
         .collect();
-    planner.expects_map = !sources.is_empty();
+    notices.expects_map = !sources.is_empty();
     made.retain(|&entity| {
-        sources.get(entity).is_ok_and(|(_, source)| !source.is_changed() && !modified.contains(&source.file.id()))
+        sources.get(entity).is_ok_and(|(_, source, _)| !source.is_changed() && !modified.contains(&source.file.id()))
     });
-    for (entity, source) in &sources {
+    // One that is disabled is not forgotten, or enabling it would make its map anew and lose the edits.
+    for (entity, source, _) in sources.iter().filter(|(.., is_disabled)| !is_disabled) {
         let Some(file) = files.get(&source.file).filter(|_| made.insert(entity)) else { continue };
         match file.to_map(&source.options).map(|map| (source.set_up)(map.into())) {
             Ok(map) if source.is_local => _ = commands.entity(entity).try_insert(LocalMap(map)),

@@ -1,9 +1,15 @@
 //! Drawing maps and paths with gizmos.
 
 use bevy::prelude::*;
-use gbfs_core::CellRect;
+use gbfs_core::{CellRect, Version};
 
-use crate::{GridMap, OnMap, Route, SharedField, map::Maps};
+use crate::{
+    order::route::Route,
+    world::{
+        field::SharedField,
+        map::{GridMap, Maps, OnMap},
+    },
+};
 
 /// On a map with more cells a side than this, lines, regions and fields are thinned out to about as many.
 const MARKS_A_SIDE: u32 = 128;
@@ -88,7 +94,7 @@ fn outlines(map: &GridMap) -> Vec<[IVec2; 2]> {
     lines
 }
 
-type Outlines = Vec<(gbfs_core::Version, Vec<[IVec2; 2]>)>;
+type Outlines = Vec<(Version, Vec<[IVec2; 2]>)>;
 
 fn draw_maps(maps: Maps, mut gizmos: Gizmos<GbfsGizmos>, mut known: Local<Outlines>) {
     let style = gizmos.config_ext.clone();
@@ -138,13 +144,14 @@ fn draw_fields(fields: Query<(&SharedField, Option<&OnMap>)>, maps: Maps, mut gi
     }
 }
 
-fn draw_paths(agents: Query<(&Route, Option<&OnMap>)>, maps: Maps, mut gizmos: Gizmos<GbfsGizmos>) {
+fn draw_paths(agents: Query<&Route>, maps: Maps, mut gizmos: Gizmos<GbfsGizmos>) {
     let Some(colour) = gizmos.config_ext.paths else { return };
-    for (route, on_map) in &agents {
-        if let Some((path, map)) = route.path().zip(maps.get(on_map)) {
-            let ahead = route.cursor().waypoints_ahead(path).iter().map(|waypoint| waypoint.cell);
-            let cells = route.cell().into_iter().chain(route.step().map(|step| step.to)).chain(ahead);
-            gizmos.linestrip(cells.map(|cell| map.anchor_to_world(cell, &route.unit)), colour);
+    for route in &agents {
+        if let Some((path, map)) = route.path().zip(maps.get(route.map)) {
+            let steps = route.step().into_iter().chain(route.detour()).map(|step| step.to);
+            let ahead = route.cursor().waypoints_ahead(path).iter().filter(|_| !route.follower.makes_do());
+            let cells = route.cell().into_iter().chain(steps).chain(ahead.map(|waypoint| waypoint.cell));
+            gizmos.linestrip(cells.map(|cell| map.anchor_to_world(cell, &route.follower.unit)), colour);
         }
     }
 }

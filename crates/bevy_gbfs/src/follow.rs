@@ -1,62 +1,91 @@
 //! Moving agents along their ways.
+//!
+//! A frame goes in rounds. In each, an agent finishes at most one step, and then the observers run. So they can stop
+//! or turn it on that very cell, however many steps it takes in a frame.
 
-mod avoid;
-mod crowd;
-mod motion;
-mod settings;
-mod steer;
-mod walker;
+pub(crate) mod crowd;
+pub(crate) mod ending;
+pub(crate) mod pace;
+pub(crate) mod steer;
+pub(crate) mod walker;
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use std::collections::BTreeMap;
 
-pub use self::settings::{Avoidance, FollowPath};
-use self::{crowd::Crowd, walker::Walker};
-use crate::{OnMap, PathState, Route, SharedField, map::Maps, plan::Planner};
+use bevy::{
+    ecs::system::{SystemParam, SystemState},
+    prelude::*,
+};
+use gbfs_core::{GridLayout, internal::Millis};
 
-#[derive(QueryData)]
-#[query_data(mutable)]
-pub(crate) struct Follower {
-    entity: Entity,
-    follow: &'static mut FollowPath,
-    route: &'static mut Route,
-    transform: &'static mut Transform,
-    /// Absent while it has no request.
-    state: Option<&'static mut PathState>,
-    avoidance: Option<&'static mut Avoidance>,
-    on_map: Option<&'static OnMap>,
-    has_parent: Has<ChildOf>,
+use self::{
+    crowd::{Crowds, TrafficPart},
+    ending::Events,
+    walker::{Scene, Walker, WalkerItem},
+};
+use crate::{
+    order::avoidance::Avoidance,
+    plan::planner::Planner,
+    world::{
+        budget::{GbfsSettings, Spending},
+        field::SharedField,
+        map::{MapId, Maps},
+    },
+};
+
+#[derive(SystemParam)]
+pub(crate) struct FollowParams<'w, 's> {
+    alone: Query<'w, 's, Walker, Without<Avoidance>>,
+    in_traffic: Query<'w, 's, (Walker, TrafficPart)>,
+    fields: Query<'w, 's, &'static SharedField>,
+    maps: Maps<'w, 's>,
+    time: Res<'w, Time>,
+    planner: ResMut<'w, Planner>,
+    spending: ResMut<'w, Spending>,
+    settings: Res<'w, GbfsSettings>,
 }
 
-/// Agents move one after another, in a fixed order, so that who gets a cell is the same in every run.
-pub(crate) fn follow(
-    mut followers: Query<Follower>,
-    avoiders: Query<Entity, With<Avoidance>>,
-    fields: Query<&SharedField>,
-    maps: Maps,
-    time: Res<Time>,
-    mut planner: ResMut<Planner>,
-    mut crowd: Local<Crowd>,
-    mut commands: Commands,
-) {
-    crowd.gather(followers.iter_many(avoiders), &maps, &fields);
-    for mut follower in &mut followers {
-        let is_idle = match follower.state.as_deref() {
-            None | Some(PathState::Arrived) => true,
-            Some(PathState::Failed(_)) => follower.route.stride.is_none(),
-            Some(_) => false,
-        };
-        if is_idle {
-            continue;
-        }
-        let Some(map) = maps.get(follower.on_map) else {
-            if let Some(state) = follower.state.as_mut().filter(|state| ***state != PathState::Pending) {
-                (follower.route.stride, follower.route.next_waypoint) = (None, None);
-                planner.start_over(follower.entity, state, &mut follower.route);
+/// What is kept from round to round, and for its memory from frame to frame.
+#[derive(Default)]
+pub(crate) struct Rounds {
+    layouts: BTreeMap<MapId, GridLayout>,
+    /// The agents outside traffic that have finished a step in the last round.
+    going_on: Vec<Entity>,
+    crowds: Crowds,
+    events: Events,
+}
+
+pub(crate) fn follow_ways(
+    world: &mut World,
+    state: &mut SystemState<FollowParams>,
+    mut rounds: Local<Rounds>,
+) -> Result {
+    let Rounds { layouts, going_on, crowds, events } = &mut *rounds;
+    for round in 0.. {
+        let FollowParams { mut alone, mut in_traffic, fields, maps, time, mut planner, mut spending, settings } =
+            state.get_mut(world)?;
+        let new_layouts = maps.iter().map(|(id, map)| (id, *map.layout())).collect();
+        let have_maps_moved = std::mem::replace(layouts, new_layouts) != *layouts;
+        let (seconds, now) = (time.delta_secs(), time.elapsed().as_millis() as Millis);
+        let mut scene =
+            Scene { maps: &maps, fields: &fields, planner: &mut planner, events, seconds, now, have_maps_moved };
+
+        let last_round = std::mem::take(going_on);
+        let mut go_on = |mut walker: WalkerItem, is_first| {
+            if walker.walk_alone(&mut scene, is_first) {
+                going_on.push(walker.entity);
             }
-            continue;
         };
-        if let Some(mut walker) = Walker::new(follower, map, &fields, &mut planner, &mut crowd, commands.reborrow()) {
-            walker.go_on(time.delta_secs());
+        if round == 0 {
+            alone.iter_mut().for_each(|walker| go_on(walker, true));
+            crowds.open_frame(&mut in_traffic, &mut scene, settings.frame_budget / 2);
+        } else {
+            last_round.into_iter().for_each(|entity| _ = alone.get_mut(entity).map(|walker| go_on(walker, false)));
+            crowds.take_round(&mut in_traffic, &mut scene, &mut spending);
+        }
+        events.trigger(world);
+        if going_on.is_empty() && !crowds.want_round() {
+            break;
         }
     }
+    Ok(())
 }

@@ -57,16 +57,11 @@
 mod asset;
 #[cfg(feature = "debug")]
 mod debug;
-mod events;
-mod field;
 mod follow;
-mod map;
-mod obstacle;
+mod order;
 mod plan;
 mod plugin;
-mod position;
-mod request;
-mod route;
+mod world;
 
 pub use gbfs_core::*;
 #[cfg(feature = "asset")]
@@ -77,23 +72,30 @@ pub use self::asset::{MapAsset, MapLoaded, MapSource};
 #[cfg(feature = "debug")]
 pub use self::debug::{GbfsDebugPlugin, GbfsGizmos};
 pub use self::{
-    events::{Arrived, Blocked, PathFailed, PathFound, PathState, RequestError, Stepped},
-    field::SharedField,
-    follow::{Avoidance, FollowPath},
-    map::{GridMap, LocalMap, OnMap},
-    obstacle::Obstacle,
-    plugin::{GbfsPlugin, GbfsSettings, GbfsSystems},
-    request::{PathRequest, Priority},
-    route::Route,
+    order::{
+        avoidance::Avoidance,
+        events::{Arrived, Blocked, LegFinished, PathFailed, PathFound, PathState, RequestError, Stepped},
+        follow_path::FollowPath,
+        group::GroupOrder,
+        request::{Destination, PathRequest, PathUnit, Priority},
+        route::Route,
+    },
+    plugin::{GbfsPlugin, GbfsSystems},
+    world::{
+        budget::GbfsSettings,
+        field::SharedField,
+        map::{GridMap, LocalMap, OnMap},
+        obstacle::Obstacle,
+    },
 };
 
 /// All that a game usually needs.
 pub mod prelude {
     pub use crate::{
         Arrived, Avoidance, Blocked, CellRect, Cost, Diagonals, DistanceField, Failure, FollowPath, GbfsPlugin,
-        GbfsSettings, GbfsSystems, Goal, Grid, GridLayout, GridMap, Link, LocalMap, Mask, MoveRange, Obstacle, OnMap,
-        Path, PathFailed, PathFound, PathQuery, PathRequest, PathState, Priority, Radius, RequestError, Route, Search,
-        SharedField, Stepped, Tile, Travel, Unit,
+        GbfsSettings, GbfsSystems, Goal, Grid, GridLayout, GridMap, GroupOrder, LegFinished, Link, LocalMap, Mask,
+        MoveRange, Obstacle, OnMap, Path, PathFailed, PathFound, PathQuery, PathRequest, PathState, PathUnit, Priority,
+        Radius, RequestError, Route, Search, SharedField, Stepped, Tile, Travel, Unit,
     };
     #[cfg(feature = "debug")]
     pub use crate::{GbfsDebugPlugin, GbfsGizmos};

@@ -1,14 +1,35 @@
-//! The plugin, its settings and its system sets.
+//! The plugin and its system sets.
 
 use bevy::{
-    diagnostic::{Diagnostic, DiagnosticPath, RegisterDiagnostic},
+    diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic},
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
     prelude::*,
 };
 
 use crate::{
-    Avoidance, FollowPath, GridMap, LocalMap, Obstacle, OnMap, PathRequest, PathState, Route, SharedField, field,
-    follow, obstacle, plan, position,
+    follow::follow_ways,
+    order::{
+        avoidance::Avoidance,
+        events::PathState,
+        follow_path::FollowPath,
+        group::GroupOrder,
+        motion::note_parents,
+        request::{PathRequest, PathUnit},
+        route::Route,
+    },
+    plan::{
+        group::{pace_groups, send_groups},
+        planner::Planner,
+        search::run_searches,
+        watch::{Chasers, take_up_enabled, watch_agents, watch_chases, watch_maps, watch_moves, watch_requests},
+    },
+    world::{
+        budget::{GbfsSettings, Spending, advance_guides, open_budget},
+        field::{SharedField, advance_fields},
+        map::{GridMap, LocalMap, OnMap},
+        notices::Notices,
+        obstacle::{Obstacle, Placements, lift_disabled, place_obstacles},
+    },
 };
 
 /// Answers [`PathRequest`]s, keeps their paths true, and moves the agents that follow them.
@@ -59,25 +80,6 @@ impl GbfsPlugin {
     }
 }
 
-/// The plugin's settings. They may be changed while the game runs.
-#[derive(Resource, Clone, Debug, Reflect)]
-#[reflect(Resource, Default)]
-#[non_exhaustive]
-pub struct GbfsSettings {
-    /// The [units of work](crate::Work::units) that searches, fields and guides share in one frame.
-    ///
-    /// The default is 1,000,000: about 7 ms of one core, shared among the compute threads. With 0, all planning waits.
-    pub frame_budget: u64,
-    /// Whether every map gets a [guide](crate::Grid::build_guide), built and kept current with the budget that is left over.
-    pub guide: bool,
-}
-
-impl Default for GbfsSettings {
-    fn default() -> Self {
-        Self { frame_budget: 1_000_000, guide: false }
-    }
-}
-
 /// The plugin's phases. They run in this order, in the plugin's schedule.
 ///
 /// Give orders and edit maps before `Prepare` to have them heeded in the same frame.
@@ -97,33 +99,37 @@ impl Plugin for GbfsPlugin {
         use GbfsSystems::{Follow, Plan, Prepare};
 
         app.insert_resource(self.settings.clone())
-            .init_resource::<plan::Planner>()
-            .init_resource::<plan::Spending>()
-            .init_resource::<obstacle::Placements>()
+            .init_resource::<Planner>()
+            .init_resource::<Notices>()
+            .init_resource::<Chasers>()
+            .init_resource::<Spending>()
+            .init_resource::<Placements>()
             .register_diagnostic(Diagnostic::new(Self::QUEUE_LENGTH))
             .register_diagnostic(Diagnostic::new(Self::WORK))
             .register_diagnostic(Diagnostic::new(Self::TIME).with_suffix("ms"))
             .register_type::<(GbfsSettings, GridMap, LocalMap, OnMap, Obstacle, SharedField)>()
-            .register_type::<(PathRequest, PathState, Route, FollowPath, Avoidance)>()
-            .add_observer(plan::take_up_enabled)
-            .add_observer(obstacle::lift_disabled)
+            .register_type::<(PathRequest, PathState, PathUnit, Route, FollowPath, Avoidance, GroupOrder)>()
+            .add_observer(take_up_enabled)
+            .add_observer(lift_disabled)
             .configure_sets(self.schedule, (Prepare, Plan, Follow).chain())
             .add_systems(
                 self.schedule,
                 (
                     (
-                        position::note_parents,
-                        obstacle::place,
-                        plan::watch_moves,
-                        plan::watch_maps,
-                        plan::watch_requests,
+                        note_parents,
+                        place_obstacles,
+                        open_budget,
+                        send_groups,
+                        watch_moves,
+                        watch_agents,
+                        watch_maps,
+                        watch_requests,
+                        watch_chases,
                     )
                         .chain()
                         .in_set(Prepare),
-                    (plan::open_budget, field::advance, plan::search, plan::advance_guides, plan::report)
-                        .chain()
-                        .in_set(Plan),
-                    follow::follow.in_set(Follow),
+                    (start_clock, advance_fields, run_searches, advance_guides, stop_clock).chain().in_set(Plan),
+                    (pace_groups, follow_ways, report).chain().in_set(Follow),
                 ),
             );
         #[cfg(feature = "asset")]
@@ -135,4 +141,18 @@ impl Plugin for GbfsPlugin {
         // Again, in case the asset plugin was added after this one.
         crate::asset::register(app);
     }
+}
+
+fn start_clock(mut spending: ResMut<Spending>) {
+    spending.start_clock();
+}
+
+fn stop_clock(mut spending: ResMut<Spending>) {
+    spending.stop_clock();
+}
+
+fn report(planner: Res<Planner>, spending: Res<Spending>, mut diagnostics: Diagnostics) {
+    diagnostics.add_measurement(&GbfsPlugin::QUEUE_LENGTH, || planner.waiting() as f64);
+    diagnostics.add_measurement(&GbfsPlugin::WORK, || spending.spent as f64);
+    diagnostics.add_measurement(&GbfsPlugin::TIME, || spending.time.as_secs_f64() * 1e3);
 }

@@ -12,10 +12,12 @@ use thiserror::Error;
 /// | an equal one is inserted again | unchanged | |
 /// | the search ends | `Found`, `Partial` or `Failed` | [`PathFound`] or [`PathFailed`] |
 /// | an edit cuts the path or opens the way; a chased goal moves; the game moves a follower, or an agent that failed | `Pending` | |
+/// | the follower reaches a goal that is not its last | `Found`, or `Pending` until the next leg is planned | [`LegFinished`] |
 /// | the follower reaches the goal | `Arrived` | [`Arrived`] |
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[non_exhaustive]
+#[type_path = "bevy_gbfs::events"]
 pub enum PathState {
     /// It waits for its turn, or is being searched.
     #[default]
@@ -34,6 +36,7 @@ pub enum PathState {
 #[derive(Clone, Debug, Error, PartialEq, Reflect)]
 #[reflect(opaque, Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[type_path = "bevy_gbfs::events"]
 pub enum RequestError {
     /// The search failed.
     #[error(transparent)]
@@ -53,6 +56,9 @@ pub enum RequestError {
     /// A request along a field was given search options. The field's own goal and unit decide.
     #[error("a request along a field takes no search options")]
     OptionsOnField,
+    /// The agent's [`PathUnit`](crate::PathUnit) is not the unit that its field was made for.
+    #[error("the field of {0} is for another unit than this agent")]
+    UnitNotOfField(Entity),
 }
 
 /// A plan has found a way, whole or partial. The entity's [`Route`](crate::Route) has it.
@@ -83,9 +89,24 @@ pub struct Arrived {
     pub entity: Entity,
     /// Where it stands.
     pub cell: IVec2,
+    /// Whether that is the goal itself. If not, it is the nearest that could be had: the goal was blocked and
+    /// [snapped](crate::PathRequest::with_snap), or [others](crate::Avoidance) stand there.
+    pub is_at_goal: bool,
 }
 
-/// A follower has finished one step.
+/// A follower has reached one of its goals, and goes on to the next. The last goal gives an [`Arrived`].
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct LegFinished {
+    /// The agent.
+    pub entity: Entity,
+    /// The goal's place in the request's list.
+    pub leg: usize,
+    /// Where the agent stands.
+    pub cell: IVec2,
+}
+
+/// A follower has finished one step. Observers run before it begins the next, so they can stop or turn it there.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]
 pub struct Stepped {
@@ -95,7 +116,10 @@ pub struct Stepped {
     pub step: Step,
 }
 
-/// An agent with [`Avoidance`](crate::Avoidance) has been held up for as long as its patience lasts. It keeps trying.
+/// An agent with [`Avoidance`](crate::Avoidance) is in a jam. It keeps trying.
+///
+/// That is when it has stood for as long as its patience lasts, behind others that don't move either. A queue that
+/// moves is no jam.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]
 pub struct Blocked {

@@ -1,9 +1,8 @@
-//! The components that say how an agent moves.
+//! The component that says how an agent moves.
 
 use bevy::prelude::*;
 
-use super::avoid::Holdup;
-use crate::Route;
+use super::{motion::Motion, route::Route};
 
 /// Moves an entity along the way that its [`PathRequest`](crate::PathRequest) finds.
 ///
@@ -15,22 +14,32 @@ use crate::Route;
 /// # use bevy::prelude::*;
 /// # use bevy_gbfs::prelude::*;
 /// let soldier = FollowPath::at_speed(4.0).slowed_by_terrain().facing(Dir3::NEG_Z);
+/// let tank = FollowPath::at_speed(3.0).facing(Dir3::NEG_Z).with_turn_rate(4.0).with_acceleration(6.0).rounding_corners();
 /// ```
 #[derive(Component, Clone, Debug, Reflect)]
-#[require(Route)]
+#[require(Route, Motion)]
 #[reflect(Component)]
 #[non_exhaustive]
+#[type_path = "bevy_gbfs::follow::settings"]
 pub struct FollowPath {
     /// In cells a second.
     pub speed: f32,
     /// While true, the agent stands still. Its path is kept true all the same.
     pub paused: bool,
-    pub(super) is_slowed_by_terrain: bool,
-    pub(super) forward: Option<Dir3>,
+    pub(crate) is_slowed_by_terrain: bool,
+    pub(crate) forward: Option<Dir3>,
     /// `None` is no limit.
-    pub(super) steps_left: Option<u32>,
+    pub(crate) steps_left: Option<u32>,
     /// For a body that the game moves: how near to a waypoint counts as there, in cells.
-    pub(super) tolerance: Option<f32>,
+    pub(crate) tolerance: Option<f32>,
+    /// In radians a second.
+    #[reflect(default)]
+    pub(crate) turn_rate: Option<f32>,
+    /// In cells a second, each second.
+    #[reflect(default)]
+    pub(crate) acceleration: Option<f32>,
+    #[reflect(default)]
+    pub(crate) rounds_corners: bool,
 }
 
 impl FollowPath {
@@ -43,6 +52,9 @@ impl FollowPath {
             forward: None,
             steps_left: None,
             tolerance: None,
+            turn_rate: None,
+            acceleration: None,
+            rounds_corners: false,
         }
     }
 
@@ -52,6 +64,30 @@ impl FollowPath {
     /// [`Route::step`] tells of, the game takes the body to the other end.
     pub fn steering(tolerance: f32) -> Self {
         Self { tolerance: Some(tolerance), ..Self::at_speed(0.0) }
+    }
+
+    /// Sets [`FollowPath::speed`]. For a steered body, that is the speed of [`Route::desired_velocity`].
+    #[must_use]
+    pub fn with_speed(self, cells_per_second: f32) -> Self {
+        Self { speed: cells_per_second, ..self }
+    }
+
+    /// Turns its [heading](Route::heading) by at most this many radians a second, and slows down until it faces the way.
+    #[must_use]
+    pub fn with_turn_rate(self, radians_per_second: f32) -> Self {
+        Self { turn_rate: Some(radians_per_second), ..self }
+    }
+
+    /// Gains speed at this many cells a second each second. It brakes likewise for its goal, and for a queue ahead.
+    #[must_use]
+    pub fn with_acceleration(self, cells_per_second_squared: f32) -> Self {
+        Self { acceleration: Some(cells_per_second_squared), ..self }
+    }
+
+    /// Takes each turn as a curve. The curve lies inside the cell of the turn, so it comes no nearer to a wall.
+    #[must_use]
+    pub fn rounding_corners(self) -> Self {
+        Self { rounds_corners: true, ..self }
     }
 
     /// Divides the speed by the cost of the cell that it enters, and lets a link take as long as it costs.
@@ -88,44 +124,20 @@ impl FollowPath {
     }
 
     /// What is wrong with these settings.
-    pub(super) fn fault(&self) -> Option<&'static str> {
-        match self.tolerance {
-            None if self.speed.is_nan() || self.speed < 0.0 => Some("its speed must be 0 or more"),
-            Some(tolerance) if tolerance.is_nan() || tolerance <= 0.0 => Some("its tolerance must be more than 0"),
-            Some(_) if self.speed != 0.0 || self.is_slowed_by_terrain || self.forward.is_some() => {
-                Some("a steering follower takes no speed or facing, since the game moves it")
-            }
-            _ => None,
+    pub(crate) fn fault(&self) -> Option<&'static str> {
+        let is_not_positive = |setting: Option<f32>| setting.is_some_and(|value| value.is_nan() || value <= 0.0);
+        let shapes_motion = self.is_slowed_by_terrain
+            || self.rounds_corners
+            || self.forward.is_some()
+            || self.turn_rate.or(self.acceleration).is_some();
+        if self.speed.is_nan() || self.speed < 0.0 {
+            Some("its speed must be 0 or more")
+        } else if [self.tolerance, self.turn_rate, self.acceleration].into_iter().any(is_not_positive) {
+            Some("its tolerance, turn rate and acceleration must be more than 0")
+        } else if self.tolerance.is_some() && shapes_motion {
+            Some("a steering follower takes no setting but a speed, since the game moves it")
+        } else {
+            None
         }
-    }
-}
-
-/// Keeps a follower out of the cells of all others that have it, moving or not.
-///
-/// They never share or swap cells. One that is held up waits, goes round or steps aside, and a group that is
-/// sent to one cell arrives around it. One that has arrived does not make way.
-/// All of that is local, so a crowd in a narrow place can jam: then
-/// each agent in the jam gets a [`Blocked`](crate::Blocked).
-#[derive(Component, Clone, Debug, Reflect)]
-#[require(FollowPath::at_speed(0.0))]
-#[reflect(Component, Default)]
-#[non_exhaustive]
-pub struct Avoidance {
-    /// For how many seconds it is held up before it says so, and between two plans for another way. The default is 2.
-    pub patience: f32,
-    #[reflect(ignore)]
-    pub(super) holdup: Holdup,
-}
-
-impl Default for Avoidance {
-    fn default() -> Self {
-        Self::with_patience(2.0)
-    }
-}
-
-impl Avoidance {
-    /// Sets [`Avoidance::patience`].
-    pub fn with_patience(seconds: f32) -> Self {
-        Self { patience: seconds, holdup: Holdup::default() }
     }
 }

@@ -1,12 +1,15 @@
 //! The order that a game gives an entity.
 
+use std::sync::Arc;
+
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use gbfs_core::{Goal, PathQuery, Radius, Search, Unit};
+use gbfs_core::{Goal, Path, PathQuery, Reach, Search, Unit, internal::Stage};
 
-use crate::{PathState, Route, plan::Planner};
+use super::{avoidance::Avoidance, events::PathState, record::Order, route::Route};
+use crate::world::notices::{Notices, review_agent};
 
 /// A standing order to find a path, and to keep it true until the agent arrives or the order is removed.
 ///
@@ -21,26 +24,68 @@ use crate::{PathState, Route, plan::Planner};
 /// }
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
-#[component(immutable, on_insert = given, on_remove = withdrawn)]
-#[require(PathState, Route)]
+#[component(immutable, on_discard = replaced, on_insert = given, on_remove = withdrawn)]
+#[require(PathState, Route, Order)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_gbfs::request"]
 pub struct PathRequest {
     pub(crate) destination: Destination,
-    /// The search options. Each plan fills in its ends.
-    pub(crate) query: PathQuery,
-    pub(crate) start: Option<IVec2>,
-    pub(crate) priority: Priority,
-    pub(crate) takes_shortcuts: bool,
+    /// The search options. Each plan puts its own ends in place of these.
+    pub(crate) options: PathQuery,
+    /// Whether the options' unit was given, and so goes before the entity's own.
+    has_unit: bool,
+    start: Option<IVec2>,
+    ready_path: Option<Arc<Path>>,
+    priority: Priority,
+    takes_shortcuts: bool,
+    is_exact: bool,
+    /// The number of the group that it was given for.
+    pub(crate) group: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Destination {
-    /// The query's own goal.
-    Goal,
+/// Where a [`PathRequest`] leads.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Destination {
+    /// See [`PathRequest::to`].
+    Goal(Goal),
+    /// See [`PathRequest::to_world`].
     World(Vec3),
-    Chase(Entity, Radius),
+    /// See [`PathRequest::chase`].
+    Chase(Entity, Reach),
+    /// See [`PathRequest::along`].
     Field(Entity),
+    /// See [`PathRequest::through`].
+    Through(Arc<[Goal]>),
+    /// See [`PathRequest::patrol`].
+    Patrol(Arc<[Goal]>),
 }
+
+impl Destination {
+    /// The leg that comes after `leg`, if any does.
+    pub(crate) fn leg_after(&self, leg: usize) -> Option<usize> {
+        match self {
+            Self::Through(goals) => Some(leg + 1).filter(|&next| next < goals.len()),
+            Self::Patrol(goals) if goals.len() > 1 => Some((leg + 1) % goals.len()),
+            _ => None,
+        }
+    }
+}
+
+/// An entity's size and mask, for all of its orders, for traffic while it has none, and for those that chase it.
+///
+/// A request that is given a [unit of its own](PathRequest::with_unit) uses that. Inserting another makes a new plan.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::prelude::*;
+/// let tank = (PathUnit(Unit::of_size(2)), FollowPath::at_speed(3.0), Avoidance::default());
+/// ```
+#[derive(Component, Clone, Debug, Default, Deref, PartialEq, Reflect)]
+#[component(immutable, on_insert = review_agent, on_remove = review_agent)]
+#[reflect(opaque, Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_gbfs::request"]
+pub struct PathUnit(pub Unit);
 
 /// Whose turn comes first when there are more requests than one frame can answer.
 ///
@@ -48,6 +93,7 @@ pub(crate) enum Destination {
 /// wanted goes to the highest that waits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
+#[type_path = "bevy_gbfs::request"]
 pub enum Priority {
     /// For what the player has just ordered.
     High,
@@ -61,8 +107,7 @@ pub enum Priority {
 impl PathRequest {
     /// To a cell, or any other [`Goal`].
     pub fn to(goal: impl Into<Goal>) -> Self {
-        let query = PathQuery::new(IVec2::ZERO, goal);
-        Self { destination: Destination::Goal, query, start: None, priority: Priority::Normal, takes_shortcuts: false }
+        Self::toward(Destination::Goal(goal.into()))
     }
 
     /// To the cell at a world position. A big unit ends with its middle as near to it as can be.
@@ -70,11 +115,32 @@ impl PathRequest {
         Self::toward(Destination::World(position))
     }
 
-    /// To within `reach` of another entity's cell. A reach of 0 is that very cell.
+    /// To within `reach` of another entity: a [`Radius`](crate::Radius), or any other [`Reach`]. A radius of 0 is its very cell.
     ///
-    /// It plans anew whenever the other changes cell, also after an arrival, until the order is removed.
-    pub fn chase(target: Entity, reach: Radius) -> Self {
-        Self::toward(Destination::Chase(target, reach))
+    /// It is measured to all the cells that the other covers, as an [`Obstacle`](crate::Obstacle) or a big unit. The
+    /// chase plans anew whenever the other changes cell, until the order is removed. A chaser arrives when it catches
+    /// up. From then on it keeps pace, and arrives again only when the other has stopped, or has got away in between.
+    pub fn chase(target: Entity, reach: impl Into<Reach>) -> Self {
+        Self::toward(Destination::Chase(target, reach.into()))
+    }
+
+    /// To each of these goals in turn. The next leg is planned ahead, so there is no pause between two.
+    ///
+    /// Each goal but the last gives a [`LegFinished`](crate::LegFinished).
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_gbfs::prelude::*;
+    /// let errand = PathRequest::through([Goal::NextTo(ivec2(4, 2)), Goal::Cell(ivec2(0, 0))]);
+    /// let round = PathRequest::patrol([ivec2(1, 1), ivec2(8, 1), ivec2(8, 6)]);
+    /// ```
+    pub fn through(goals: impl IntoIterator<Item = impl Into<Goal>>) -> Self {
+        Self::toward(Destination::Through(goals.into_iter().map(Into::into).collect()))
+    }
+
+    /// Like [`PathRequest::through`], and from the last goal back to the first, for ever.
+    pub fn patrol(goals: impl IntoIterator<Item = impl Into<Goal>>) -> Self {
+        Self::toward(Destination::Patrol(goals.into_iter().map(Into::into).collect()))
     }
 
     /// Along the [`SharedField`](crate::SharedField) of another entity. It takes no search, and has no [`Path`](crate::Path).
@@ -83,7 +149,17 @@ impl PathRequest {
     }
 
     fn toward(destination: Destination) -> Self {
-        Self { destination, ..Self::to(IVec2::ZERO) }
+        Self {
+            destination,
+            options: no_options(),
+            has_unit: false,
+            start: None,
+            ready_path: None,
+            priority: Priority::Normal,
+            takes_shortcuts: false,
+            is_exact: false,
+            group: None,
+        }
     }
 
     /// Starts at this cell, and not at the entity's position. A follower is put there.
@@ -99,50 +175,85 @@ impl PathRequest {
     }
 
     /// Plans anew when an edit may have opened a cheaper way, and takes that if it is cheaper.
+    ///
+    /// Each time that this turns the agent round, the next shortcut has to save more, so it never dithers.
     #[must_use]
     pub fn with_shortcuts(self) -> Self {
         Self { takes_shortcuts: true, ..self }
     }
 
+    /// Insists on the goal's own cell. With [`Avoidance`](crate::Avoidance), it waits for that, and does not arrive beside it.
+    #[must_use]
+    pub fn exactly(self) -> Self {
+        Self { is_exact: true, ..self }
+    }
+
     /// See [`PathQuery::with_search`].
     #[must_use]
     pub fn with_search(self, search: impl Into<Search>) -> Self {
-        Self { query: self.query.with_search(search), ..self }
+        Self { options: self.options.with_search(search), ..self }
     }
 
     /// See [`PathQuery::with_unit`]. A big unit's `Transform` sits in the middle of the cells that it covers.
     #[must_use]
     pub fn with_unit(self, unit: Unit) -> Self {
-        Self { query: self.query.with_unit(unit), ..self }
+        Self { options: self.options.with_unit(unit), has_unit: true, ..self }
     }
 
     /// See [`PathQuery::with_snap`]. The end of a snapped path counts as an arrival.
     #[must_use]
     pub fn with_snap(self) -> Self {
-        Self { query: self.query.with_snap(), ..self }
+        Self { options: self.options.with_snap(), ..self }
     }
 
     /// See [`PathQuery::with_partial`].
     #[must_use]
     pub fn with_partial(self) -> Self {
-        Self { query: self.query.with_partial(), ..self }
+        Self { options: self.options.with_partial(), ..self }
     }
 
     /// See [`PathQuery::with_smoothing`].
     #[must_use]
     pub fn with_smoothing(self) -> Self {
-        Self { query: self.query.with_smoothing(), ..self }
+        Self { options: self.options.with_smoothing(), ..self }
+    }
+
+    /// See [`PathQuery::with_clearance`].
+    #[must_use]
+    pub fn with_clearance(self, radius: f32) -> Self {
+        Self { options: self.options.with_clearance(radius), ..self }
+    }
+
+    /// See [`PathQuery::with_fewest_turns`].
+    #[must_use]
+    pub fn with_fewest_turns(self) -> Self {
+        Self { options: self.options.with_fewest_turns(), ..self }
     }
 
     /// See [`PathQuery::with_budget`]. It caps each plan, over however many frames that takes.
     #[must_use]
     pub fn with_budget(self, units: u64) -> Self {
-        Self { query: self.query.with_budget(units), ..self }
+        Self { options: self.options.with_budget(units), ..self }
     }
 
-    /// The goal of a request that was made by [`PathRequest::to`] or from a query.
+    /// Where it leads.
+    pub fn destination(&self) -> &Destination {
+        &self.destination
+    }
+
+    /// The goal of a request that was made by [`PathRequest::to`], or from a query or a path.
     pub fn goal(&self) -> Option<&Goal> {
-        (self.destination == Destination::Goal).then(|| self.query.goal())
+        if let Destination::Goal(goal) = &self.destination { Some(goal) } else { None }
+    }
+
+    /// The start that it names.
+    pub fn start(&self) -> Option<IVec2> {
+        self.start
+    }
+
+    /// The path that it was made from.
+    pub fn path(&self) -> Option<&Path> {
+        self.ready_path.as_deref()
     }
 
     /// Whose turn comes first.
@@ -150,37 +261,131 @@ impl PathRequest {
         self.priority
     }
 
-    pub(crate) fn has_search_options(&self) -> bool {
-        self.query != Self::to(self.query.goal().clone()).query
+    /// Whether it [takes shortcuts](PathRequest::with_shortcuts).
+    pub fn takes_shortcuts(&self) -> bool {
+        self.takes_shortcuts
     }
+
+    /// Whether it [insists](PathRequest::exactly) on the goal's own cell.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// The unit that it was given.
+    pub fn unit(&self) -> Option<&Unit> {
+        self.has_unit.then(|| self.options.unit())
+    }
+
+    /// See [`PathQuery::search`].
+    pub fn search(&self) -> &Search {
+        self.options.search()
+    }
+
+    /// See [`PathQuery::snaps`].
+    pub fn snaps(&self) -> bool {
+        self.options.snaps()
+    }
+
+    /// See [`PathQuery::allows_partial`].
+    pub fn allows_partial(&self) -> bool {
+        self.options.allows_partial()
+    }
+
+    /// See [`PathQuery::smoothing`].
+    pub fn smoothing(&self) -> Option<f32> {
+        self.options.smoothing()
+    }
+
+    /// See [`PathQuery::wants_fewest_turns`].
+    pub fn wants_fewest_turns(&self) -> bool {
+        self.options.wants_fewest_turns()
+    }
+
+    /// See [`PathQuery::budget`].
+    pub fn budget(&self) -> Option<u64> {
+        self.options.budget()
+    }
+
+    pub(crate) fn has_search_options(&self) -> bool {
+        self.options != no_options()
+    }
+}
+
+pub(crate) fn no_options() -> PathQuery {
+    PathQuery::new(IVec2::ZERO, IVec2::ZERO)
 }
 
 impl From<PathQuery> for PathRequest {
     /// A request with the query's start, goal and options. It gets the path that the plain call gives.
+    ///
+    /// If the query has the default unit, the entity's [`PathUnit`] counts.
     fn from(query: PathQuery) -> Self {
-        Self { start: Some(query.start()), query: query.with_start(IVec2::ZERO), ..Self::to(IVec2::ZERO) }
+        let plain = Self::to(query.goal().clone()).with_start(query.start());
+        let has_unit = *query.unit() != Unit::default();
+        Self { options: query.with_start(IVec2::ZERO).with_goal(IVec2::ZERO), has_unit, ..plain }
     }
 }
 
-fn given(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let Some(request) = world.get::<PathRequest>(entity).cloned() else { return };
-    let Some(mut route) = world.get_mut::<Route>(entity) else { return };
-    if route.order.request.as_deref() != Some(&request) {
-        route.take_order(request);
-        world.get_mut::<PathState>(entity).into_iter().for_each(|mut state| *state = PathState::Pending);
-    }
-    match world.get_resource_mut::<Planner>() {
-        Some(mut planner) => planner.to_review.push(entity),
-        None => warn_once!("a PathRequest gets no answer unless GbfsPlugin is added first"),
+impl From<Path> for PathRequest {
+    /// A request to walk this very path, such as the one that the player has previewed. It takes no search.
+    ///
+    /// An agent that stands on the path joins it there, and any other walks to its start. If an edit cuts it, the
+    /// agent finds another way to its end, as for any request.
+    fn from(path: Path) -> Self {
+        let plain = Self::to(path.end());
+        Self { ready_path: Some(Arc::new(path)), ..plain }
     }
 }
 
-fn withdrawn(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    world.get_mut::<Route>(entity).into_iter().for_each(|mut route| route.drop_order());
+fn replaced(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let request = world.get::<PathRequest>(entity).cloned();
+    if let Some(mut order) = world.get_mut::<Order>(entity) {
+        order.replaced = request.map(Box::new);
+    }
+}
+
+fn given(mut world: DeferredWorld, context @ HookContext { entity, .. }: HookContext) {
+    let old = world.get_mut::<Order>(entity).and_then(|mut order| order.replaced.take());
+    if old.as_deref() != world.get::<PathRequest>(entity) {
+        start_afresh(&mut world, entity);
+    }
+    if !world.contains_resource::<Notices>() {
+        warn_once!("a PathRequest gets no answer unless GbfsPlugin is added first");
+    }
+    review_agent(world, context);
+}
+
+fn withdrawn(mut world: DeferredWorld, context @ HookContext { entity, .. }: HookContext) {
+    let is_in_traffic = world.get::<Avoidance>(entity).is_some();
+    if let Some(mut route) = world.get_mut::<Route>(entity).filter(|_| is_in_traffic) {
+        // It stops where it is, and others should not have to go round two cells.
+        route.follower.halt();
+    }
+    start_afresh(&mut world, entity);
+    if let Some(mut order) = world.get_mut::<Order>(entity) {
+        order.turn = None;
+    }
     world.commands().queue(move |world: &mut World| {
         // By now the entity may be gone, or have a new request.
         if let Some(mut agent) = world.get_entity_mut(entity).ok().filter(|agent| !agent.contains::<PathRequest>()) {
-            agent.remove::<PathState>();
+            agent.remove::<(PathState, Order)>();
         }
     });
+    review_agent(world, context);
+}
+
+/// Forgets all that was known of the entity's last order.
+fn start_afresh(world: &mut DeferredWorld, entity: Entity) {
+    if let Some(mut order) = world.get_mut::<Order>(entity) {
+        // A place in the queue is kept, or an agent that gets a new order in every frame might never have its turn.
+        let turn = order.turn.filter(|_| matches!(order.stage, Stage::Queued(..)));
+        *order = Order { turn, ..default() };
+    }
+    if let Some(mut route) = world.get_mut::<Route>(entity) {
+        route.follower.drop_way();
+        (route.leg, route.steering) = (0, None);
+    }
+    if let Some(mut state) = world.get_mut::<PathState>(entity) {
+        *state = PathState::Pending;
+    }
 }

@@ -4,24 +4,70 @@ use bevy::{
     ecs::{query::QueryData, system::SystemParam},
     prelude::*,
 };
-use gbfs_core::{Failure, Goal, PathQuery, Radius};
+use gbfs_core::{
+    CellRect, Failure, Goal, PathQuery, Radius, Reach, Refusal, Unit,
+    internal::{Action, News},
+};
 
+use super::planner::{Ordered, OrderedItem, Planner};
 use crate::{
-    FollowPath, GridMap, OnMap, PathRequest, PathState, RequestError, Route, SharedField,
-    map::{MapId, Maps},
-    position::Positions,
-    request::Destination,
+    order::{
+        avoidance::TrafficMemory,
+        events::RequestError,
+        follow_path::FollowPath,
+        record::Order,
+        request::{Destination, PathRequest, PathUnit, no_options},
+        route::Route,
+    },
+    world::{
+        field::SharedField,
+        map::{GridMap, MapId, Maps, OnMap},
+        obstacle::Obstacle,
+        position::Positions,
+    },
 };
 
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(crate) struct Agent {
-    pub entity: Entity,
-    pub request: &'static PathRequest,
-    pub state: &'static mut PathState,
+    pub ordered: Ordered,
     pub route: &'static mut Route,
-    pub on_map: Option<&'static OnMap>,
     pub follow: Option<&'static FollowPath>,
+    pub memory: Option<&'static mut TrafficMemory>,
+}
+
+/// The same agent, to be read only.
+#[derive(Clone, Copy)]
+pub(crate) struct AgentRef<'a> {
+    pub entity: Entity,
+    pub request: &'a PathRequest,
+    pub order: &'a Order,
+    pub route: &'a Route,
+    pub follow: Option<&'a FollowPath>,
+}
+
+impl AgentItem<'_, '_> {
+    pub fn read(&self) -> AgentRef<'_> {
+        let OrderedItem { entity, request, ref order, .. } = self.ordered;
+        AgentRef { entity, request, order, route: &self.route, follow: self.follow }
+    }
+
+    pub fn tell(&mut self, planner: &mut Planner, news: News) -> Action {
+        planner.tell(&mut self.ordered, &mut self.route, news)
+    }
+}
+
+impl<'a> From<AgentReadOnlyItem<'a, '_>> for AgentRef<'a> {
+    fn from(AgentReadOnlyItem { ordered, route, follow, .. }: AgentReadOnlyItem<'a, '_>) -> Self {
+        Self { entity: ordered.entity, request: ordered.request, order: ordered.order, route, follow }
+    }
+}
+
+impl AgentRef<'_> {
+    /// The start that its request names, while that still counts.
+    pub fn named_start(&self) -> Option<IVec2> {
+        self.request.start().filter(|_| !self.order.has_set_out)
+    }
 }
 
 /// All that a plan reads, apart from the agent.
@@ -31,61 +77,121 @@ pub(crate) struct Surroundings<'w, 's> {
     pub positions: Positions<'w, 's>,
     fields: Query<'w, 's, (&'static SharedField, Option<&'static OnMap>)>,
     /// An entity that is no agent and names no map, such as a marker, is on any.
-    targets: Query<'w, 's, Option<&'static OnMap>, Or<(With<OnMap>, With<Route>)>>,
+    on_maps: Query<'w, 's, Option<&'static OnMap>, Or<(With<OnMap>, With<Route>)>>,
+    units: Query<
+        'w,
+        's,
+        (Option<&'static PathRequest>, Option<&'static PathUnit>),
+        Or<(With<PathRequest>, With<PathUnit>)>,
+    >,
+    obstacles: Query<'w, 's, &'static Obstacle>,
 }
 
 impl Surroundings<'_, '_> {
     /// The query for a plan that is made now.
-    pub fn query(&self, agent: &AgentReadOnlyItem, map: &GridMap) -> Result<PathQuery, RequestError> {
+    pub fn query(&self, agent: AgentRef, map: &GridMap) -> Result<PathQuery, RequestError> {
         let query = match agent.request.destination {
             Destination::Field(_) if agent.request.has_search_options() => return Err(RequestError::OptionsOnField),
             Destination::Field(entity) => {
-                let field = self.field(entity, agent.on_map.into())?;
-                PathQuery::new(IVec2::ZERO, field.goal().clone()).with_unit(field.unit().clone())
+                let field = self.field(entity, agent.route.map)?;
+                if self.units.get(agent.entity).is_ok_and(|(_, own)| own.is_some_and(|own| own.0 != *field.unit())) {
+                    return Err(RequestError::UnitNotOfField(entity));
+                }
+                no_options().with_goal(field.goal().clone()).with_unit(field.unit().clone())
             }
-            _ => agent.request.query.clone().with_goal(self.goal(agent.request, agent.route, map)?),
+            _ => self.query_to(agent, agent.route.leg, map)?,
         };
-        let position = self.positions.of(agent.entity).unwrap_or(Vec3::NAN);
-        let anchor = crate::map::anchor_at(map.layout().world_to_point(position), UVec2::splat(query.unit().size()));
-        // An agent in the middle of a step finishes it, so that it neither snaps back nor cuts a corner.
-        let stepping_to =
-            agent.follow.filter(|follow| agent.route.is_in_place(anchor, follow.slack())).and(agent.route.step());
-        let named = agent.request.start.filter(|_| !agent.route.order.has_set_out);
-        Ok(query.with_start(named.or(stepping_to.map(|step| step.to)).unwrap_or(anchor)))
+        let start = agent
+            .named_start()
+            .unwrap_or_else(|| self.start(agent.entity, agent.route, agent.follow, query.unit(), map));
+        Ok(query.with_start(start))
     }
 
-    /// The goal of a request that is not along a field.
-    pub fn goal(&self, request: &PathRequest, route: &Route, map: &GridMap) -> Result<Goal, RequestError> {
-        Ok(match request.destination {
-            Destination::Goal | Destination::Field(_) => request.query.goal().clone(),
-            Destination::World(position) => Goal::Cell(route.anchor_at(map, position)),
-            Destination::Chase(target, reach) => {
-                let position = self.positions.of(target).ok_or(RequestError::TargetGone(target))?;
-                if self.targets.get(target).is_ok_and(|on_map| route.order.map != on_map.into()) {
-                    return Err(RequestError::TargetElsewhere(target));
-                }
-                let cell = map.world_to_cell(position).ok_or(Failure::OutOfBounds)?;
-                let is_exact = matches!(reach, Radius::Euclidean(0) | Radius::Manhattan(0) | Radius::Chebyshev(0));
+    /// The query for the leg after the present one.
+    pub fn query_ahead(&self, agent: AgentRef, map: &GridMap) -> Option<PathQuery> {
+        let leg = agent.request.destination.leg_after(agent.route.leg)?;
+        Some(self.query_to(agent, leg, map).ok()?.with_start(agent.route.path()?.end()))
+    }
+
+    fn query_to(&self, agent: AgentRef, leg: usize, map: &GridMap) -> Result<PathQuery, RequestError> {
+        let query = agent.request.options.clone().with_goal(self.goal(agent, leg, map)?);
+        Ok(query.with_unit(agent.route.follower.unit.clone()))
+    }
+
+    /// Where a plan starts. An agent in the middle of a step finishes it, so that it neither snaps back nor cuts a corner.
+    pub fn start(
+        &self,
+        entity: Entity,
+        route: &Route,
+        follow: Option<&FollowPath>,
+        unit: &Unit,
+        map: &GridMap,
+    ) -> IVec2 {
+        let anchor = map.world_to_anchor(self.positions.of(entity).unwrap_or(Vec3::NAN), unit);
+        let is_in_place = follow.is_some_and(|follow| route.follower.is_in_place(anchor, follow.slack()));
+        route.step().filter(|_| is_in_place).map_or(anchor, |step| step.to)
+    }
+
+    /// The goal of one leg of a request.
+    pub fn goal(&self, agent: AgentRef, leg: usize, map: &GridMap) -> Result<Goal, RequestError> {
+        let unit = &agent.route.follower.unit;
+        Ok(match &agent.request.destination {
+            Destination::Goal(goal) => goal.clone(),
+            Destination::Through(goals) | Destination::Patrol(goals) => {
+                goals.get(leg).ok_or(Failure::from(Refusal::NoGoals))?.clone()
+            }
+            &Destination::World(position) => Goal::Cell(map.world_to_anchor(position, unit)),
+            &Destination::Field(entity) => self.field(entity, agent.route.map)?.goal().clone(),
+            &Destination::Chase(target, reach) => {
+                let area = self.cells_of(target, agent.route.map, map)?;
+                let is_exact =
+                    matches!(reach, Reach::Within(Radius::Euclidean(0) | Radius::Manhattan(0) | Radius::Chebyshev(0)));
                 // One cell is the goal that searches are quickest for.
-                if is_exact && route.unit.size() == 1 { Goal::Cell(cell) } else { Goal::Within(cell, reach) }
+                if is_exact && unit.size() == 1 && area.min() == area.max() {
+                    Goal::Cell(area.min())
+                } else {
+                    Goal::Near(area, reach)
+                }
             }
         })
     }
 
-    pub fn field(&self, entity: Entity, map: MapId) -> Result<&SharedField, RequestError> {
-        let (field, _) = self
-            .fields
-            .get(entity)
-            .ok()
-            .filter(|(_, on_map)| map == (*on_map).into())
-            .ok_or(RequestError::NoField(entity))?;
-        field.failure.clone().map_or(Ok(field), |failure| Err(failure.into()))
+    /// The cells that a chased entity covers.
+    fn cells_of(&self, target: Entity, map_id: MapId, map: &GridMap) -> Result<CellRect, RequestError> {
+        let position = self.positions.of(target).ok_or(RequestError::TargetGone(target))?;
+        if self.on_maps.get(target).is_ok_and(|on_map| map_id != on_map.into()) {
+            return Err(RequestError::TargetElsewhere(target));
+        }
+        let as_obstacle = self.obstacles.get(target).ok().and_then(|obstacle| obstacle.area(map.layout(), position));
+        let area = as_obstacle.unwrap_or_else(|| {
+            let unit = self.unit_of(target).unwrap_or_default();
+            unit.footprint(map.world_to_anchor(position, &unit))
+        });
+        Ok(area.intersection(map.bounds()).ok_or(Failure::OutOfBounds)?)
     }
-}
 
-impl<'w, 's> AgentItem<'w, 's> {
-    pub fn read(&self) -> AgentReadOnlyItem<'_, 's> {
-        let Self { entity, request, on_map, follow, .. } = *self;
-        AgentReadOnlyItem { entity, request, state: &self.state, route: &self.route, on_map, follow }
+    /// The unit that an entity's request or its own component says that it is. `None` if it has neither.
+    pub fn unit_of(&self, entity: Entity) -> Option<Unit> {
+        let (request, own) = self.units.get(entity).ok()?;
+        let of_field = request.and_then(|request| match request.destination {
+            Destination::Field(field) => Some(self.fields.get(field).ok()?.0.unit()),
+            _ => None,
+        });
+        Some(request.and_then(PathRequest::unit).or(own.map(|own| &own.0)).or(of_field).cloned().unwrap_or_default())
+    }
+
+    /// Whether an entity would be `unit` under a request that names none.
+    pub fn has_own_unit(&self, entity: Entity, unit: &Unit) -> bool {
+        self.units.get(entity).ok().and_then(|(_, own)| own).map_or(*unit == Unit::default(), |own| own.0 == *unit)
+    }
+
+    pub fn map_of(&self, agent: Entity) -> MapId {
+        self.on_maps.get(agent).ok().flatten().into()
+    }
+
+    pub fn field(&self, entity: Entity, map: MapId) -> Result<&SharedField, RequestError> {
+        let on_same_map = self.fields.get(entity).ok().filter(|(_, on_map)| map == (*on_map).into());
+        let (field, _) = on_same_map.ok_or(RequestError::NoField(entity))?;
+        field.failure.clone().map_or(Ok(field), |failure| Err(failure.into()))
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-use crate::Priority;
+use crate::order::request::Priority;
 
 const LANES: [Priority; 3] = [Priority::High, Priority::Normal, Priority::Low];
 
 /// First come, first served within a priority, with turns shared among priorities so that none starves.
-pub(super) struct Queue<Item> {
+pub(crate) struct Queue<Item> {
     lanes: [VecDeque<Item>; 3],
     turns_taken: usize,
 }

@@ -4,18 +4,24 @@
 //! Those are few at a time, and share what the new requests leave, which is at least half.
 
 use bevy::prelude::*;
-use gbfs_core::{Failure, Path, PathError, PathSearch, Progress};
+use gbfs_core::{
+    Failure, Path, PathError, PathQuery, PathSearch, Progress,
+    internal::{News, Plan, around_crowd, fit_path},
+};
 
 use super::{
-    LongSearch, Planner, Spending, Ticket,
-    agent::{Agent, AgentReadOnlyItem, Surroundings},
+    agent::{Agent, AgentRef, Surroundings},
     deliver::Delivery,
+    planner::{Job, LongSearch, Planner},
     threads::run_until,
 };
 use crate::{
-    Priority, RequestError,
-    request::Destination,
-    route::{Plan, Turn},
+    order::{
+        events::RequestError,
+        record::Purpose,
+        request::{Destination, Priority},
+    },
+    world::{budget::Spending, field::SharedField, map::GridMap, notices::Notices},
 };
 
 /// A new request may use this fraction of the budget before others have their turn.
@@ -26,21 +32,21 @@ const LONG_SEARCHES: usize = 8;
 const HANDLING_UNITS: u64 = 150;
 
 /// What one turn came to.
-pub(super) enum Attempt {
-    /// The agent is gone, or has been given another turn.
-    Void,
+pub(crate) enum Attempt {
     /// Its map or field is not there yet.
     Waits,
     Paused(PathSearch),
     Refused(RequestError),
-    /// A way along a field, if it has no path.
-    Answered(Plan, Result<Option<Path>, Failure>),
+    Searched(Plan, Result<Path, Failure>),
+    /// The agent's field leads on from where it is.
+    OnField(Plan),
 }
 
-pub(crate) fn search(
+pub(crate) fn run_searches(
     mut agents: Query<Agent>,
     surroundings: Surroundings,
     mut planner: ResMut<Planner>,
+    mut notices: ResMut<Notices>,
     mut spending: ResMut<Spending>,
     mut commands: Commands,
 ) {
@@ -51,11 +57,13 @@ pub(crate) fn search(
     let mut delivery = Delivery {
         planner: &mut planner,
         surroundings: &surroundings,
+        notices: &mut notices,
         commands: commands.reborrow(),
         spending: &mut spending,
     };
     delivery.planner.forget_withdrawn(&agents);
     delivery.unpark(&mut agents);
+    delivery.planner.line_up();
     delivery.start_new(&mut agents, slice);
     delivery.go_on_with_long(&mut agents);
 }
@@ -63,66 +71,68 @@ pub(crate) fn search(
 impl Planner {
     fn forget_withdrawn(&mut self, agents: &Query<Agent>) {
         let stands =
-            |ticket: &Ticket| agents.get(ticket.agent).is_ok_and(|agent| agent.route.order.serial == ticket.serial);
-        self.running.retain(|long| stands(&long.ticket));
+            |job: &Job| agents.get(job.agent).is_ok_and(|agent| agent.ordered.order.purpose_of(job.ticket).is_some());
+        self.running.retain(|long| stands(&long.job));
         self.overflow.retain(stands);
         self.parked.retain(stands);
     }
 
     /// Keeps a paused search if there is room for it.
-    pub(super) fn hold(&mut self, ticket: Ticket, priority: Priority, search: PathSearch) {
+    pub(super) fn hold(&mut self, job: Job, priority: Priority, search: PathSearch) {
         if self.running.len() < LONG_SEARCHES {
-            self.running.push(LongSearch { ticket, search });
+            self.running.push(LongSearch { job, search });
         } else {
-            self.overflow.push(ticket, priority);
+            self.overflow.push(job, priority);
         }
     }
 }
 
 impl Delivery<'_, '_, '_> {
     fn unpark(&mut self, agents: &mut Query<Agent>) {
-        for ticket in std::mem::take(&mut self.planner.parked) {
-            let Ok(mut agent) = agents.get_mut(ticket.agent) else { continue };
-            let has_map = self.surroundings.maps.get(agent.on_map).is_some();
-            let is_along_field = matches!(agent.request.destination, Destination::Field(_));
-            if !has_map || is_along_field && matches!(attempt(&agent.read(), self.surroundings, 0).0, Attempt::Waits) {
-                self.planner.parked.push(ticket);
+        for job in std::mem::take(&mut self.planner.parked) {
+            let Ok(mut agent) = agents.get_mut(job.agent) else { continue };
+            let has_map = self.surroundings.maps.get(agent.route.map).is_some();
+            let is_along_field = matches!(agent.ordered.request.destination, Destination::Field(_));
+            if has_map && is_along_field {
+                // That takes no search, so it needs no place in the queue.
+                let (attempt, _) = attempt(agent.read(), Purpose::PresentLeg, self.surroundings, 0);
+                self.deliver(&mut agent, job, attempt);
+            } else if has_map {
+                agent.tell(self.planner, News::WaitOver);
             } else {
-                agent.route.order.turn = Turn::None;
-                self.planner.replan(agent.entity, &mut agent.state, &mut agent.route);
+                self.planner.parked.push(job);
             }
         }
     }
 
     fn start_new(&mut self, agents: &mut Query<Agent>, slice: u64) {
+        let surroundings = self.surroundings;
+        let take_turn = |agents: &Query<Agent>, job: Job, units| {
+            let agent = AgentRef::from(agents.get(job.agent).ok()?);
+            Some(attempt(agent, agent.order.purpose_of(job.ticket)?, surroundings, units))
+        };
         // Searches that had to wait for room come first, and take it at once.
         while self.planner.running.len() < LONG_SEARCHES
-            && let Some((ticket, priority)) = { self.planner.overflow.upcoming().next() }
+            && let Some((job, priority)) = { self.planner.overflow.upcoming().next() }
         {
             self.planner.overflow.pop(priority);
-            let Ok(mut agent) = agents.get_mut(ticket.agent) else { continue };
-            let (attempt, work) = attempt(&agent.read(), self.surroundings, 0);
-            self.spending.spend(work);
-            self.deliver(&mut agent, attempt);
+            if let Some((attempt, work)) = take_turn(agents, job, 0) {
+                self.conclude(agents, job, attempt, work);
+            }
         }
 
         let budget = self.spending.left().div_ceil(if self.planner.running.is_empty() { 1 } else { 2 });
         let most = usize::try_from(budget.div_ceil(HANDLING_UNITS)).unwrap_or(usize::MAX);
         let turns: Vec<_> = self.planner.queue.upcoming().take(most).collect();
-        let (readable, surroundings) = (agents.as_readonly(), self.surroundings);
-        let attempts = run_until(turns, budget, |(entity, priority)| {
-            let agent = readable.get(entity).ok().filter(|agent| agent.route.order.turn == Turn::Queued(priority));
-            let (attempt, work) = agent.map_or((Attempt::Void, 0), |agent| attempt(&agent, surroundings, slice));
-            ((entity, priority, attempt), work + HANDLING_UNITS)
+        let attempts = run_until(turns, budget, |(job, priority)| {
+            let (attempt, work) = take_turn(agents, job, slice).unzip();
+            ((job, priority, attempt), work.unwrap_or(0) + HANDLING_UNITS)
         });
         attempts.iter().for_each(|((_, priority, _), _)| self.planner.queue.pop(*priority));
-        for ((entity, priority, attempt), work) in attempts {
-            self.spending.spend(work);
-            // An agent may be in the queue twice, and then its first turn counts.
-            if let Some(mut agent) =
-                agents.get_mut(entity).ok().filter(|agent| agent.route.order.turn == Turn::Queued(priority))
-            {
-                self.deliver(&mut agent, attempt);
+        for ((job, _, attempt), work) in attempts {
+            match attempt {
+                Some(attempt) => self.conclude(agents, job, attempt, work),
+                None => self.spending.spend(work),
             }
         }
     }
@@ -130,46 +140,72 @@ impl Delivery<'_, '_, '_> {
     fn go_on_with_long(&mut self, agents: &mut Query<Agent>) {
         let running = std::mem::take(&mut self.planner.running);
         let share = self.spending.left().div_ceil(running.len().max(1) as u64);
-        let attempts = run_until(running, u64::MAX, |LongSearch { ticket, search }| {
+        let attempts = run_until(running, u64::MAX, |LongSearch { job, search }| {
             let (attempt, work) = advance(search, share);
-            ((ticket, attempt), work)
+            ((job, attempt), work)
         });
-        for ((ticket, attempt), work) in attempts {
-            self.spending.spend(work);
-            if let Ok(mut agent) = agents.get_mut(ticket.agent) {
-                self.deliver(&mut agent, attempt);
-            }
+        for ((job, attempt), work) in attempts {
+            self.conclude(agents, job, attempt, work);
+        }
+    }
+
+    fn conclude(&mut self, agents: &mut Query<Agent>, job: Job, attempt: Attempt, work: u64) {
+        self.spending.spend(work);
+        if let Ok(mut agent) = agents.get_mut(job.agent) {
+            self.deliver(&mut agent, job, attempt);
         }
     }
 }
 
 /// Starts an agent's plan, and returns how far it got with how much work.
-fn attempt(agent: &AgentReadOnlyItem, surroundings: &Surroundings, units: u64) -> (Attempt, u64) {
-    let Some(map) = surroundings.maps.get(agent.on_map) else { return (Attempt::Waits, 0) };
-    let mut query = match surroundings.query(agent, map) {
+fn attempt(agent: AgentRef, purpose: Purpose, surroundings: &Surroundings, units: u64) -> (Attempt, u64) {
+    let Some(map) = surroundings.maps.get(agent.route.map) else { return (Attempt::Waits, 0) };
+    let search = |query| {
+        let search = map.start_search(query);
+        let set_up = search.work().units;
+        let (attempt, work) = advance(search, units);
+        (attempt, set_up + work)
+    };
+    if purpose == Purpose::NextLeg {
+        return surroundings.query_ahead(agent, map).map_or((Attempt::Waits, 0), search);
+    }
+    let query = match surroundings.query(agent, map) {
         Ok(query) => query,
         Err(error) => return (Attempt::Refused(error), 0),
     };
+    if !agent.order.crowd.is_empty() {
+        return search(around_crowd(&query, &agent.order.crowd));
+    }
     if let Destination::Field(entity) = agent.request.destination {
-        let field = surroundings.field(entity, agent.on_map.into()).ok();
-        let has_way = field.is_some_and(|field| field.leads_on(map, query.start()));
-        let is_current = field.is_some_and(|field| field.is_current(map));
-        let outcome = match map.rules_out(&query) {
-            // A unit may walk out of a wall that was built on it.
-            None | Some(Failure::StartBlocked) if has_way => Ok(None),
-            None | Some(Failure::StartBlocked) if !is_current => return (Attempt::Waits, 0),
-            failure => Err(failure.unwrap_or(Failure::Unreachable)),
-        };
-        return (Attempt::Answered(Plan { query, checked: map.version() }, outcome), 0);
+        return (
+            surroundings
+                .field(entity, agent.route.map)
+                .map_or_else(Attempt::Refused, |field| join_field(field, map, query)),
+            0,
+        );
     }
-    if !agent.route.order.crowd.is_empty() {
-        let mask = query.unit().mask().clone().with_walls(agent.route.order.crowd.iter().copied());
-        query = query.clone().with_unit(query.unit().clone().with_mask(mask));
+    let Some(ready) = agent.request.path().filter(|_| agent.order.plan.is_none()) else { return search(query) };
+    match fit_path(map, &query, ready) {
+        (Some(path), work) => (Attempt::Searched(Plan { query, checked: map.version() }, Ok(path)), work.units),
+        (None, work) => {
+            let (attempt, searched) = search(query);
+            (attempt, work.units + searched)
+        }
     }
-    let search = map.start_search(query);
-    let set_up = search.work().units;
-    let (attempt, work) = advance(search, units);
-    (attempt, set_up + work)
+}
+
+fn join_field(field: &SharedField, map: &GridMap, query: PathQuery) -> Attempt {
+    let failure = map.rules_out(&query);
+    // A unit may walk out of a wall that was built on it.
+    let may_have_way = matches!(failure, None | Some(Failure::StartBlocked));
+    let plan = Plan { query, checked: map.version() };
+    if may_have_way && field.leads_on(map, plan.query.start()) {
+        Attempt::OnField(plan)
+    } else if may_have_way && !field.is_current(map) {
+        Attempt::Waits
+    } else {
+        Attempt::Searched(plan, Err(failure.unwrap_or(Failure::Unreachable)))
+    }
 }
 
 fn advance(search: PathSearch, units: u64) -> (Attempt, u64) {
@@ -181,7 +217,7 @@ fn advance(search: PathSearch, units: u64) -> (Attempt, u64) {
         }
         Progress::Done(outcome) => {
             let work = outcome.as_ref().map_or_else(PathError::work, Path::work).units - before;
-            (Attempt::Answered(plan, outcome.map(Some).map_err(|error| error.reason().clone())), work)
+            (Attempt::Searched(plan, outcome.map_err(|error| error.reason().clone())), work)
         }
     }
 }

@@ -8,10 +8,10 @@ use bevy::tasks::{ComputeTaskPool, TaskPool};
 ///
 /// Threads take jobs in order and stop once the finished ones have used the budget. So they do every job that
 /// one thread would, and perhaps a few more, whose results are thrown away.
-pub(super) fn run_until<Job: Send, Done: Send + 'static>(
-    jobs: Vec<Job>,
+pub(super) fn run_until<Task: Send, Done: Send + 'static>(
+    jobs: Vec<Task>,
     budget: u64,
-    run: impl Fn(Job) -> (Done, u64) + Sync,
+    run: impl Fn(Task) -> (Done, u64) + Sync,
 ) -> Vec<(Done, u64)> {
     let pool = ComputeTaskPool::get_or_init(TaskPool::default);
     let threads = pool.thread_num().min(jobs.len());

@@ -1,14 +1,38 @@
-//! One frame's budget: opening it, spending the rest on guides, and reporting.
+//! One frame's budget of work.
 
-use bevy::{diagnostic::Diagnostics, platform::time::Instant, prelude::*};
+use std::time::Duration;
 
-use super::Planner;
-use crate::{GbfsPlugin, GbfsSettings, map::MapsMut};
+use bevy::{platform::time::Instant, prelude::*};
+
+use super::map::MapsMut;
+
+/// The plugin's settings. They may be changed while the game runs.
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource, Default)]
+#[non_exhaustive]
+#[type_path = "bevy_gbfs::plugin"]
+pub struct GbfsSettings {
+    /// The [units of work](crate::Work::units) that searches, fields and guides share in one frame.
+    ///
+    /// The default is 1,000,000: about 7 ms of one core, shared among the compute threads. With 0, all planning waits.
+    /// Agents with [`Avoidance`](crate::Avoidance) may spend up to half as much again on ways around each other.
+    pub frame_budget: u64,
+    /// Whether every map gets a [guide](crate::Grid::build_guide), built and kept current with the budget that is left over.
+    pub guide: bool,
+}
+
+impl Default for GbfsSettings {
+    fn default() -> Self {
+        Self { frame_budget: 1_000_000, guide: false }
+    }
+}
 
 #[derive(Resource, Default)]
 pub(crate) struct Spending {
     budget: u64,
-    spent: u64,
+    pub spent: u64,
+    /// How long the spent work took. It is only reported, so no result depends on it.
+    pub time: Duration,
     began: Option<Instant>,
 }
 
@@ -20,10 +44,18 @@ impl Spending {
     pub fn spend(&mut self, units: u64) {
         self.spent += units;
     }
+
+    pub fn start_clock(&mut self) {
+        self.began = Some(Instant::now());
+    }
+
+    pub fn stop_clock(&mut self) {
+        self.time += self.began.take().map_or(Duration::ZERO, |began| began.elapsed());
+    }
 }
 
 pub(crate) fn open_budget(settings: Res<GbfsSettings>, mut spending: ResMut<Spending>) {
-    *spending = Spending { budget: settings.frame_budget, spent: 0, began: Some(Instant::now()) };
+    *spending = Spending { budget: settings.frame_budget, ..default() };
 }
 
 pub(crate) fn advance_guides(settings: Res<GbfsSettings>, mut maps: MapsMut, mut spending: ResMut<Spending>) {
@@ -34,11 +66,4 @@ pub(crate) fn advance_guides(settings: Res<GbfsSettings>, mut maps: MapsMut, mut
             spending.spend(map.bypass_change_detection().advance_guide(share).units);
         }
     }
-}
-
-pub(crate) fn report(planner: Res<Planner>, spending: Res<Spending>, mut diagnostics: Diagnostics) {
-    diagnostics.add_measurement(&GbfsPlugin::QUEUE_LENGTH, || planner.waiting() as f64);
-    diagnostics.add_measurement(&GbfsPlugin::WORK, || spending.spent as f64);
-    diagnostics
-        .add_measurement(&GbfsPlugin::TIME, || spending.began.map_or(0.0, |began| began.elapsed().as_secs_f64() * 1e3));
 }

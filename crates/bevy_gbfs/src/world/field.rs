@@ -6,10 +6,10 @@ use bevy::{
 };
 use gbfs_core::{Cost, DistanceField, Failure, Goal, Grid, Unit};
 
-use crate::{
-    OnMap,
-    map::Maps,
-    plan::{Planner, Spending},
+use super::{
+    budget::Spending,
+    map::{Maps, OnMap},
+    notices::Notices,
 };
 
 /// A [`DistanceField`] that the plugin keeps current under edits, for agents to go [along](crate::PathRequest::along).
@@ -29,6 +29,7 @@ use crate::{
 #[derive(Component, Clone, Debug, Deref, Reflect)]
 #[component(on_insert = inserted)]
 #[reflect(opaque, Component, Clone, Debug)]
+#[type_path = "bevy_gbfs::field"]
 pub struct SharedField {
     #[deref]
     field: DistanceField,
@@ -59,17 +60,17 @@ impl SharedField {
 }
 
 fn inserted(mut world: DeferredWorld, _: HookContext) {
-    if let Some(mut planner) = world.get_resource_mut::<Planner>() {
-        planner.has_new_field = true;
+    if let Some(mut notices) = world.get_resource_mut::<Notices>() {
+        notices.has_new_field = true;
     }
 }
 
 /// Shares up to half of the frame's budget evenly among the fields that lag.
-pub(crate) fn advance(
+pub(crate) fn advance_fields(
     mut fields: Query<(&mut SharedField, Option<&OnMap>)>,
     maps: Maps,
     mut spending: ResMut<Spending>,
-    mut planner: ResMut<Planner>,
+    mut notices: ResMut<Notices>,
 ) {
     let lagging =
         fields.iter().filter(|&(field, on_map)| maps.get(on_map).is_some_and(|map| !field.is_current(map))).count();
@@ -78,7 +79,7 @@ pub(crate) fn advance(
         if let Some(map) = maps.get(on_map).filter(|map| !shared.is_current(map)) {
             let outcome = shared.field.advance(map, share);
             spending.spend(outcome.as_ref().map_or(0, |work| work.units));
-            planner.has_new_field |= shared.failure.is_some() && outcome.is_ok();
+            notices.has_new_field |= shared.failure.is_some() && outcome.is_ok();
             shared.failure = outcome.err();
         }
     }

@@ -1,10 +1,12 @@
 //! Maps: the default one, those on entities, and which an entity is on.
 
 use bevy::{
-    ecs::{lifecycle::HookContext, system::SystemParam, world::DeferredWorld},
+    ecs::{entity_disabling::Disabled, system::SystemParam},
     prelude::*,
 };
 use gbfs_core::{Diagonals, Grid, GridError, GridLayout, Unit};
+
+use super::notices::review_agent;
 
 /// A [`Grid`] and where it lies in the world. As a resource, it is the map of every entity without [`OnMap`].
 ///
@@ -23,6 +25,7 @@ use gbfs_core::{Diagonals, Grid, GridError, GridLayout, Unit};
 /// ```
 #[derive(Resource, Clone, Debug, Deref, DerefMut, Reflect)]
 #[reflect(opaque, Resource, Clone, Debug)]
+#[type_path = "bevy_gbfs::map"]
 pub struct GridMap {
     #[deref]
     grid: Grid,
@@ -103,6 +106,11 @@ impl GridMap {
     pub fn ray_to_cell(&self, ray: Ray3d) -> Option<IVec2> {
         self.world_to_cell(self.layout.ray_to_world(ray.origin, *ray.direction)?)
     }
+
+    /// The anchor of a unit whose middle is at a world position.
+    pub(crate) fn world_to_anchor(&self, world: Vec3, unit: &Unit) -> IVec2 {
+        anchor_at(self.layout.world_to_point(world), UVec2::splat(unit.size()))
+    }
 }
 
 /// The point in the middle of a unit.
@@ -120,19 +128,15 @@ pub(crate) fn anchor_at(point: Vec2, size: UVec2) -> IVec2 {
 /// Its layout alone says where it lies. The entity's `Transform` plays no part.
 #[derive(Component, Clone, Debug, Deref, DerefMut, Reflect)]
 #[reflect(Component)]
+#[type_path = "bevy_gbfs::map"]
 pub struct LocalMap(pub GridMap);
 
 /// Puts an agent, obstacle or field on the [`LocalMap`] of another entity, and not on the default map.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
-#[component(immutable, on_insert = changed_map, on_remove = changed_map)]
+#[component(immutable, on_insert = review_agent, on_remove = review_agent)]
 #[reflect(Component)]
+#[type_path = "bevy_gbfs::map"]
 pub struct OnMap(#[entities] pub Entity);
-
-fn changed_map(mut world: DeferredWorld, context: HookContext) {
-    if let Some(mut planner) = world.get_resource_mut::<crate::plan::Planner>() {
-        planner.to_review.push(context.entity);
-    }
-}
 
 /// Names a map: an entity's, or with `None` the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -168,9 +172,15 @@ impl Maps<'_, '_> {
 pub(crate) struct MapsMut<'w, 's> {
     default: Option<ResMut<'w, GridMap>>,
     local: Query<'w, 's, (Entity, &'static mut LocalMap)>,
+    all_local: Query<'w, 's, (), (With<LocalMap>, Allow<Disabled>)>,
 }
 
 impl MapsMut<'_, '_> {
+    /// Whether the map is there, though its entity may be disabled.
+    pub fn exists(&self, id: MapId) -> bool {
+        id.0.map_or(self.default.is_some(), |entity| self.all_local.contains(entity))
+    }
+
     pub fn get(&mut self, id: MapId) -> Option<Mut<'_, GridMap>> {
         match id.0 {
             Some(entity) => self.local.get_mut(entity).ok().map(|(_, map)| map.map_unchanged(|map| &mut map.0)),

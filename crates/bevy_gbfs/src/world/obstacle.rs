@@ -6,11 +6,10 @@ use bevy::{
     ecs::{entity::EntityHashMap, entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use gbfs_core::{CellRect, GridLayout, Version};
+use gbfs_core::{CellRect, Grid, GridLayout, Version};
 
-use crate::{
-    OnMap,
-    map::{MapId, MapsMut, anchor_at},
+use super::{
+    map::{MapId, MapsMut, OnMap, anchor_at},
     position::Positions,
 };
 
@@ -32,6 +31,7 @@ use crate::{
 #[component(on_remove = removed)]
 #[require(Transform)]
 #[reflect(Component, Default)]
+#[type_path = "bevy_gbfs::obstacle"]
 pub struct Obstacle {
     size: UVec2,
 }
@@ -73,6 +73,8 @@ pub(crate) struct Placements {
 struct Placement {
     map: MapId,
     area: Option<CellRect>,
+    /// A child moves with its parent, and when it loses that, though its own `Transform` stays as it is.
+    has_parent: bool,
 }
 
 impl Placements {
@@ -91,7 +93,7 @@ pub(crate) fn lift_disabled(disabled: On<Add, Disabled>, mut placements: ResMut<
     placements.lift(disabled.entity);
 }
 
-pub(crate) fn place(
+pub(crate) fn place_obstacles(
     obstacles: Query<(Entity, Ref<Obstacle>, Ref<Transform>, Option<&OnMap>, Has<ChildOf>)>,
     positions: Positions,
     mut maps: MapsMut,
@@ -100,9 +102,9 @@ pub(crate) fn place(
     let Placements { placed, abandoned, maps: known, is_in_use } = placements.into_inner();
     *is_in_use |= !placed.is_empty() || !abandoned.is_empty();
     let mut has_map_changed = false;
-    let before = std::mem::take(known);
+    known.retain(|&id, _| maps.exists(id));
     for (id, mut map) in maps.iter() {
-        let (version, layout) = before.get(&id).copied().unzip();
+        let (version, layout) = known.get(&id).copied().unzip();
         let is_swapped = version.is_none_or(|version| !version.is_same_grid(map.version()));
         // The new grid may be a clone from any time, with that time's obstacles in it.
         if is_swapped && *is_in_use {
@@ -114,23 +116,34 @@ pub(crate) fn place(
         known.insert(id, (map.version(), *map.layout()));
     }
 
+    let mut added = Vec::new();
     for (entity, obstacle, transform, on_map, has_parent) in &obstacles {
         let (id, old) = (MapId::from(on_map), placed.get(&entity).copied());
         let may_have_moved = has_map_changed || has_parent || transform.is_changed() || obstacle.is_changed();
-        if !may_have_moved && old.is_some_and(|old| old.map == id) {
+        if !may_have_moved && old.is_some_and(|old| old.map == id && !old.has_parent) {
             continue;
         }
-        let map = maps.get(id);
         let area =
-            map.as_ref().zip(positions.of(entity)).and_then(|(map, position)| obstacle.area(map.layout(), position));
-        let new = Placement { map: id, area };
-        if old != Some(new) {
-            map.zip(area).into_iter().for_each(|(mut map, area)| map.add_obstacle(area));
-            abandoned.extend(placed.insert(entity, new));
+            maps.get(id).zip(positions.of(entity)).and_then(|(map, position)| obstacle.area(map.layout(), position));
+        let new = Placement { map: id, area, has_parent };
+        if placed.insert(entity, new).is_none_or(|old| (old.map, old.area) != (id, area)) {
+            added.push(new);
+            abandoned.extend(old);
         }
     }
-    // Last, so that a cell under both the old and the new place never opens in between.
-    for Placement { map, area } in abandoned.drain(..) {
-        maps.get(map).zip(area).into_iter().for_each(|(mut map, area)| map.remove_obstacle(area));
-    }
+    // New places first, so that a cell under both the old and the new one never opens in between.
+    apply(&mut added, &mut maps, Grid::add_obstacle);
+    apply(abandoned, &mut maps, Grid::remove_obstacle);
+}
+
+/// Makes the edits in an order that does not depend on how the entities were listed. Those of a disabled map wait.
+fn apply(placements: &mut Vec<Placement>, maps: &mut MapsMut, edit: fn(&mut Grid, CellRect)) {
+    placements.sort_by_key(|placement| placement.area.map(|area| [area.min(), area.max()].map(|cell| cell.to_array())));
+    placements.retain(|&Placement { map, area, .. }| {
+        let Some(mut map) = maps.get(map) else { return maps.exists(map) };
+        if let Some(area) = area {
+            edit(&mut map, area);
+        }
+        false
+    });
 }

@@ -1,0 +1,104 @@
+//! The order that a game gives a group.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use gbfs_core::Formation;
+
+use crate::world::notices::next_number;
+
+/// Sends several agents to a place, in a [`Formation`]. Spawn it on an entity of its own.
+///
+/// Each member gets a [`PathRequest`](crate::PathRequest) to its own place, and reports its own outcome. Like members
+/// share one search, and walk side by side as far as walls allow. With [`Avoidance`](crate::Avoidance) they file
+/// through a gap and form up again behind it. A member that is given another request leaves the group.
+///
+/// The entity despawns itself once no member is on its way. With an [`OnMap`](crate::OnMap), the goal is on that map.
+/// Members that find no room in the formation, and all of a group that can't have one, are sent to the goal itself.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::{Formation, prelude::*};
+/// # #[derive(Component)] struct Selected;
+/// fn send(mut commands: Commands, selected: Query<Entity, With<Selected>>) {
+///     commands.spawn(GroupOrder::new(selected, ivec2(40, 12)).in_formation(Formation::Box).at_slowest_pace());
+/// }
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[component(immutable, on_insert = give_number)]
+#[require(GroupState)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_gbfs::group"]
+pub struct GroupOrder {
+    members: Vec<Entity>,
+    goal: IVec2,
+    formation: Formation,
+    holds_slowest_pace: bool,
+    is_smooth: bool,
+}
+
+impl GroupOrder {
+    /// Sends `members` to the cells around `goal`, in the shape that they have. Their order plays no part.
+    pub fn new(members: impl IntoIterator<Item = Entity>, goal: IVec2) -> Self {
+        let members = members.into_iter().collect();
+        Self { members, goal, formation: Formation::Keep, holds_slowest_pace: false, is_smooth: false }
+    }
+
+    /// Chooses the shape that the group takes.
+    #[must_use]
+    pub fn in_formation(self, formation: Formation) -> Self {
+        Self { formation, ..self }
+    }
+
+    /// Lets no member go faster than the slowest, and has those that are well ahead let the others catch up.
+    #[must_use]
+    pub fn at_slowest_pace(self) -> Self {
+        Self { holds_slowest_pace: true, ..self }
+    }
+
+    /// Smooths the members' paths. See [`PathQuery::with_smoothing`](crate::PathQuery::with_smoothing).
+    #[must_use]
+    pub fn with_smoothing(self) -> Self {
+        Self { is_smooth: true, ..self }
+    }
+
+    /// Who it was given to.
+    pub fn members(&self) -> &[Entity] {
+        &self.members
+    }
+
+    /// The middle of the formation.
+    pub fn goal(&self) -> IVec2 {
+        self.goal
+    }
+
+    /// The shape that the group takes.
+    pub fn formation(&self) -> Formation {
+        self.formation
+    }
+
+    /// Whether it goes [at the slowest pace](GroupOrder::at_slowest_pace).
+    pub fn holds_slowest_pace(&self) -> bool {
+        self.holds_slowest_pace
+    }
+
+    /// Whether its paths are smoothed.
+    pub fn is_smooth(&self) -> bool {
+        self.is_smooth
+    }
+}
+
+#[derive(Component, Default)]
+pub(crate) struct GroupState {
+    pub number: u64,
+    /// Whether the members have been given their requests.
+    pub has_set_out: bool,
+}
+
+fn give_number(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let number = next_number(&mut world);
+    if let Some(mut state) = world.get_mut::<GroupState>(entity) {
+        *state = GroupState { number, has_set_out: false };
+    }
+}

@@ -1,0 +1,112 @@
+//! Turning a group's order into requests, and holding its members to one pace.
+
+use bevy::prelude::*;
+use gbfs_core::{
+    Cost,
+    internal::{Orders, Stage, march},
+};
+
+use super::agent::Surroundings;
+use crate::{
+    order::{
+        follow_path::FollowPath,
+        group::{GroupOrder, GroupState},
+        motion::Motion,
+        record::Order,
+        request::PathRequest,
+        route::Route,
+    },
+    world::{budget::Spending, map::OnMap},
+};
+
+/// A member may be this many cells ahead of its group's middle at full pace.
+const FREE_LEAD: f32 = 2.0;
+/// For each further cell it loses this share of its pace, down to the least.
+const PACE_LOST_PER_CELL: f32 = 0.08;
+const LEAST_PACE: f32 = 0.6;
+
+/// Gives the members of new groups their requests, for as long as the budget lasts.
+pub(crate) fn send_groups(
+    mut groups: Query<(&GroupOrder, &mut GroupState, Option<&OnMap>)>,
+    agents: Query<(&Route, Option<&FollowPath>)>,
+    surroundings: Surroundings,
+    mut spending: ResMut<Spending>,
+    mut commands: Commands,
+) {
+    let mut new: Vec<_> = groups.iter_mut().filter(|(_, state, _)| !state.has_set_out).collect();
+    new.sort_by_key(|(_, state, _)| state.number);
+    for (group, mut state, on_map) in new {
+        let Some(map) = surroundings.maps.get(on_map).filter(|_| spending.left() > 0) else { continue };
+        state.has_set_out = true;
+
+        let idle = Route::default();
+        let describe = |&entity: &Entity| {
+            let (route, follow) = agents.get(entity).unwrap_or((&idle, None));
+            let unit = surroundings.unit_of(entity).unwrap_or_else(|| route.follower.unit.clone());
+            let start = surroundings.start(entity, route, follow, &unit, map);
+            let is_here = surroundings.map_of(entity) == on_map.into() && map.contains(start);
+            (!is_here, route.number, start.to_array(), entity, unit)
+        };
+        let mut members: Vec<_> = group.members().iter().map(describe).collect();
+        members.sort_by_key(|&(is_away, number, start, ..)| (is_away, number, start));
+        members.dedup_by_key(|&mut (.., entity, _)| entity);
+        let present = members.iter().take_while(|(is_away, ..)| !is_away);
+        let present: Vec<_> = present.map(|(.., start, _, unit)| (IVec2::from(*start), unit.clone())).collect();
+
+        let smoothed = |request: PathRequest| if group.is_smooth() { request.with_smoothing() } else { request };
+        let options = smoothed(PathRequest::to(group.goal())).options;
+        let (orders, work) = march(map, &present, group.goal(), group.formation(), &options, spending.left());
+        spending.spend(work.units);
+        let orders =
+            orders.inspect_err(|failure| warn!("a group is sent with no formation: {failure}")).unwrap_or_default();
+        let mut orders = orders.into_iter();
+        for (.., entity, unit) in members {
+            let mut request = smoothed(match orders.next() {
+                Some(Orders { path: Some(path), .. }) => path.into(),
+                Some(Orders { place: Some(place), .. }) => PathRequest::to(place),
+                _ => PathRequest::to(group.goal()),
+            })
+            .with_snap();
+            if !surroundings.has_own_unit(entity, &unit) {
+                request = request.with_unit(unit);
+            }
+            request.group = Some(state.number);
+            if let Ok(mut member) = commands.get_entity(entity) {
+                member.try_insert(request);
+            }
+        }
+    }
+}
+
+/// Sets the pace of each group that holds its slowest member's, and despawns those that have no member on its way.
+pub(crate) fn pace_groups(
+    groups: Query<(Entity, &GroupOrder, &GroupState)>,
+    mut agents: Query<(&PathRequest, &Order, &Route, &FollowPath, &mut Motion)>,
+    mut commands: Commands,
+) {
+    for (entity, group, state) in groups.iter().filter(|(.., state)| state.has_set_out) {
+        let progress = |&member: &Entity| {
+            let (request, order, route, follow, _) = agents.get(member).ok()?;
+            let is_on_way =
+                request.group == Some(state.number) && !matches!(order.stage, Stage::Arrived | Stage::Failed(_));
+            is_on_way.then(|| (member, follow.speed, route.remaining_cost()))
+        };
+        let members: Vec<_> = group.members().iter().filter_map(progress).collect();
+        if members.is_empty() {
+            commands.entity(entity).try_despawn();
+        } else if group.holds_slowest_pace() {
+            let slowest =
+                members.iter().map(|&(_, speed, _)| speed).filter(|&speed| speed > 0.0).fold(f32::INFINITY, f32::min);
+            // Summed as costs, which are integers, so that the order of the members plays no part.
+            let costs = || members.iter().filter_map(|&(.., remaining)| remaining);
+            let mean = costs().fold(Cost::ZERO, |sum, cost| sum + cost).in_cells() / costs().count().max(1) as f64;
+            for &(member, _, remaining) in &members {
+                let lead = remaining.map_or(0.0, |remaining| (mean - remaining.in_cells()) as f32);
+                let share = (1.0 - (lead - FREE_LEAD) * PACE_LOST_PER_CELL).clamp(LEAST_PACE, 1.0);
+                if let Ok((.., mut motion)) = agents.get_mut(member) {
+                    motion.group_pace = Some(slowest * share);
+                }
+            }
+        }
+    }
+}
