@@ -82,7 +82,7 @@ pub mod internal {
         commitment::{Commitment, diverge},
         follower::{Follower, Stride, StrideKind},
         life::{Action, Extent, Leg, News, Retry, Stage, Try, Urgency},
-        march::{Orders, march},
+        march::{March, Orders},
         plan::{Plan, Shortcuts, fit_path},
         traffic::{
             arbiter::{Allowance, Report, Round},

@@ -296,6 +296,7 @@ fn profile(walker: &WalkerItem, avoidance: &Avoidance, map: &GridMap, field: Opt
         at_rest: avoidance.at_rest(),
         errand: errand(walker, map, field),
         step_time: step_time(walker),
+        is_steered: walker.is_steered(),
         patience: (avoidance.patience * 1e3) as Millis,
     }
 }

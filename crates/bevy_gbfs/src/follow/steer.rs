@@ -59,7 +59,12 @@ impl WalkerItem<'_, '_> {
             point = middle_of(turn, unit);
         }
         let waypoint = map.layout().moved_to(position, point);
-        let toward = (point - map.layout().world_to_point(position)).normalize_or_zero();
+        // By way of the corner, a body that is off centre touches neither cell at the sides of a diagonal step.
+        let is_before_corner =
+            (step.to - step.from).abs() == IVec2::ONE && !stride.is_across() && limit >= Stride::HALF;
+        let aim = if is_before_corner { middle_of(step.from, unit).midpoint(middle_of(step.to, unit)) } else { point };
+        let here = map.layout().world_to_point(position);
+        let toward = (aim - here).try_normalize().unwrap_or((point - here).normalize_or_zero());
         let velocity = map.layout().offset_to_world(toward) * (self.motion.top_speed * pace);
         self.route.steering = Some(Steering { waypoint, velocity });
         self.route.heading = Dir3::new(waypoint - position).ok().or(self.route.heading);

@@ -4,7 +4,7 @@ use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use gbfs_core::Formation;
+use gbfs_core::{Formation, Unit, internal::March};
 
 use crate::world::notices::next_number;
 
@@ -92,13 +92,22 @@ impl GroupOrder {
 #[derive(Component, Default)]
 pub(crate) struct GroupState {
     pub number: u64,
-    /// Whether the members have been given their requests.
-    pub has_set_out: bool,
+    pub stage: GroupStage,
+}
+
+#[derive(Default)]
+pub(crate) enum GroupStage {
+    #[default]
+    New,
+    /// With each member and its unit, in the order of the march's. Those that are not on the group's map come last.
+    Planning(March, Vec<(Entity, Unit)>),
+    /// The members have been given their requests.
+    Underway,
 }
 
 fn give_number(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let number = next_number(&mut world);
     if let Some(mut state) = world.get_mut::<GroupState>(entity) {
-        *state = GroupState { number, has_set_out: false };
+        *state = GroupState { number, stage: GroupStage::New };
     }
 }

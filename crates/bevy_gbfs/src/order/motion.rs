@@ -62,6 +62,16 @@ impl Curve {
         let [first, last] = self.progress;
         if progress >= last { 1.0 } else { progress.saturating_sub(first) as f32 / (last - first) as f32 }
     }
+
+    /// The curve's parameter at `progress`. It makes the speed even, given that a bend's own changes about linearly.
+    fn parameter(&self, progress: u32) -> f32 {
+        let ([start, control, end], share) = (self.points, self.share(progress));
+        let (first, last) = (start.distance(control), control.distance(end));
+        if (last - first).abs() < NEAR_ENOUGH || share == 1.0 {
+            return share;
+        }
+        ((first * first + share * (last * last - first * first)).sqrt() - first) / (last - first)
+    }
 }
 
 /// How a glide treats the turns at its ends.
@@ -77,8 +87,15 @@ impl Glide {
     pub fn on_foot(Stride { step, progress, .. }: Stride, start: Vec2, corners: Corners, slowness: f32) -> Self {
         let along = (step.to - step.from).as_vec2();
         let centre = along + step.offset;
+        // A turn is the curve from one border of its cell to the next, drawn toward the centre. Each of the two steps
+        // takes half of it.
+        let is_out_of_turn = matches!(corners, Corners::Rounded(_))
+            && progress == 0
+            && step.offset == Vec2::ZERO
+            && start.abs().max_element() < 0.2;
         let gate = match along.abs().to_array() {
             _ if progress >= Stride::HALF => start,
+            _ if is_out_of_turn => along / 2.0,
             [1.0, 1.0] => along / 2.0,
             [1.0, 0.0] | [0.0, 1.0] => {
                 let share = (0.5 - start.dot(along)) / (centre - start).dot(along).max(NEAR_ENOUGH);
@@ -86,18 +103,14 @@ impl Glide {
             }
             _ => start.midpoint(centre),
         };
-        let (mut leaving, mut end) = (start.midpoint(gate), centre);
-        if let Corners::Rounded(next) = corners {
-            // A turn is the curve from one border of its cell to the next, drawn toward the centre. Each of the two
-            // steps takes half of it.
-            if step.offset == Vec2::ZERO && progress == 0 && start.abs().max_element() < 0.2 {
-                leaving = gate / 2.0;
-            }
-            if let Some(next) = next.filter(|next| next.travel == Travel::Walk && next.to != step.from) {
+        let leaving = if is_out_of_turn { gate / 2.0 } else { start.midpoint(gate) };
+        let end = match corners {
+            Corners::Rounded(Some(next)) if next.travel == Travel::Walk && next.to != step.from => {
                 let next_gate = centre.midpoint(along + (next.to - next.from).as_vec2() + next.offset);
-                end = gate.midpoint(next_gate).midpoint(centre);
+                gate.midpoint(next_gate).midpoint(centre)
             }
-        }
+            _ => centre,
+        };
         let halves = [
             Curve::new([start, leaving, gate], [progress.min(Stride::HALF), Stride::HALF]),
             Curve::new([gate, gate.midpoint(centre), end], [progress.max(Stride::HALF), Stride::WHOLE]),
@@ -135,7 +148,7 @@ impl Glide {
             return (self.step.to - self.step.from).as_vec2();
         }
         let half = &self.halves[usize::from(progress >= Stride::HALF)];
-        let ([start, control, end], share) = (half.points, half.share(progress));
+        let ([start, control, end], share) = (half.points, half.parameter(progress));
         if share == 1.0 { end } else { start.lerp(control, share).lerp(control.lerp(end, share), share) }
     }
 
@@ -143,7 +156,7 @@ impl Glide {
     pub fn direction(&self, progress: u32) -> Vec2 {
         let half = &self.halves[usize::from(progress >= Stride::HALF)];
         let [start, control, end] = half.points;
-        (control - start).lerp(end - control, half.share(progress))
+        (control - start).lerp(end - control, half.parameter(progress))
     }
 }
 

@@ -2,21 +2,24 @@
 
 use bevy::prelude::*;
 use gbfs_core::{
-    Cost,
-    internal::{Orders, Stage, march},
+    Cost, Unit,
+    internal::{March, Orders, Stage},
 };
 
 use super::agent::Surroundings;
 use crate::{
     order::{
         follow_path::FollowPath,
-        group::{GroupOrder, GroupState},
+        group::{GroupOrder, GroupStage, GroupState},
         motion::Motion,
         record::Order,
         request::PathRequest,
         route::Route,
     },
-    world::{budget::Spending, map::OnMap},
+    world::{
+        budget::Spending,
+        map::{GridMap, MapId, OnMap},
+    },
 };
 
 /// A member may be this many cells ahead of its group's middle at full pace.
@@ -25,7 +28,7 @@ const FREE_LEAD: f32 = 2.0;
 const PACE_LOST_PER_CELL: f32 = 0.08;
 const LEAST_PACE: f32 = 0.6;
 
-/// Gives the members of new groups their requests, for as long as the budget lasts.
+/// Spends up to half of the budget on groups, the oldest first, and gives their members their requests.
 pub(crate) fn send_groups(
     mut groups: Query<(&GroupOrder, &mut GroupState, Option<&OnMap>)>,
     agents: Query<(&Route, Option<&FollowPath>)>,
@@ -33,49 +36,72 @@ pub(crate) fn send_groups(
     mut spending: ResMut<Spending>,
     mut commands: Commands,
 ) {
-    let mut new: Vec<_> = groups.iter_mut().filter(|(_, state, _)| !state.has_set_out).collect();
-    new.sort_by_key(|(_, state, _)| state.number);
-    for (group, mut state, on_map) in new {
-        let Some(map) = surroundings.maps.get(on_map).filter(|_| spending.left() > 0) else { continue };
-        state.has_set_out = true;
-
-        let idle = Route::default();
-        let describe = |&entity: &Entity| {
-            let (route, follow) = agents.get(entity).unwrap_or((&idle, None));
-            let unit = surroundings.unit_of(entity).unwrap_or_else(|| route.follower.unit.clone());
-            let start = surroundings.start(entity, route, follow, &unit, map);
-            let is_here = surroundings.map_of(entity) == on_map.into() && map.contains(start);
-            (!is_here, route.number, start.to_array(), entity, unit)
-        };
-        let mut members: Vec<_> = group.members().iter().map(describe).collect();
-        members.sort_by_key(|&(is_away, number, start, ..)| (is_away, number, start));
-        members.dedup_by_key(|&mut (.., entity, _)| entity);
-        let present = members.iter().take_while(|(is_away, ..)| !is_away);
-        let present: Vec<_> = present.map(|(.., start, _, unit)| (IVec2::from(*start), unit.clone())).collect();
-
-        let smoothed = |request: PathRequest| if group.is_smooth() { request.with_smoothing() } else { request };
-        let options = smoothed(PathRequest::to(group.goal())).options;
-        let (orders, work) = march(map, &present, group.goal(), group.formation(), &options, spending.left());
-        spending.spend(work.units);
-        let orders =
-            orders.inspect_err(|failure| warn!("a group is sent with no formation: {failure}")).unwrap_or_default();
-        let mut orders = orders.into_iter();
-        for (.., entity, unit) in members {
-            let mut request = smoothed(match orders.next() {
-                Some(Orders { path: Some(path), .. }) => path.into(),
-                Some(Orders { place: Some(place), .. }) => PathRequest::to(place),
-                _ => PathRequest::to(group.goal()),
-            })
-            .with_snap();
+    let mut waiting: Vec<_> =
+        groups.iter_mut().filter(|(_, state, _)| !matches!(state.stage, GroupStage::Underway)).collect();
+    waiting.sort_by_key(|(_, state, _)| state.number);
+    let kept = spending.left() / 2;
+    for (group, mut state, on_map) in waiting {
+        let Some(map) = surroundings.maps.get(on_map).filter(|_| spending.left() > kept) else { continue };
+        if matches!(state.stage, GroupStage::New) {
+            let (members, present) = muster(group, &agents, &surroundings, on_map.into(), map);
+            let options = request_of(group, PathRequest::to(group.goal())).options;
+            let (march, work) = March::new(map, &present, group.goal(), group.formation(), &options)
+                .inspect_err(|failure| warn!("a group is sent with no formation: {failure}"))
+                .unwrap_or_default();
+            spending.spend(work.units);
+            state.stage = GroupStage::Planning(march, members);
+        }
+        let GroupState { number, stage: GroupStage::Planning(march, members) } = &mut *state else { continue };
+        let units = spending.left().saturating_sub(kept);
+        spending.spend(march.advance(map, units));
+        let Some(mut orders) = march.take_orders().map(Vec::into_iter) else { continue };
+        for (entity, unit) in members.drain(..) {
+            let mut request = request_of(
+                group,
+                match orders.next() {
+                    Some(Orders { path: Some(path), .. }) => path.into(),
+                    Some(Orders { place: Some(place), .. }) => PathRequest::to(place),
+                    _ => PathRequest::to(group.goal()),
+                },
+            );
             if !surroundings.has_own_unit(entity, &unit) {
                 request = request.with_unit(unit);
             }
-            request.group = Some(state.number);
+            request.group = Some(*number);
             if let Ok(mut member) = commands.get_entity(entity) {
                 member.try_insert(request);
             }
         }
+        state.stage = GroupStage::Underway;
     }
+}
+
+fn request_of(group: &GroupOrder, plain: PathRequest) -> PathRequest {
+    if group.is_smooth() { plain.with_smoothing() } else { plain }.with_snap()
+}
+
+/// All members with their units, in an order that is the same on every peer, and the starts of those on the group's map.
+fn muster(
+    group: &GroupOrder,
+    agents: &Query<(&Route, Option<&FollowPath>)>,
+    surroundings: &Surroundings,
+    map_id: MapId,
+    map: &GridMap,
+) -> (Vec<(Entity, Unit)>, Vec<(IVec2, Unit)>) {
+    let idle = Route::default();
+    let describe = |&entity: &Entity| {
+        let (route, follow) = agents.get(entity).unwrap_or((&idle, None));
+        let unit = surroundings.unit_of(entity).unwrap_or_else(|| route.follower.unit.clone());
+        let start = surroundings.start(entity, route, follow, &unit, map);
+        let is_away = surroundings.map_of(entity) != map_id || !map.contains(start);
+        (is_away, route.number, start, entity, unit)
+    };
+    let mut members: Vec<_> = group.members().iter().map(describe).collect();
+    members.sort_by_key(|&(is_away, number, start, ..)| (is_away, number, start.to_array()));
+    members.dedup_by_key(|&mut (.., entity, _)| entity);
+    let present =
+        members.iter().filter(|(is_away, ..)| !is_away).map(|(.., start, _, unit)| (*start, unit.clone())).collect();
+    (members.into_iter().map(|(.., entity, unit)| (entity, unit)).collect(), present)
 }
 
 /// Sets the pace of each group that holds its slowest member's, and despawns those that have no member on its way.
@@ -84,7 +110,7 @@ pub(crate) fn pace_groups(
     mut agents: Query<(&PathRequest, &Order, &Route, &FollowPath, &mut Motion)>,
     mut commands: Commands,
 ) {
-    for (entity, group, state) in groups.iter().filter(|(.., state)| state.has_set_out) {
+    for (entity, group, state) in groups.iter().filter(|(.., state)| matches!(state.stage, GroupStage::Underway)) {
         let progress = |&member: &Entity| {
             let (request, order, route, follow, _) = agents.get(member).ok()?;
             let is_on_way =

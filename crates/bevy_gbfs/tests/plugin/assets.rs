@@ -10,6 +10,7 @@ use bevy::{
         AssetSourceBuilder, AssetSourceId,
         memory::{Dir, MemoryAssetReader},
     },
+    ecs::entity_disabling::Disabled,
     prelude::*,
 };
 use bevy_gbfs::{MapAsset, prelude::*};
@@ -81,4 +82,18 @@ fn two_levels_of_one_file_give_two_maps() {
     wait_for(&mut game, |game| floors.iter().all(|&floor| game.world().get::<LocalMap>(floor).is_some()));
     assert_eq!(floors.map(|floor| game.get::<LocalMap>(floor).size()), [uvec2(3, 2), uvec2(2, 1)]);
     assert!(!game.world().contains_resource::<GridMap>());
+}
+
+#[test]
+fn a_source_that_is_disabled_and_enabled_keeps_its_edits() {
+    let (mut game, _) = game_with(&[("level.csv", "0,0,0")]);
+    let source = load(&game, "level.csv");
+    let source = game.world_mut().spawn(source).id();
+    wait_for(&mut game, |game| game.world().contains_resource::<GridMap>());
+    game.set(1, 0, Tile::Wall);
+    game.insert(source, Disabled);
+    game.ticks(3);
+    game.world_mut().entity_mut(source).remove::<Disabled>();
+    game.ticks(3);
+    assert!(!game.map().is_open(IVec2::X));
 }

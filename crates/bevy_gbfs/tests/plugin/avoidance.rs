@@ -1,7 +1,5 @@
 //! Agents in each other's way.
 
-use std::collections::HashSet;
-
 use bevy::prelude::*;
 use bevy_gbfs::prelude::*;
 
@@ -11,40 +9,14 @@ fn send(game: &mut Game, from: (i32, i32), to: (i32, i32)) -> Entity {
     game.spawn_at(from.0, from.1, (PathRequest::to(IVec2::from(to)), walking(), Avoidance::default()))
 }
 
-/// Runs some ticks, and checks in each that no two agents share a cell or swap theirs.
-fn run_apart(game: &mut Game, agents: &[Entity], ticks: usize) {
-    let cells = |game: &Game| agents.iter().map(|&agent| game.cell(agent)).collect::<Vec<_>>();
-    for _ in 0..ticks {
-        let before = cells(game);
-        game.update();
-        let moves: HashSet<_> = before.into_iter().zip(cells(game)).collect();
-        assert_eq!(HashSet::<IVec2>::from_iter(cells(game)).len(), agents.len());
-        assert!(moves.iter().all(|&(from, to)| from == to || !moves.contains(&(to, from))));
-    }
-}
-
-/// A failure shows the map, with `o` for an agent that has arrived and `X` for one that has not.
-#[track_caller]
-fn assert_arrived(game: &Game, agents: &[Entity]) {
-    let symbol = |cell| match agents.iter().find(|&&agent| game.cell(agent) == cell) {
-        Some(&agent) if game.state(agent) == PathState::Arrived => "o",
-        Some(_) => "X",
-        None if game.map().is_open(cell) => ".",
-        None => "#",
-    };
-    let symbols: Vec<_> = game.map().bounds().cells().map(symbol).collect();
-    let rows: Vec<_> = symbols.chunks(game.map().size().x as usize).map(<[_]>::concat).collect();
-    assert!(!symbols.contains(&"X"), "\n{}", rows.join("\n"));
-}
-
 #[test]
 fn head_on_one_steps_into_the_bay() {
     for bay in 1..6 {
         let mut game = Game::new(map("@@@@@@@/......./@@@@@@@"));
         game.set(bay, 0, Tile::FLOOR);
         let agents = [send(&mut game, (0, 1), (6, 1)), send(&mut game, (6, 1), (0, 1))];
-        run_apart(&mut game, &agents, 30);
-        assert_arrived(&game, &agents);
+        game.run_apart(&agents, 30);
+        game.until_all_arrive(0.0, &agents);
         assert_eq!(agents.map(|agent| game.cell(agent).x), [6, 0]);
     }
 }
@@ -53,20 +25,20 @@ fn head_on_one_steps_into_the_bay() {
 fn with_no_bay_both_are_blocked_once() {
     let mut game = Game::new(map("......."));
     let agents = [send(&mut game, (0, 0), (6, 0)), send(&mut game, (6, 0), (0, 0))];
-    run_apart(&mut game, &agents, 24);
+    game.run_apart(&agents, 24);
     assert!(agents.iter().all(|&agent| game.heard(agent).contains(&Heard::Blocked)));
-    run_apart(&mut game, &agents, 60);
+    game.run_apart(&agents, 60);
     assert!(agents.iter().all(|&agent| !game.heard(agent).contains(&Heard::Blocked)));
     game.world_mut().despawn(agents[0]);
     game.ticks(9);
-    assert_arrived(&game, &agents[1..]);
+    game.until_all_arrive(0.0, &agents[1..]);
 }
 
 #[test]
 fn an_idle_agent_is_walked_round() {
     let mut game = Game::new(map("...../....."));
     let agents = [send(&mut game, (0, 0), (4, 0)), game.spawn_at(2, 0, Avoidance::default())];
-    run_apart(&mut game, &agents, 7);
+    game.run_apart(&agents, 7);
     assert_eq!(game.heard(agents[0]), [Heard::Found, Heard::Arrived(ivec2(4, 0))]);
 }
 
@@ -74,7 +46,7 @@ fn an_idle_agent_is_walked_round() {
 fn a_far_door_is_taken_when_the_near_one_stays_shut() {
     let mut game = Game::new(map(&format!(".../{}...", ".@./".repeat(20))));
     let agents = [send(&mut game, (0, 0), (2, 0)), game.spawn_at(1, 0, Avoidance::default())];
-    run_apart(&mut game, &agents, 70);
+    game.run_apart(&agents, 70);
     assert_eq!(game.heard(agents[0]), [Heard::Found, Heard::Blocked, Heard::Found, Heard::Arrived(ivec2(2, 0))]);
 }
 
@@ -89,8 +61,8 @@ fn a_group_sent_to_one_cell_spreads_around_it() {
         let agents: Vec<_> = block
             .map(|cell| game.spawn_at(cell.x, cell.y, (request.clone(), walking(), Avoidance::default())))
             .collect();
-        run_apart(&mut game, &agents, 200);
-        assert_arrived(&game, &agents);
+        game.run_apart(&agents, 200);
+        game.until_all_arrive(0.0, &agents);
         assert!(agents.iter().all(|&agent| game.cell(agent).distance_squared(goal) <= 64));
         assert!(agents.iter().any(|&agent| game.cell(agent) == goal));
     }
@@ -101,8 +73,8 @@ fn two_groups_pass_through_each_other() {
     let mut game = Game::new(Grid::new(30, 12).unwrap().into());
     let ends = (1..11).map(|y| ivec2(y % 2 * 3, y)).flat_map(|cell| [cell, cell.with_x(29 - cell.x)]);
     let agents: Vec<_> = ends.map(|cell| send(&mut game, cell.into(), (29 - cell.x, cell.y))).collect();
-    run_apart(&mut game, &agents, 150);
-    assert_arrived(&game, &agents);
+    game.run_apart(&agents, 150);
+    game.until_all_arrive(0.0, &agents);
 }
 
 #[test]
@@ -116,8 +88,8 @@ fn two_groups_get_through_one_door() {
         let agents: Vec<_> =
             (0..5).flat_map(|y| [(0, y), (12, y)]).map(|(x, y)| send(&mut game, (x, y), (12 - x, y))).collect();
         agents.iter().for_each(|&agent| game.insert(agent, FollowPath::at_speed(speed)));
-        run_apart(&mut game, &agents, 600);
-        assert_arrived(&game, &agents);
+        game.run_apart(&agents, 600);
+        game.until_all_arrive(0.0, &agents);
     }
 }
 
@@ -127,8 +99,8 @@ fn attackers_arrive_only_next_to_their_target() {
     let target = ivec2(9, 3);
     let agents = [0, 1, 2, 3]
         .map(|x| game.spawn_at(x, 3, (PathRequest::to(Goal::NextTo(target)), walking(), Avoidance::default())));
-    run_apart(&mut game, &agents, 60);
-    assert_arrived(&game, &agents);
+    game.run_apart(&agents, 60);
+    game.until_all_arrive(0.0, &agents);
     assert!(agents.iter().all(|&agent| game.cell(agent).chebyshev_distance(target) == 1));
 }
 
@@ -140,5 +112,5 @@ fn held_up_at_both_doors_it_takes_the_one_that_clears() {
     game.ticks(60);
     game.world_mut().despawn(near);
     game.ticks(70);
-    assert_arrived(&game, &[agent]);
+    game.until_all_arrive(0.0, &[agent]);
 }

@@ -123,8 +123,6 @@ fn a_long_search_of_high_priority_passes_those_that_wait() {
     let low: Vec<_> = (0..40).map(|_| game.spawn_at(0, 0, PathRequest::to(FAR).with_priority(Priority::Low))).collect();
     game.ticks(15);
     let high = game.spawn_at(0, 0, PathRequest::to(FAR).with_priority(Priority::High));
-    while game.state(high) == PathState::Pending {
-        game.update();
-    }
+    game.until(60.0, |game| game.state(high) == PathState::Found);
     assert_eq!(game.state(low[39]), PathState::Pending);
 }

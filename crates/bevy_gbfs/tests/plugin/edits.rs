@@ -1,9 +1,9 @@
 //! Paths on a map that changes.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_gbfs::prelude::*;
 
-use crate::game::{Game, Heard, UNREACHABLE, map, walking};
+use crate::game::{Game, Heard, UNREACHABLE, map, strolling, walking, walled};
 
 #[test]
 fn an_agent_heeds_new_towers() {
@@ -198,4 +198,88 @@ fn a_checkpoint_brings_no_old_obstacle_back() {
     game.ticks(2);
     game.insert_resource(checkpoint);
     assert_eq!(blocked_columns(&mut game), [0; 0]);
+}
+
+#[test]
+fn an_obstacle_is_placed_by_its_parent_until_it_loses_that() {
+    let mut game = Game::new(map("....."));
+    let parent = game.world_mut().spawn(Transform::from_xyz(32.0, 0.0, 0.0)).id();
+    let obstacle = game.spawn_at(1, 0, (Obstacle::default(), ChildOf(parent)));
+    assert_eq!(blocked_columns(&mut game), [3]);
+    game.insert(parent, Disabled);
+    assert_eq!(blocked_columns(&mut game), [3]);
+    game.world_mut().entity_mut(obstacle).remove::<ChildOf>();
+    assert_eq!(blocked_columns(&mut game), [1]);
+}
+
+#[test]
+fn a_map_that_was_disabled_has_the_obstacles_of_today() {
+    let mut game = Game::new(map("..."));
+    let cellar = game.world_mut().spawn(LocalMap(map("..."))).id();
+    let [gone, _] = [0, 1].map(|x| game.spawn_at(x, 0, (Obstacle::default(), OnMap(cellar))));
+    game.update();
+    game.insert(cellar, Disabled);
+    game.world_mut().despawn(gone);
+    game.ticks(2);
+    game.world_mut().entity_mut(cellar).remove::<Disabled>();
+    game.update();
+    assert_eq!([0, 1].map(|x| game.get::<LocalMap>(cellar).is_open(ivec2(x, 0))), [true, false]);
+}
+
+#[test]
+fn a_door_that_keeps_toggling_does_not_make_an_agent_dither() {
+    for search in [Search::Auto, Search::Greedy, Search::Optimal] {
+        let mut game = Game::real_time_on(walled(21, 25, |cell| cell.x == 10 && cell.y % 24 != 0));
+        let agent =
+            game.spawn_at(0, 0, (PathRequest::to(ivec2(20, 0)).with_shortcuts().with_search(search), strolling()));
+        game.until(29.0, |game| {
+            game.set(10, 0, if game.seconds() as u32 % 2 == 1 { Tile::Wall } else { Tile::FLOOR });
+            game.state(agent) == PathState::Arrived
+        });
+    }
+}
+
+#[test]
+fn a_goal_that_no_longer_holds_is_no_arrival() {
+    let target = ivec2(9, 1);
+    for frames in [1, 80] {
+        let mut game = Game::real_time("........../........../..........");
+        let archer = game.spawn_at(0, 1, (PathRequest::to(Goal::InSight(target, Radius::Chebyshev(3))), strolling()));
+        game.ticks(frames);
+        game.set(7, 1, Tile::Wall);
+        game.until_arrival(5.0, archer);
+        assert!(game.map().line_of_sight(game.cell(archer), target));
+    }
+}
+
+#[test]
+fn a_snapped_order_takes_an_opening() {
+    let mut game = Game::real_time("@..@../@..@..");
+    let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(5, 1)).with_snap(), strolling()));
+    game.ticks(5);
+    assert_eq!(game.state(agent), PathState::Failed(UNREACHABLE));
+    game.set(3, 1, Tile::FLOOR);
+    game.until_arrival(3.0, agent);
+}
+
+#[test]
+fn a_partial_order_goes_on_when_it_can_get_nearer() {
+    let mut game = Game::new(map("..@..@."));
+    let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(6, 0)).with_partial(), walking()));
+    game.ticks(5);
+    game.set(2, 0, Tile::FLOOR);
+    game.ticks(5);
+    assert_eq!((game.heard(agent), game.cell(agent)), (vec![Heard::Partial, Heard::Partial], ivec2(4, 0)));
+}
+
+#[test]
+fn a_key_holder_waits_for_a_crate_in_its_door() {
+    let mut game = Game::new(map(".@."));
+    let key = PathUnit(Unit::default().with_mask(Mask::new().with_opened_walls([IVec2::X])));
+    let (agent, obstacle) =
+        (game.spawn_at(0, 0, (PathRequest::to(ivec2(2, 0)), key)), game.spawn_at(1, 0, Obstacle::default()));
+    game.update();
+    game.world_mut().despawn(obstacle);
+    game.update();
+    assert_eq!(game.heard(agent), [Heard::Failed(UNREACHABLE), Heard::Found]);
 }

@@ -31,7 +31,17 @@ pub fn map(rows: &str) -> GridMap {
 /// A corridor that winds from (0, 0) to the last row.
 pub fn winding(side: u32) -> GridMap {
     let is_wall = |cell: IVec2| cell.y % 2 == 1 && cell.x != if cell.y % 4 == 1 { side as i32 - 1 } else { 0 };
-    Grid::from_fn(side, side, |cell| if is_wall(cell) { Tile::Wall } else { Tile::FLOOR }).unwrap().into()
+    walled(side, side, is_wall)
+}
+
+/// Four cells a second.
+pub fn strolling() -> FollowPath {
+    FollowPath::at_speed(4.0)
+}
+
+/// A map of this size with strict diagonals and cells of 1.
+pub fn walled(width: u32, height: u32, is_wall: impl Fn(IVec2) -> bool) -> GridMap {
+    Grid::from_fn(width, height, |cell| if is_wall(cell) { Tile::Wall } else { Tile::FLOOR }).unwrap().into()
 }
 
 /// One step a tick.
@@ -42,6 +52,37 @@ pub fn walking() -> FollowPath {
 impl Game {
     pub fn new(map: GridMap) -> Self {
         Self::with(GbfsPlugin::default(), map)
+    }
+
+    /// A game as most are played: strict diagonals, and 60 frames a second.
+    pub fn real_time(rows: &str) -> Self {
+        Self::real_time_on(map(rows).with_diagonals(Diagonals::Strict))
+    }
+
+    pub fn real_time_on(map: GridMap) -> Self {
+        let mut game = Self::new(map);
+        game.set_tick(1.0 / 60.0);
+        game
+    }
+
+    /// Runs until `is_done`, and returns the seconds that took. Fails if it takes more than `seconds`.
+    #[track_caller]
+    pub fn until(&mut self, seconds: f32, mut is_done: impl FnMut(&mut Self) -> bool) -> f32 {
+        let began = self.seconds();
+        while !is_done(self) {
+            assert!(self.seconds() - began <= seconds, "it is not done after {seconds} s");
+            self.update();
+        }
+        self.seconds() - began
+    }
+
+    #[track_caller]
+    pub fn until_arrival(&mut self, seconds: f32, agent: Entity) -> f32 {
+        self.until(seconds, |game| game.state(agent) == PathState::Arrived)
+    }
+
+    pub fn seconds(&self) -> f32 {
+        self.world().resource::<Time>().elapsed_secs()
     }
 
     pub fn with(plugin: GbfsPlugin, map: GridMap) -> Self {
@@ -95,6 +136,12 @@ impl Game {
     pub fn spawn_at(&mut self, x: i32, y: i32, bundle: impl Bundle) -> Entity {
         let position = self.map().cell_to_world(ivec2(x, y));
         self.world_mut().spawn((Transform::from_translation(position), bundle)).id()
+    }
+
+    /// Spawns an entity that covers `size` x `size` cells from `anchor` on.
+    pub fn spawn_sized(&mut self, anchor: IVec2, size: u32, bundle: impl Bundle) -> Entity {
+        let position = self.map().anchor_to_world(anchor, &Unit::of_size(size));
+        self.world_mut().spawn((Transform::from_translation(position), PathUnit(Unit::of_size(size)), bundle)).id()
     }
 
     pub fn put(&mut self, entity: Entity, x: i32, y: i32) {

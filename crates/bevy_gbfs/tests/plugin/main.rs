@@ -4,8 +4,14 @@
 mod assets;
 mod avoidance;
 mod budget;
+mod chasing;
+mod checker;
 mod edits;
 mod following;
 mod game;
+mod groups;
+mod motion;
+mod orders;
 mod requests;
 mod soak;
+mod traffic;

@@ -173,13 +173,34 @@ fn the_systems_have_one_order() {
 }
 
 #[test]
-fn the_components_reflect() {
-    let mut game = Game::new(map(".."));
-    let agent = game.spawn_at(0, 0, (PathRequest::to(IVec2::X), walking(), Avoidance::default()));
-    let registry = game.world().resource::<AppTypeRegistry>().read();
-    for name in ["PathRequest", "PathState", "Route", "FollowPath", "Avoidance"] {
-        let component = registry.get_with_short_type_path(name).and_then(|known| known.data::<ReflectComponent>());
-        assert!(component.is_some_and(|component| component.reflect(game.world().entity(agent)).is_some()), "{name}");
+fn the_components_are_copied_by_reflection_under_their_released_names() {
+    let mut game = Game::new(map("..."));
+    let settings = (walking().slowed_by_terrain(), Avoidance::yielding());
+    let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(2, 0)).with_snap(), settings));
+    let copy = game.spawn_at(1, 0, ());
+    let registry = game.world().resource::<AppTypeRegistry>().clone();
+    let registry = registry.read();
+    let names =
+        ["request::PathRequest", "events::PathState", "follow::settings::FollowPath", "follow::settings::Avoidance"];
+    for name in names {
+        let component =
+            registry.get_with_type_path(&format!("bevy_gbfs::{name}")).unwrap().data::<ReflectComponent>().unwrap();
+        let value = component.reflect(game.world().entity(agent)).unwrap().to_dynamic();
+        component.insert(&mut game.world_mut().entity_mut(copy), &*value, &registry);
+    }
+    assert_eq!(game.get::<PathRequest>(copy), game.get::<PathRequest>(agent));
+    assert_eq!(format!("{:?}", game.get::<FollowPath>(copy)), format!("{:?}", game.get::<FollowPath>(agent)));
+    game.until_arrival(2.0, copy);
+    for name in [
+        "route::Route",
+        "map::GridMap",
+        "map::LocalMap",
+        "map::OnMap",
+        "obstacle::Obstacle",
+        "field::SharedField",
+        "plugin::GbfsSettings",
+    ] {
+        assert!(registry.get_with_type_path(&format!("bevy_gbfs::{name}")).is_some(), "{name}");
     }
 }
 

@@ -79,6 +79,10 @@ impl Stride {
         Self { step: Step::new(from, to, Travel::Walk), kind, progress: 0 }
     }
 
+    pub(crate) fn heading(self) -> IVec2 {
+        (self.step.to - self.step.from).signum()
+    }
+
     /// Whether the agent is in the cell that the step enters. A link is crossed at its very end.
     pub fn is_across(self) -> bool {
         self.progress >= if self.step.travel == Travel::Link { Self::WHOLE } else { Self::HALF }
@@ -127,6 +131,11 @@ impl Follower {
             Way::None => return None,
         };
         Some(detour + way)
+    }
+
+    /// Where an agent with no errand stands once it has finished its steps, if it has any.
+    pub(crate) fn home(&self) -> Option<IVec2> {
+        self.detour.back().or(self.stride.as_ref().map(|stride| &stride.step)).map(|step| step.to)
     }
 
     fn way_resumes_at(&self) -> Option<IVec2> {

@@ -171,7 +171,9 @@ fn wishes(members: &[(IVec2, Unit)], goal: IVec2, formation: Formation) -> Vec<O
     let mut ranks: Vec<Vec<usize>> = Vec::new();
     let size = |member: usize| members[member].1.size() as i32;
     let span = |rank: &[usize]| rank.iter().copied().map(size).sum::<i32>();
-    for member in by_unit(members).into_iter().flat_map(|(_, alike)| alike) {
+    let mut from_front: Vec<_> = (0..members.len()).collect();
+    from_front.sort_by_key(|&member| (-size(member), -members[member].0.dot(forward)));
+    for member in from_front {
         match ranks.last_mut().filter(|rank| span(rank) + size(member) <= width) {
             Some(rank) => rank.push(member),
             None => ranks.push(vec![member]),

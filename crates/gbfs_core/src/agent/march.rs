@@ -17,13 +17,17 @@ use crate::{
         unit::Unit,
         work::{Meter, Work},
     },
-    query::{mend::Mender, path_query::PathQuery},
+    query::{
+        mend::Mender,
+        path_query::PathQuery,
+        search::{PathSearch, Progress},
+    },
 };
 
 /// How many steps before and after a turn the room at its sides is measured.
 const NEAR_TURN: usize = 3;
-/// The most work to spend on fitting one member's path. Past that, it is left to a search of its own.
-const FITTING_UNITS: u64 = 5000;
+/// The most work to spend on each leg of a member's path, on average. Past that, it is left to a search of its own.
+const FITTING_UNITS: u64 = 1000;
 
 /// What a group's order comes to for one member.
 #[derive(Clone, Debug)]
@@ -34,47 +38,93 @@ pub struct Orders {
     pub path: Option<Path>,
 }
 
-/// Gives each member a place and a path, in about `units` of work, and says what work it took.
-///
-/// Of `options`, the ends and the unit play no part.
-pub fn march(
-    grid: &Grid,
-    members: &[(IVec2, Unit)],
-    goal: IVec2,
-    formation: Formation,
-    options: &PathQuery,
-    units: u64,
-) -> (Result<Vec<Orders>, Failure>, Work) {
-    let mut meter = Meter::up_to(units);
-    let orders = form_up(grid, members, goal, formation, &mut meter).map(|places| {
-        let mut orders: Vec<_> = places.into_iter().map(|place| Orders { place, path: None }).collect();
-        for (unit, alike) in by_unit(members) {
-            let trip = |&member: &usize| Some((member, [members[member].0, orders[member].place?]));
-            let trips: Vec<_> = alike.iter().filter_map(trip).collect();
-            for (member, path) in share_search(grid, &options.clone().with_unit(unit.clone()), &trips, &mut meter) {
-                orders[member].path = path;
-            }
-        }
-        orders
-    });
-    (orders, meter.work)
+/// A group's order while it is worked out, which may take several slices.
+#[derive(Debug, Default)]
+pub struct March {
+    orders: Vec<Orders>,
+    /// Those that have no paths yet.
+    columns: Vec<Column>,
 }
 
-/// Takes each member's start and place.
-fn share_search(
-    grid: &Grid,
-    options: &PathQuery,
-    trips: &[(usize, [IVec2; 2])],
-    meter: &mut Meter,
-) -> Vec<(usize, Option<Path>)> {
-    let centre = middle(trips.iter().map(|(_, [start, _])| *start));
-    let Some(&(_, [start, place])) = trips.iter().min_by_key(|(_, [start, _])| start.distance_squared(centre)) else {
-        return Vec::new();
-    };
-    let budget = Some(meter.limit.saturating_sub(meter.work.units));
-    let outcome = grid.search(&PathQuery { start, goal: place.into(), smoothing: None, budget, ..options.clone() });
-    meter.charge(outcome.as_ref().map_or_else(PathError::work, Path::work).units);
-    let (Ok(spine), Ok(view)) = (outcome, grid.view(&options.unit)) else { return Vec::new() };
+/// The members that are one and the same unit.
+#[derive(Debug)]
+struct Column {
+    /// From the middle member's start to its place, with the group's options.
+    query: PathQuery,
+    /// Each member's index, start and place.
+    trips: Vec<(usize, [IVec2; 2])>,
+    search: Option<PathSearch>,
+}
+
+impl March {
+    /// Gives each member a place, and says what work that took. Of `options`, the ends and the unit play no part.
+    pub fn new(
+        grid: &Grid,
+        members: &[(IVec2, Unit)],
+        goal: IVec2,
+        formation: Formation,
+        options: &PathQuery,
+    ) -> Result<(Self, Work), Failure> {
+        let mut meter = Meter::up_to(u64::MAX);
+        let places = form_up(grid, members, goal, formation, &mut meter)?;
+        let column = |(unit, alike): (&Unit, Vec<usize>)| {
+            let trips: Vec<_> =
+                alike.into_iter().filter_map(|member| Some((member, [members[member].0, places[member]?]))).collect();
+            let centre = middle(trips.iter().map(|(_, [start, _])| *start));
+            let &(_, [start, place]) = trips.iter().min_by_key(|(_, [start, _])| start.distance_squared(centre))?;
+            Some(Column {
+                query: options.clone().with_start(start).with_goal(place).with_unit(unit.clone()),
+                trips,
+                search: None,
+            })
+        };
+        let columns = by_unit(members).into_iter().filter_map(column).collect();
+        Ok((
+            Self { orders: places.into_iter().map(|place| Orders { place, path: None }).collect(), columns },
+            meter.work,
+        ))
+    }
+
+    /// Goes on for about this many work units, and returns how many it took.
+    pub fn advance(&mut self, grid: &Grid, units: u64) -> u64 {
+        let mut meter = Meter::up_to(units);
+        while meter.has_work_left()
+            && let Some(mut column) = self.columns.pop()
+        {
+            let start = || grid.start_search(PathQuery { smoothing: None, ..column.query.clone() });
+            let search = column.search.take().unwrap_or_else(start);
+            let before = search.work().units;
+            match search.advance(units - meter.work.units) {
+                Progress::Paused(search) => {
+                    meter.charge(search.work().units - before);
+                    self.columns.push(Column { search: Some(search), ..column });
+                }
+                Progress::Done(outcome) => {
+                    meter.charge(outcome.as_ref().map_or_else(PathError::work, Path::work).units - before);
+                    for (member, path) in
+                        outcome.map(|spine| paths_beside(grid, &column, &spine, &mut meter)).unwrap_or_default()
+                    {
+                        self.orders[member].path = path;
+                    }
+                }
+            }
+        }
+        meter.work.units
+    }
+
+    /// Each member's orders, once all are worked out.
+    pub fn take_orders(&mut self) -> Option<Vec<Orders>> {
+        self.columns.is_empty().then(|| std::mem::take(&mut self.orders))
+    }
+}
+
+/// A path for each member of a column, beside the one that was found for its middle member.
+fn paths_beside(grid: &Grid, column: &Column, spine: &Path, meter: &mut Meter) -> Vec<(usize, Option<Path>)> {
+    let (Column { query: options, trips, .. }, start, place) = (column, spine.start(), spine.end());
+    // The map may be another by now.
+    let is_on_map =
+        grid.bounds().holds(spine.bounds) && trips.iter().all(|(_, ends)| ends.iter().all(|&end| grid.contains(end)));
+    let Some(view) = grid.view(&options.unit).ok().filter(|_| is_on_map) else { return Vec::new() };
 
     // Members keep their order from left to right, as it is across the first stretch of the way.
     let cells = spine.cells();
@@ -82,15 +132,14 @@ fn share_search(
     let sideways = |from: IVec2| (from - start).dot(across) / across.length_squared();
     let offsets = || trips.iter().map(|(_, [from, _])| sideways(*from));
     let (leftmost, rightmost) = (offsets().min().unwrap_or(0), offsets().max().unwrap_or(0));
-    let gates = gates(&view, &spine, &cells, [leftmost, rightmost], meter);
+    let gates = gates(&view, spine, &cells, [leftmost, rightmost], meter);
 
     let follow = |&(member, [from, to]): &(usize, [IVec2; 2])| {
-        let mut fitting = Meter::up_to(FITTING_UNITS + 20 * gates.len() as u64);
+        let mut fitting = Meter::up_to(FITTING_UNITS * (1 + gates.len() as u64));
         let cheapest = view.lowest_prices().across(to - from);
         let is_direct =
             view.fits(from) && two_legs(&view, Waypoint::walked_to(from, 0), to, cheapest + 1, &mut fitting).is_some();
-        let path = meter.has_work_left().then(|| {
-            let mut mender = Mender::new(grid, options, from, &mut fitting)?;
+        let path = Mender::new(grid, options, from, &mut fitting).and_then(|mut mender| {
             for gate in if is_direct { &[] } else { &gates[..] } {
                 let offset =
                     gate.from + (sideways(from) - leftmost) * (gate.to - gate.from) / (rightmost - leftmost).max(1);
@@ -105,7 +154,7 @@ fn share_search(
         let direct =
             spine.cost().0.saturating_sub(prices.across(from - start) + prices.across(to - place)).max(cheapest);
         let width = prices.straight * (rightmost - leftmost + 4) as u64;
-        (member, path.flatten().filter(|path| path.cost().0 <= direct * 3 / 2 + 2 * width))
+        (member, path.filter(|path| path.cost().0 <= direct * 3 / 2 + 2 * width))
     };
     trips.iter().map(follow).collect()
 }

@@ -5,13 +5,13 @@ use glam::IVec2;
 
 use super::{
     jam::Jam,
-    mover::{Fleet, Millis, Mover, Party, Rank, draw_lot},
+    mover::{Errand, Fleet, Millis, Mover, Party, Rank},
     options::delay,
     roster::{Entry, Roster, enters},
 };
 use crate::{
     agent::follower::{Stride, StrideKind},
-    geometry::rect::CellRect,
+    geometry::{direction::DirSet, rect::CellRect},
     grid::Grid,
     model::{
         cursor::Step,
@@ -45,10 +45,10 @@ pub(crate) enum Status {
 }
 
 /// One round of decisions on one map, for the agents that are between two steps.
-pub struct Round<'a, F> {
+pub struct Round<'a> {
     pub(crate) grid: &'a Grid,
     pub(crate) roster: &'a mut Roster,
-    pub(crate) fleet: &'a mut F,
+    pub(crate) fleet: &'a mut dyn Fleet,
     pub(crate) now: Millis,
     pub(crate) meter: &'a mut Meter,
     pub(crate) statuses: HashMap<usize, Status>,
@@ -102,12 +102,12 @@ impl Allowance {
     }
 }
 
-impl<'a, F: Fleet> Round<'a, F> {
+impl<'a> Round<'a> {
     /// A round at the time `now`.
     pub fn new(
         grid: &'a Grid,
         roster: &'a mut Roster,
-        fleet: &'a mut F,
+        fleet: &'a mut dyn Fleet,
         now: Millis,
         allowance: &'a mut Allowance,
     ) -> Self {
@@ -149,16 +149,20 @@ impl<'a, F: Fleet> Round<'a, F> {
         let borrowed = self.rank_as_evacuee(agent);
         let Mover { follower, memory, field, .. } = self.fleet.mover(agent)?;
         let own = &mut self.roster.entries[agent];
-        if own.stride.is_some() || borrowed.is_none() && follower.next_stride(self.grid, field).is_none() {
+        let next = follower.next_stride(self.grid, field);
+        if own.stride.is_some() || borrowed.is_none() && next.is_none() {
             return None;
         }
+        if memory.holdup.hesitates(own.profile, self.now) {
+            return None;
+        }
+        own.wish = next.map_or(IVec2::ZERO, Stride::heading);
         (memory.resting_since, own.resting_since) = (None, None);
-        let set_out_at = *memory.set_out_at.get_or_insert(self.now);
+        // One that only goes back to its cell claims no right of way in a corridor.
+        let view = self.grid.view(&follower.unit).ok().filter(|_| own.profile.errand != Errand::None);
+        let exits = view.map_or(DirSet::ALL, |view| view.exits(own.cell));
         let lent = memory.loan.filter(|loan| self.now < loan.until).map(|loan| loan.rank);
-        [borrowed, lent, Some(Rank { set_out_at, lot: draw_lot(own.profile.number, set_out_at) })]
-            .into_iter()
-            .flatten()
-            .min()
+        [borrowed, lent, Some(memory.rank(own.profile.number, exits, self.now))].into_iter().flatten().min()
     }
 
     /// Takes the planned step if nobody is in its way. That is nearly every step, and needs no chart.
@@ -204,7 +208,11 @@ impl<'a, F: Fleet> Round<'a, F> {
             entry.intent.map(|intent| entry.taken_by(intent))
         };
         let clears_pusher = push.pusher.and_then(wanted).is_none_or(|wanted| !wanted.overlaps(taken));
-        let sure_from = if clears_pusher { push.sure_from } else { push.depth };
+        let sure_from = match clears_pusher {
+            _ if own.profile.is_steered => push.depth + 1,
+            true => push.sure_from,
+            false => push.depth,
+        };
         let Obstruction { to_push, mut waits } = match self.obstruction(agent, stride, sure_from) {
             Ok(obstruction) => obstruction,
             Err((blocker, outcome)) => {
@@ -265,6 +273,8 @@ impl<'a, F: Fleet> Round<'a, F> {
                 (None, _) if other.intent.is_some_and(heads_for) => return Err((index, Outcome::Outranked)),
                 (None, _) if !is_on_it => {}
                 (None, _) if other.is_fixed() => return Err((index, Outcome::Cornered)),
+                // Whoever has come first to a goal that they share stays there.
+                (None, _) if own.is_forestalled_by(other) => return Err((index, Outcome::Outranked)),
                 (None, Some(Status::Decided(outcome))) => return Err((index, outcome.min(Outcome::Outranked))),
                 (None, None) => found.to_push.push(index),
             }

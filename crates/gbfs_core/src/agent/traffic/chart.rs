@@ -35,7 +35,7 @@ const LIFETIME: Millis = 2000;
 /// The price of entering a fixed agent's cell. It is no wall, so that an agent with no way round still walks up to it.
 const FIXED_PRICE: u64 = 1 << 36;
 /// The extra price of a cell whose agent would have to make way.
-const RESTING_PRICE: u64 = STRAIGHT;
+const RESTING_PRICE: u64 = 2 * STRAIGHT;
 const NO_WAY: u64 = u64::MAX;
 
 #[derive(Clone, Debug)]
@@ -192,7 +192,7 @@ impl Chart {
                 };
                 let total = distance + view.board.prices().step(dir) * view.cost(next) + toll(roster, agent, next);
                 // Of equally cheap steps it takes the one straight on, so that it neither weaves nor cuts back in.
-                let rank = (total, dir.offset() != heading, dir.length());
+                let rank = (total, -dir.offset().dot(heading), dir.length());
                 best = best.filter(|&(lowest, _)| lowest <= rank).or(Some((rank, next)));
             }
             let Some((_, next)) = best else { return false };

@@ -10,7 +10,7 @@ use glam::IVec2;
 use super::{
     arbiter::Round,
     manners::AtRest,
-    mover::{Errand, Fleet, Millis, Mover, Party},
+    mover::{Errand, Millis, Mover, Party},
     places::{free_places, is_doorway, walk_to_best},
     roster::{Entry, Profile},
 };
@@ -35,7 +35,7 @@ const LONGEST_COURTESY: Millis = 20_000;
 /// How many steps ahead the members of a party ask for room.
 const WALK_STEPS: usize = 32;
 
-impl<F: Fleet> Round<'_, F> {
+impl Round<'_> {
     /// Whether an agent at the end of its steps may end its errand there. If not, ask again in a later round.
     pub fn may_stay(&mut self, agent: usize) -> bool {
         let now = self.now;
@@ -46,7 +46,7 @@ impl<F: Fleet> Round<'_, F> {
         let own = &mut self.roster.entries[agent];
         let since = *memory.resting_since.get_or_insert(now);
         own.resting_since = Some(since);
-        memory.set_out_at = None;
+        memory.lose_priority();
         memory.holdup.note_step(None, now);
         let (cell, Profile { errand, at_rest, .. }) = (own.cell, own.profile);
         let Errand::Around(goal, party) = errand else { return true };
@@ -57,11 +57,18 @@ impl<F: Fleet> Round<'_, F> {
         memory.next_look = (now / LOOKING_INTERVAL + 1) * LOOKING_INTERVAL;
         let unit = follower.unit.clone();
 
-        if cell != goal && !self.is_taken(goal, agent) {
+        // The members of a group trade places, and have no better one to look for.
+        if cell != goal && party == Party::BoundFor(goal) && !self.is_taken(goal, agent) {
             self.head_for_nearest_place(agent, goal);
             return false;
         }
-        at_rest == AtRest::Yields || now - since >= LONGEST_COURTESY || !self.is_needed(agent, &unit, party)
+        let is_needed =
+            at_rest == AtRest::Stands && now - since < LONGEST_COURTESY && self.is_needed(agent, &unit, party);
+        if is_needed && self.roster.entries[agent].place.is_none() {
+            // With its claim, the others know at once that they need places of their own.
+            self.send_along(agent, &[]);
+        }
+        !is_needed
     }
 
     /// Whether others of the party have to pass where `agent` stands.
@@ -120,9 +127,12 @@ impl<F: Fleet> Round<'_, F> {
         let mut choosing: Vec<_> = ready.iter().filter_map(|&agent| Some((self.needs_place(agent)?, agent))).collect();
         choosing.sort_unstable();
         for (_, agent) in choosing {
-            if let Errand::Around(goal, _) = self.roster.entries[agent].profile.errand {
-                self.head_for_nearest_place(agent, goal);
-            }
+            let own = &self.roster.entries[agent];
+            match own.profile.errand {
+                Errand::Around(goal, Party::Group(_)) => self.head_for_nearest_place(agent, own.place.unwrap_or(goal)),
+                Errand::Around(goal, Party::BoundFor(_)) => self.head_for_nearest_place(agent, goal),
+                Errand::None | Errand::Exact => None,
+            };
         }
     }
 

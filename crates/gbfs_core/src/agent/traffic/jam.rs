@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::{
     arbiter::Round,
-    mover::{Errand, Fleet, Millis, Mover},
+    mover::{Errand, Millis, Mover, draw_lot},
     roster::Profile,
 };
 use crate::{
@@ -16,6 +16,8 @@ use crate::{
 const OVERDUE: Millis = 1000;
 /// An agent that moves, but gets no nearer for this many times its patience, is jammed too.
 const MILLING: u64 = 15;
+/// An agent that has moved for this long, and come no nearer, may be going round in a cycle.
+const CYCLE: Millis = 30_000;
 /// The most agents of a queue that are looked at to learn whether it moves.
 const LONGEST_QUEUE: usize = 32;
 /// The agents that stand within this many cells are walls to a plan for another way.
@@ -35,6 +37,17 @@ pub(crate) struct Holdup {
 impl Holdup {
     pub fn is_held(&self) -> bool {
         self.since.is_some()
+    }
+
+    pub fn came_nearer_at(&self) -> Option<Millis> {
+        self.nearest.map(|(_, at)| at)
+    }
+
+    /// Whether the agent lets this step go by. A few agents in a tight spot can undo each other's steps for ever, and
+    /// an odd pause breaks such a cycle.
+    pub fn hesitates(&self, profile: Profile, now: Millis) -> bool {
+        let is_in_cycle = !self.is_held() && self.came_nearer_at().is_some_and(|at| now - at >= CYCLE);
+        is_in_cycle && draw_lot(profile.number, now / profile.step_time.unwrap_or(1).max(1)).is_multiple_of(3)
     }
 
     pub fn is_overdue(&self, now: Millis) -> bool {
@@ -67,7 +80,7 @@ pub struct Jam {
     pub crowd: Vec<IVec2>,
 }
 
-impl<F: Fleet> Round<'_, F> {
+impl Round<'_> {
     /// Call for an agent that wanted to move in this round, and has not.
     pub(crate) fn note_holdup(&mut self, agent: usize) {
         let (now, blocker) = (self.now, self.blockers.get(&agent).copied());

@@ -5,6 +5,7 @@ use glam::IVec2;
 use super::{chart::Chart, jam::Holdup, refuge::Evacuation, wedge::Loan};
 use crate::{
     agent::follower::{Follower, Stride},
+    geometry::direction::DirSet,
     grid::Grid,
     model::goal::Goal,
     query::field::DistanceField,
@@ -12,6 +13,9 @@ use crate::{
 
 /// A time or a span of time, in milliseconds.
 pub type Millis = u64;
+
+/// An agent that has come no nearer to its goal for this long goes before all others.
+const NEGLECT: Millis = 25_000;
 
 /// The agents of one map, by their index in the [`Roster`].
 pub trait Fleet {
@@ -63,6 +67,9 @@ pub enum Party {
 pub struct Memory {
     /// When it set out. The earlier, the higher its priority.
     pub(crate) set_out_at: Option<Millis>,
+    /// When it entered the corridor that it is in.
+    pub(crate) in_corridor_since: Option<Millis>,
+    pub(crate) is_neglected: bool,
     /// Since when it has had no step ahead.
     pub(crate) resting_since: Option<Millis>,
     pub(crate) chart: Option<Box<Chart>>,
@@ -99,16 +106,46 @@ impl Memory {
     /// Call when the agent has reached a goal. It loses its priority, which is what gives each agent its turn.
     pub fn note_arrival(&mut self) {
         self.forget_goal();
-        self.set_out_at = None;
+        self.lose_priority();
+    }
+
+    pub(crate) fn lose_priority(&mut self) {
+        (self.set_out_at, self.in_corridor_since, self.is_neglected) = (None, None, false);
+    }
+
+    /// The rank of an agent that wants to take a step now, from a cell with these exits.
+    pub(crate) fn rank(&mut self, number: u64, exits: DirSet, now: Millis) -> Rank {
+        let set_out_at = *self.set_out_at.get_or_insert(now);
+        // A corridor begins where it runs straight, so the corner of a room is none.
+        let runs_straight = { exits }.all(|dir| exits.contains(dir.turned(4)));
+        let is_in_corridor = exits.count() <= 2 && (runs_straight || self.in_corridor_since.is_some());
+        self.in_corridor_since = is_in_corridor.then(|| self.in_corridor_since.unwrap_or(now));
+        self.is_neglected |= now - self.holdup.came_nearer_at().unwrap_or(set_out_at).max(set_out_at) >= NEGLECT;
+        let (precedence, since) = match self.in_corridor_since {
+            _ if self.is_neglected => (Precedence::Neglected, set_out_at),
+            Some(since) => (Precedence::InCorridor, since),
+            None => (Precedence::Usual, set_out_at),
+        };
+        Rank { precedence, since, lot: draw_lot(number, set_out_at) }
     }
 }
 
 /// Who chooses first: the lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank {
-    pub set_out_at: Millis,
+    pub precedence: Precedence,
+    pub since: Millis,
     /// Breaks ties in a way that is the same in every run, and yet favours no part of a crowd.
     pub lot: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Precedence {
+    /// It has come no nearer for a long time, and goes first until it arrives. So none is starved.
+    Neglected,
+    /// It is in a passage that only one fits through. To push it back would undo a long walk.
+    InCorridor,
+    Usual,
 }
 
 impl Rank {

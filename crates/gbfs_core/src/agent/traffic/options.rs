@@ -1,11 +1,9 @@
 //! The steps that an agent could take, best first.
 
-use glam::IVec2;
-
 use super::{
     arbiter::Round,
     chart::{Surveyor, toll},
-    mover::{Errand, Fleet, Mover, draw_lot},
+    mover::{Errand, Mover, draw_lot},
     roster::{Entry, Roster, enters},
 };
 use crate::{
@@ -21,11 +19,11 @@ pub(crate) const SHOWN_STEPS: usize = 6;
 mod against {
     /// It is not the one that the agent had planned.
     pub const LEAVING_THE_WAY: u64 = 2;
-    /// Another would have to be pushed.
+    /// Another would have to be pushed, and is not going the same way.
     pub const PUSHING: u64 = 4;
     /// Another is coming toward the agent there.
     pub const MEETING: u64 = 16;
-    /// The pusher wants to go there next, and the agent is on its own way.
+    /// The pusher wants to go there next, and the agent is bound elsewhere.
     pub const RUNNING_AHEAD: u64 = 8;
     /// The same, for an agent that only makes way.
     pub const STAYING_IN_THE_WAY: u64 = 48;
@@ -33,7 +31,7 @@ mod against {
     pub const NOT_CLEARING: u64 = 96;
 }
 
-impl<F: Fleet> Round<'_, F> {
+impl Round<'_> {
     /// The strides for `agent` to try. One that is not pushed takes only those that bring it on.
     pub(crate) fn options(&mut self, agent: usize, pusher: Option<usize>) -> Vec<Stride> {
         let shown = pusher.map(|pusher| self.cells_ahead(pusher, SHOWN_STEPS)).unwrap_or_default();
@@ -65,7 +63,8 @@ impl<F: Fleet> Round<'_, F> {
         for dir in view.exits(own.cell) {
             let to = own.cell + dir.offset();
             let Some(there) = chart.distance(to) else { continue };
-            let is_overtaking = is_behind_slower && there <= here + 16 * sixteenth;
+            let is_overtaking =
+                is_behind_slower && own.wish.dot(dir.offset()) >= 0 && there <= here + STRAIGHT * view.cost(own.cell);
             if pusher.is_none() && there >= here && !is_overtaking {
                 continue;
             }
@@ -75,7 +74,7 @@ impl<F: Fleet> Round<'_, F> {
             if own_step.is_none() {
                 marks += against::LEAVING_THE_WAY;
             }
-            if shown.iter().any(|area| area.overlaps(own.footprint(to))) {
+            if own_step.is_none() && shown.iter().any(|area| area.overlaps(own.footprint(to))) {
                 marks += if own.profile.errand == Errand::None || planned.is_none() {
                     against::STAYING_IN_THE_WAY
                 } else {
@@ -123,16 +122,16 @@ pub(crate) fn delay(roster: &Roster, agent: usize, stride: Stride) -> u64 {
         let is_leaving = !other.destination().overlaps(own.taken_by(stride));
         4 * lag + other.time_left().saturating_sub(if is_leaving { own_time } else { 0 })
     };
-    let moving = in_the_way(roster, agent, stride).filter(|other| other.stride.is_some());
+    let moving = in_the_way(roster, agent, stride)
+        .filter(|other| other.stride.is_some() || other.wish.dot(stride.heading()) > 0);
     16 * moving.map(wait).max().unwrap_or(0) / own_time
 }
 
 fn trouble(roster: &Roster, agent: usize, stride: Stride) -> u64 {
-    let heading = |stride: Stride| -> IVec2 { (stride.step.to - stride.step.from).signum() };
-    let marks = |other: &Entry| match other.stride {
-        Some(theirs) if heading(theirs).dot(heading(stride)) < 0 => against::MEETING,
-        Some(_) => 0,
-        None => against::PUSHING,
+    let marks = |other: &Entry| match other.stride.map_or(other.wish, Stride::heading).dot(stride.heading()) {
+        ..0 => against::MEETING,
+        0 if other.stride.is_none() => against::PUSHING,
+        _ => 0,
     };
     in_the_way(roster, agent, stride).map(marks).max().unwrap_or(0)
 }

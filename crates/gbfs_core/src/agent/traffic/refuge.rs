@@ -12,7 +12,8 @@ use glam::IVec2;
 use super::{
     arbiter::Round,
     chart::Surveyor,
-    mover::{Fleet, Millis, Mover, Rank},
+    manners::AtRest,
+    mover::{Errand, Millis, Mover, Rank},
 };
 use crate::{
     agent::follower::{Stride, StrideKind},
@@ -30,7 +31,7 @@ const IDLE_STEPS: u64 = 6;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Evacuation {
     /// The number of the agent that it makes way for.
-    favoured: u64,
+    pub favoured: u64,
     rank: Rank,
     until: Millis,
     /// The cell beyond the end of that one's way. From there it could never get back past it.
@@ -45,7 +46,7 @@ struct Spot {
     is_free: bool,
 }
 
-impl<F: Fleet> Round<'_, F> {
+impl Round<'_> {
     /// Call when `agent` could not move since the one in its way is cornered.
     pub(crate) fn clear_dead_end(&mut self, agent: usize, rank: Rank) {
         let Some(&cornered) = self.blockers.get(&agent) else { return };
@@ -80,7 +81,10 @@ impl<F: Fleet> Round<'_, F> {
     pub(crate) fn trap_behind(&mut self, agent: usize, pusher: usize) -> Option<IVec2> {
         let [here, theirs] = [agent, pusher].map(|agent| self.roster.entries[agent].cell);
         let is_meeting = self.cells_ahead(pusher, 2) == [here.into()] && self.cells_ahead(agent, 1) == [theirs.into()];
-        let is_passing = self.fleet.mover(pusher)?.memory.evacuation.is_some();
+        // Between one that has an errand and one that will yield to it, a push sorts that out.
+        let [own, other] = [agent, pusher].map(|agent| self.roster.entries[agent].profile);
+        let is_lasting = other.at_rest == AtRest::Stands || own.errand == Errand::None && other.errand == Errand::None;
+        let is_passing = self.fleet.mover(pusher)?.memory.evacuation.is_some() || !is_lasting;
         let Mover { follower, .. } = self.fleet.mover(agent).filter(|_| is_meeting && !is_passing)?;
         let exits = self.grid.view(&follower.unit).ok()?.exits(here).map(|dir| here + dir.offset());
         let mut behind = exits.filter(|&cell| cell != theirs && !self.roster.is_walled(cell, agent));

@@ -26,6 +26,8 @@ pub struct Profile {
     pub errand: Errand,
     /// How long a straight step takes it. `None` if it can't move, as when it is paused.
     pub step_time: Option<Millis>,
+    /// Whether the game moves its body. It can't then keep step with a ring of agents that all move at once.
+    pub is_steered: bool,
     /// How long it is held up before it counts as jammed.
     pub patience: Millis,
 }
@@ -38,10 +40,12 @@ pub(crate) struct Entry {
     /// Where it stands, or the anchor that its stride leaves.
     pub cell: IVec2,
     pub stride: Option<Stride>,
-    /// The cell near its goal that it has claimed.
+    /// The cell near its goal that it has claimed, or the one that it goes back to after making way.
     pub place: Option<IVec2>,
     pub resting_since: Option<Millis>,
     pub is_squeezing: bool,
+    /// The direction in which it would like to step, while it is between two strides.
+    pub wish: IVec2,
     /// The stride that it has its eye on in this round, and that agents of lower rank must leave room for.
     pub intent: Option<Stride>,
 }
@@ -92,6 +96,13 @@ impl Entry {
     /// Whether it stands where it wants to be.
     pub fn is_at_rest(&self) -> bool {
         self.is_fixed() || self.stride.is_none() && self.resting_since.is_some()
+    }
+
+    /// Whether `other` rests on the very cell that this agent is bound for, and would make do without.
+    pub fn is_forestalled_by(&self, other: &Self) -> bool {
+        let is_on_goal =
+            matches!(self.profile.errand, Errand::Around(goal, _) if self.footprint(goal).overlaps(other.body()));
+        is_on_goal && other.is_at_rest() && self.place.is_none()
     }
 
     /// How long its stride has yet to take.
@@ -158,9 +169,10 @@ impl Roster {
             overhang: follower.unit.overhang(),
             cell: follower.stride.map(|stride| stride.step.from).or(follower.cell).unwrap_or(IVec2::MIN),
             stride: follower.stride,
-            place: follower.place,
+            place: if profile.errand == Errand::None { follower.home() } else { follower.place },
             resting_since: memory.resting_since.filter(|_| follower.detour.is_empty()),
             is_squeezing: memory.is_squeezing,
+            wish: IVec2::ZERO,
             intent: None,
         };
         let (body, destination, place) = (entry.body(), entry.destination(), entry.place);
@@ -236,7 +248,7 @@ impl Roster {
 
     /// Turns back each agent whose stride leads onto another. That happens when the one ahead of it has stopped or
     /// turned back, or when the game has put one there. Returns who was turned.
-    pub fn turn_back_from_taken_cells(&mut self, fleet: &mut impl Fleet) -> Vec<usize> {
+    pub fn turn_back_from_taken_cells(&mut self, fleet: &mut dyn Fleet) -> Vec<usize> {
         let mut turned = Vec::new();
         let mut turned_before = usize::MAX;
         while std::mem::replace(&mut turned_before, turned.len()) != turned.len() {

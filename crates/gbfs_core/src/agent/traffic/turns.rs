@@ -93,6 +93,7 @@ impl Traffic {
                 at_rest,
                 errand: Errand::None,
                 step_time: Some(TURN),
+                is_steered: false,
                 patience: PATIENCE * TURN,
             },
             follower: Follower { unit, cell: Some(anchor), ..Follower::default() },

@@ -9,7 +9,7 @@ use glam::IVec2;
 
 use super::{
     arbiter::Round,
-    mover::{Fleet, Millis, Mover, Rank},
+    mover::{Millis, Mover, Rank},
     options::SHOWN_STEPS,
     roster::Entry,
 };
@@ -28,7 +28,7 @@ pub(crate) struct Loan {
     pub until: Millis,
 }
 
-impl<F: Fleet> Round<'_, F> {
+impl Round<'_> {
     /// Call when `agent` could not move. Returns whether the one in its way is bound the same way, and has its rank now.
     pub(crate) fn lend_rank(&mut self, agent: usize, rank: Rank) -> bool {
         let Some(&blocker) = self.blockers.get(&agent) else { return false };
