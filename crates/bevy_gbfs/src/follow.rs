@@ -5,6 +5,7 @@
 
 pub(crate) mod crowd;
 pub(crate) mod ending;
+pub(crate) mod lending;
 pub(crate) mod pace;
 pub(crate) mod steer;
 pub(crate) mod walker;
@@ -18,8 +19,9 @@ use bevy::{
 use gbfs_core::{GridLayout, internal::Millis};
 
 use self::{
-    crowd::{Crowds, TrafficPart},
+    crowd::Crowds,
     ending::Events,
+    lending::TrafficPart,
     walker::{Scene, Walker, WalkerItem},
 };
 use crate::{

@@ -1,6 +1,6 @@
 //! Thousands of agents in a headless app: all ordered at once, then walking under new orders and edits.
 
-mod stage;
+pub mod stage;
 
 use std::{collections::HashMap, process::Command, str::FromStr};
 
@@ -43,10 +43,10 @@ impl FromStr for Crowd {
 type Figures = HashMap<String, f64>;
 
 /// The largest game map of at most 512x512, by its floor.
-fn stage_map(maps: &[BenchMap]) -> Result<&BenchMap, Error> {
+pub fn stage_map(maps: &[BenchMap]) -> Result<&BenchMap, Error> {
     let floor = |map: &&BenchMap| map.grid.bounds().cells().filter(|&cell| map.grid.is_open(cell)).count();
     let fitting = game_maps(maps).filter(|map| map.grid.size().max_element() <= 512);
-    Ok(fitting.max_by_key(floor).ok_or("the part `agents` needs a map of at most 512x512")?)
+    Ok(fitting.max_by_key(floor).ok_or("the parts `agents` and `traffic-cost` need a map of at most 512x512")?)
 }
 
 pub fn run(maps: &[BenchMap]) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! Seeded maps, for a run with no files and for the parts that need maps of their own.
 
 use gbfs_core::{CellRect, Grid, IVec2, Tile, ivec2};
-use rand::{RngExt, SeedableRng, rngs::StdRng};
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::SliceRandom};
 
 use crate::maps::{BenchMap, Query, game_maps};
 
@@ -65,6 +65,28 @@ pub fn maps(count: usize) -> Vec<BenchMap> {
         square("maze", count, is_maze_wall),
         square("random", count, |cell| noise(cell) < 0.2),
         square("room", count, is_room_wall),
+    ]
+}
+
+/// Small maps for the part `traffic`. No two of a map's queries share a start or a goal.
+pub fn traffic_maps() -> Vec<BenchMap> {
+    let small = |name: &str, side: i32, is_wall: fn(IVec2) -> bool| {
+        let (grid, mut rng) = (walled(IVec2::splat(side), is_wall), seeded());
+        let region_size = |cell| grid.bounds().cells().filter(|&other| grid.connected(cell, other)).count();
+        let hub = (0..side).map(IVec2::splat).max_by_key(|&cell| region_size(cell)).unwrap_or_default();
+        let [starts, goals] = [(); 2].map(|()| {
+            let mut cells: Vec<_> = grid.bounds().cells().filter(|&cell| grid.connected(hub, cell)).collect();
+            cells.shuffle(&mut rng);
+            cells
+        });
+        let queries = starts.into_iter().zip(goals).map(|(start, goal)| Query { start, goal }).collect();
+        BenchMap { name: name.into(), group: name.into(), grid, queries }
+    };
+    vec![
+        small("open", 32, |_| false),
+        small("scattered", 48, |cell| noise(cell) < 0.15),
+        small("rooms", 49, |cell| matches!((cell % 8).to_array(), [0, y] | [y, 0] if y != 4)),
+        small("aisles", 48, |cell| cell.y % 3 != 0 && cell.x % 11 > 1),
     ]
 }
 

@@ -14,6 +14,7 @@ mod peers;
 mod scaling;
 mod searches;
 mod table;
+mod traffic;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -26,6 +27,9 @@ use crate::searches::Suite;
 struct Arguments {
     /// A folder of Moving AI .map and .scen files; each subfolder is a group [default: generated maps]
     maps: Option<PathBuf>,
+    /// A folder of multi-agent .map and .scen files, for the part `traffic` [default: generated maps]
+    #[arg(long, value_name = "FOLDER")]
+    mapf: Option<PathBuf>,
     /// The parts to run [default: all]
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
@@ -58,6 +62,10 @@ enum Part {
     Scaling,
     /// Thousands of agents in a headless Bevy app
     Agents,
+    /// Agents that avoid each other, in a headless Bevy app
+    Traffic,
+    /// The frames of 10,000 agents with and without avoidance
+    TrafficCost,
 }
 
 type Error = Box<dyn std::error::Error>;
@@ -83,6 +91,9 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
     if arguments.chart.is_some() && !parts.contains(&Part::Strict) {
         return Err("--chart draws the part `strict`, which --only leaves out".into());
     }
+    if arguments.mapf.is_some() && !parts.contains(&Part::Traffic) {
+        return Err("--mapf is for the part `traffic`, which --only leaves out".into());
+    }
     for part in parts {
         match part {
             Part::Strict => {
@@ -95,6 +106,8 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
             Part::Worst => drop(Suite::worst_cases().run(&generate::worst_cases(queries))?),
             Part::Edits => edits::run(&maps),
             Part::Agents => agents::run(&maps)?,
+            Part::Traffic => traffic::run(arguments.mapf.as_deref())?,
+            Part::TrafficCost => traffic::run_cost(&maps)?,
             Part::Scaling => scaling::run(queries),
         }
     }

@@ -62,6 +62,7 @@ impl Suite {
     pub fn strict() -> Self {
         let peers = [PathfindMode::Refined, PathfindMode::Coarse, PathfindMode::AStar].map(northstar);
         let searches = [
+            "auto",
             "greedy",
             "bounded:1.25",
             "optimal",
@@ -78,7 +79,7 @@ impl Suite {
     pub fn four_way() -> Self {
         let peers = [PathfindMode::Refined, PathfindMode::Coarse, PathfindMode::AStar].map(northstar);
         let peers = peers.into_iter().chain([grid_pathfinding()]);
-        Self::new("4-way", Diagonals::Never, peers, &["greedy", "optimal", "auto, guide", "optimal, guide"])
+        Self::new("4-way", Diagonals::Never, peers, &["auto", "greedy", "optimal", "auto, guide", "optimal, guide"])
     }
 
     pub fn always() -> Self {
@@ -95,7 +96,7 @@ impl Suite {
     }
 
     pub fn worst_cases() -> Self {
-        Self::new("Worst cases", Diagonals::Strict, [], &["greedy", "optimal", "auto, guide"])
+        Self::new("Worst cases", Diagonals::Strict, [], &["auto", "greedy", "optimal", "auto, guide"])
     }
 
     /// Prints a table for each group and one for all maps, and returns the last.

@@ -86,9 +86,10 @@ pub mod internal {
         plan::{Plan, Shortcuts, fit_path},
         traffic::{
             arbiter::{Allowance, Report, Round},
+            entry::Profile,
             jam::{Jam, around_crowd},
             mover::{Errand, Fleet, Memory, Millis, Mover, Party},
-            roster::{Profile, Roster},
+            roster::Roster,
         },
     };
 }

@@ -2,46 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use bevy::{ecs::query::QueryData, prelude::*};
-use gbfs_core::{
-    Goal,
-    internal::{
-        Action, Allowance, Errand, Extent, Fleet, Jam, Leg, Millis, Mover, News, Party, Profile, Report, Roster, Round,
-        Stage, Stride, StrideKind,
-    },
-};
+use bevy::prelude::*;
+use gbfs_core::internal::{Action, Allowance, Jam, Leg, News, Report, Roster, Round, Stage, Stride, StrideKind};
 
 use super::{
     ending::Happening,
+    lending::{Agents, Lending, is_idle, profile},
     pace::Ahead,
-    walker::{Company, Outlook, Scene, Walker, WalkerItem},
+    walker::{Company, Outlook, Scene, WalkerItem},
 };
 use crate::{
-    order::{
-        avoidance::{Avoidance, TrafficMemory},
-        events::Blocked,
-    },
-    plan::planner::OrderedItem,
+    order::{avoidance::TrafficMemory, events::Blocked},
     world::{
         budget::Spending,
-        field::SharedField,
         map::{GridMap, MapId},
     },
 };
 
 /// The most rounds in a frame. An agent in traffic takes no more steps than this in one, whatever its speed.
 const MOST_ROUNDS: u32 = 64;
-/// What a step is taken to take for a steered body that has no speed.
-const STEERED_STEP: Millis = 250;
-
-#[derive(QueryData)]
-#[query_data(mutable)]
-pub(crate) struct TrafficPart {
-    avoidance: &'static Avoidance,
-    memory: &'static mut TrafficMemory,
-}
-
-type Agents<'w, 's> = Query<'w, 's, (Walker, TrafficPart)>;
 
 /// The traffic of all maps.
 #[derive(Default)]
@@ -62,22 +41,42 @@ struct Crowd {
     /// Those that move in this round, with how far they would get.
     moving: Vec<(usize, u32)>,
     wants_round: bool,
+    census: Census,
+}
+
+/// What the first pass of a frame has found. Its lists are in the order of a query, and have to be sorted.
+#[derive(Default)]
+struct Census {
+    /// Each agent's number and entity.
+    present: Vec<(u64, Entity)>,
+    has_newcomer: bool,
+    /// The agents whose entries may be out of date.
+    to_enter: Vec<(u64, Entity)>,
+    /// Those that are in a stride, and can't go on until all others have been seen.
+    to_move: Vec<(u64, Entity)>,
+    /// Those that may want to begin a stride.
+    to_ask: Vec<(u64, Entity)>,
 }
 
 impl Crowds {
-    /// The first round of a frame: all are entered in the rosters, and those that are in a stride go on with that.
+    /// The first round of a frame: the rosters are brought up to date, and those that are in a stride go on with that.
     pub fn open_frame(&mut self, agents: &mut Agents, scene: &mut Scene, units: u64) {
         self.rounds_taken = 0;
-        self.by_map.values_mut().for_each(|crowd| crowd.members.clear());
-        for (walker, _) in agents.iter() {
-            self.by_map.entry(walker.route.map).or_default().members.push((walker.route.number, walker.entity));
+        for (mut walker, part) in agents.iter_mut() {
+            match walker.find_map(scene) {
+                Some(map) => {
+                    self.by_map.entry(walker.route.map).or_default().meet(&mut walker, &part.memory, map, scene)
+                }
+                None => walker.stand_still(),
+            }
         }
-        self.by_map.retain(|_, crowd| !crowd.members.is_empty());
+        self.by_map.retain(|_, crowd| !crowd.census.present.is_empty());
         let share = units / self.by_map.len().max(1) as u64;
-        for crowd in self.by_map.values_mut() {
-            crowd.members.sort();
+        for (&id, crowd) in &mut self.by_map {
             crowd.allowance = Allowance::new(share);
-            crowd.open_frame(agents, scene);
+            if let Some(map) = scene.maps.get(id) {
+                crowd.take_census(agents, map, scene);
+            }
         }
     }
 
@@ -105,88 +104,98 @@ impl Crowds {
 }
 
 impl Crowd {
-    fn open_frame(&mut self, agents: &mut Agents, scene: &mut Scene) {
-        self.roster.clear();
-        self.ready.clear();
-        self.wants_round = false;
-        let (mut the_map, mut easing) = (None, Vec::new());
-        self.members.retain(|&(_, entity)| {
-            let Ok((mut walker, part)) = agents.get_mut(entity) else { return false };
-            let Some(map) = walker.find_map(scene) else {
-                walker.stand_still();
-                return false;
-            };
-            the_map = Some(map);
-            walker.keep_in_touch(map, scene);
-            if !walker.route.cell().is_some_and(|cell| map.contains(cell)) {
-                return false;
-            }
-            let can_move = walker.can_move() && (walker.follow.speed > 0.0 || walker.is_steered());
-            if !can_move && walker.route.step().is_some() {
-                halt(&mut walker);
-            }
-            let field = walker.field(scene.fields);
-            let agent = self.roster.enter(
-                None,
-                profile(&walker, part.avoidance, map, field),
-                &walker.route.follower,
-                &part.memory,
-            );
-            if !can_move {
-                walker.stand_still();
-            } else if walker.follow.acceleration.is_some() {
-                easing.push(agent);
-            } else {
-                walker.open_frame(map, field, scene.seconds, None);
-            }
-            if walker.route.step().is_some() {
-                self.moving.push((agent, walker.reach(map, field)));
-            } else if can_move && !(part.memory.is_settled() && is_idle(&walker))
-                || walker.stage().is_some() && !is_idle(&walker)
-            {
-                self.ready.push(agent);
-            }
-            true
-        });
-        let Some(map) = the_map else { return };
+    /// Sees to an agent as far as that concerns no other. Most are in a stride with nobody ahead, and need no more.
+    fn meet(&mut self, walker: &mut WalkerItem, memory: &TrafficMemory, map: &GridMap, scene: &mut Scene) {
+        walker.keep_in_touch(map, scene);
+        if !walker.route.cell().is_some_and(|cell| map.contains(cell)) {
+            return;
+        }
+        let (member, field) = ((walker.route.number, walker.entity), walker.field(scene.fields));
+        let can_move = walker.can_move() && (walker.follow.speed > 0.0 || walker.is_steered());
+        if !can_move {
+            halt(walker);
+        }
+        let index = Some(memory.index).filter(|&index| self.members.get(index) == Some(&member));
+        let current = index.filter(|&index| self.roster.is_current(index, &walker.route.follower));
+        let (census, is_in_stride) = (&mut self.census, walker.route.step().is_some());
+        census.present.push(member);
+        census.has_newcomer |= index.is_none();
 
-        let turned = self.roster.turn_back_from_taken_cells(&mut Lending {
-            agents,
-            members: &self.members,
-            fields: scene.fields,
-        });
-        // Those that ease need to see all the others first.
-        for &agent in easing.iter().chain(&turned) {
-            let Ok((mut walker, _)) = agents.get_mut(self.members[agent].1) else { continue };
-            let field = walker.field(scene.fields);
-            if easing.binary_search(&agent).is_ok() {
-                let next = walker.route.step().and(walker.route.follower.next_stride(map, field.map(|field| &**field)));
+        // An agent that eases off for the one ahead has to see that first.
+        let eases = is_in_stride && walker.follow.acceleration.is_some();
+        if can_move && !eases {
+            walker.open_frame(map, field, scene.seconds, None);
+        }
+        match current {
+            Some(agent) if is_in_stride && !eases && self.roster.limit(agent).is_none() => {
+                let progress = walker.reach(map, field);
+                if move_on(&mut self.roster, agent, walker, progress, map, scene) {
+                    census.to_ask.push(member);
+                }
+            }
+            Some(_) if is_in_stride => census.to_move.push(member),
+            Some(_)
+                if can_move && memory.is_napping(scene.now) && matches!(walker.stage(), Some(Stage::Underway(_))) => {}
+            _ => {
+                census.to_enter.push(member);
+                if is_in_stride {
+                    census.to_move.push(member);
+                } else if !is_idle(walker) || can_move && !memory.is_settled() {
+                    census.to_ask.push(member);
+                }
+            }
+        }
+    }
+
+    /// The rest of the first round, in the order of the agents' numbers.
+    fn take_census(&mut self, agents: &mut Agents, map: &GridMap, scene: &mut Scene) {
+        let mut census = std::mem::take(&mut self.census);
+        let is_anew = census.has_newcomer || census.present.len() != self.members.len();
+        if is_anew {
+            self.roster.clear();
+            census.present.sort();
+            self.members.clone_from(&census.present);
+        }
+        census.to_enter.sort_unstable();
+        for &(_, entity) in if is_anew { &self.members } else { &census.to_enter } {
+            let Ok((walker, mut part)) = agents.get_mut(entity) else { continue };
+            let profile = profile(&walker, part.avoidance, map, walker.field(scene.fields));
+            let index = (!is_anew).then_some(part.memory.index);
+            part.memory.index = self.roster.enter(index, profile, &walker.route.follower, &part.memory);
+        }
+        self.roster.turn_back_from_taken_cells(&mut Lending { agents, members: &self.members, fields: scene.fields });
+
+        census.to_move.sort_unstable();
+        for &(_, entity) in &census.to_move {
+            let Ok((mut walker, part)) = agents.get_mut(entity) else { continue };
+            let (agent, field) = (part.memory.index, walker.field(scene.fields));
+            if walker.follow.acceleration.is_some() {
+                let next = walker.route.follower.next_stride(map, field.map(|field| &**field));
                 let wait = next.map(|next| self.roster.wait_for(agent, next.step.to));
                 let ahead = wait.map(|wait| wait.map_or(Ahead::Taken, |wait| Ahead::FreeIn(wait as f32 / 1e3)));
                 walker.open_frame(map, field, scene.seconds, ahead);
             }
-            if let Ok(index) = self.moving.binary_search_by_key(&agent, |&(agent, _)| agent) {
-                self.moving[index].1 = walker.reach(map, field);
-            }
+            self.moving.push((agent, walker.reach(map, field)));
         }
+        self.ready.clear();
+        self.ready.extend(census.to_ask.iter().filter_map(|member| self.members.binary_search(member).ok()));
         self.advance(agents, map, scene);
         self.wants_round = !self.ready.is_empty();
+
+        [&mut census.present, &mut census.to_enter, &mut census.to_move, &mut census.to_ask]
+            .into_iter()
+            .for_each(Vec::clear);
+        self.census = Census { has_newcomer: false, ..census };
     }
 
     fn advance(&mut self, agents: &mut Agents, map: &GridMap, scene: &mut Scene) {
-        self.moving.iter().for_each(|&(agent, progress)| self.roster.propose(agent, progress));
-        let limits = self.roster.limits();
+        self.roster.resolve_limits(&self.moving);
         for (agent, progress) in self.moving.drain(..) {
             let Ok((mut walker, _)) = agents.get_mut(self.members[agent].1) else { continue };
-            let limit = limits.get(&agent).copied().unwrap_or(Stride::WHOLE);
-            // A body has to be in its new cell before it may let go of the old one.
-            let is_early = walker.is_steered() && walker.route.step().is_some_and(|step| step.to != walker.motion.base);
-            let progress = walker.route.follower.stride.filter(|_| is_early).map_or(progress, |stride| stride.progress);
-            if walker.advance(map, scene, progress, limit, Company::InTraffic) {
+            if move_on(&mut self.roster, agent, &mut walker, progress, map, scene) {
                 self.ready.push(agent);
                 self.wants_round = true;
             }
-            self.roster.propose(agent, walker.route.follower.stride.map_or(Stride::WHOLE, |stride| stride.progress));
         }
     }
 
@@ -274,6 +283,25 @@ impl Crowd {
     }
 }
 
+/// Moves an agent as far toward `progress` as the one ahead lets it. Returns whether it has finished its stride.
+fn move_on(
+    roster: &mut Roster,
+    agent: usize,
+    walker: &mut WalkerItem,
+    progress: u32,
+    map: &GridMap,
+    scene: &mut Scene,
+) -> bool {
+    // A steered body has to be in its new cell before it may let go of the old one.
+    let held =
+        walker.route.follower.stride.filter(|stride| walker.is_steered() && stride.step.to != walker.motion.base);
+    let limit = roster.limit(agent).unwrap_or(Stride::WHOLE);
+    let has_finished =
+        walker.advance(map, scene, held.map_or(progress, |stride| stride.progress), limit, Company::InTraffic);
+    roster.note_progress(agent, walker.route.follower.stride.map_or(Stride::WHOLE, |stride| stride.progress));
+    has_finished
+}
+
 /// Stops an agent in mid-step, so that it holds one cell and not two.
 fn halt(walker: &mut WalkerItem) {
     let is_given_up =
@@ -281,69 +309,8 @@ fn halt(walker: &mut WalkerItem) {
     if let Some(steps) = walker.follow.steps_left.filter(|_| is_given_up) {
         walker.follow.steps_left = Some(steps.saturating_add(1));
     }
-    walker.route.follower.halt();
-}
-
-/// Whether it has no order to carry out, and no cell to go back to.
-fn is_idle(walker: &WalkerItem) -> bool {
-    matches!(walker.stage(), None | Some(Stage::Arrived | Stage::Failed(_))) && walker.route.detour().len() == 0
-}
-
-fn profile(walker: &WalkerItem, avoidance: &Avoidance, map: &GridMap, field: Option<&SharedField>) -> Profile {
-    Profile {
-        number: walker.route.number,
-        layers: avoidance.layers(),
-        at_rest: avoidance.at_rest(),
-        errand: errand(walker, map, field),
-        step_time: step_time(walker),
-        is_steered: walker.is_steered(),
-        patience: (avoidance.patience * 1e3) as Millis,
+    if walker.route.step().is_some() {
+        walker.route.follower.halt();
     }
-}
-
-fn step_time(walker: &WalkerItem) -> Option<Millis> {
-    let (follow, is_in_stride) = (&walker.follow, walker.route.step().is_some());
-    if !is_in_stride && (follow.steps_left == Some(0) || walker.holds_still() || !walker.can_move()) {
-        return None;
-    }
-    let speed = if walker.motion.top_speed > 0.0 { walker.motion.top_speed.min(follow.speed) } else { follow.speed };
-    if speed > 0.0 { Some((1e3 / speed).min(1e7) as Millis) } else { walker.is_steered().then_some(STEERED_STEP) }
-}
-
-fn errand(walker: &WalkerItem, map: &GridMap, field: Option<&SharedField>) -> Errand {
-    let (Some(OrderedItem { request, order, .. }), follower) = (&walker.ordered, &walker.route.follower) else {
-        return Errand::None;
-    };
-    let is_on_way = || follower.stride.is_some() || follower.next_stride(map, field.map(|field| &**field)).is_some();
-    let has_way = follower.path().is_some() || follower.is_on_field();
-    let end = match (order.stage, order.plan.as_ref().map(|plan| plan.query.goal()), follower.path()) {
-        (Stage::Queued(..), ..) if has_way && is_on_way() => return Errand::Exact,
-        (Stage::Underway(Extent::Partial), _, Some(path)) if is_on_way() => path.end(),
-        (Stage::Underway(Extent::Whole), ..) if request.is_exact() => return Errand::Exact,
-        (Stage::Underway(Extent::Whole), _, Some(path)) if path.snapped_goal() => path.end(),
-        (Stage::Underway(Extent::Whole), Some(&Goal::Cell(cell)), _) => cell,
-        (Stage::Underway(Extent::Whole), ..) => return Errand::Exact,
-        _ => return Errand::None,
-    };
-    Errand::Around(end, request.group.map_or(Party::BoundFor(end), Party::Group))
-}
-
-/// Lends the agents of one map to the core.
-struct Lending<'a, 'w, 's> {
-    agents: &'a mut Agents<'w, 's>,
-    members: &'a [(u64, Entity)],
-    fields: &'a Query<'a, 'a, &'static SharedField>,
-}
-
-impl Fleet for Lending<'_, '_, '_> {
-    fn mover(&mut self, index: usize) -> Option<Mover<'_>> {
-        let (walker, part) = self.agents.get_mut(self.members[index].1).ok()?;
-        step_time(&walker)?;
-        let field = walker.field(self.fields).map(|field| &**field);
-        let order = walker.ordered.map(|ordered| &*ordered.order.into_inner());
-        let plan =
-            order.filter(|order| order.stage == Stage::Underway(Extent::Whole)).and_then(|order| order.plan.as_ref());
-        let (follower, memory) = (&mut walker.route.into_inner().follower, &mut **part.memory.into_inner());
-        Some(Mover { follower, memory, field, goal: plan.map(|plan| plan.query.goal()) })
-    }
+    walker.stand_still();
 }

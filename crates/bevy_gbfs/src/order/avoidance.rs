@@ -73,4 +73,9 @@ impl Avoidance {
 }
 
 #[derive(Component, Default, Deref, DerefMut)]
-pub(crate) struct TrafficMemory(Memory);
+pub(crate) struct TrafficMemory {
+    #[deref]
+    pub memory: Memory,
+    /// Its index in the roster that it was last entered in.
+    pub index: usize,
+}

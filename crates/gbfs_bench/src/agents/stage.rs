@@ -21,7 +21,7 @@ pub trait Stage {
     fn waiting(&mut self) -> usize;
 }
 
-fn headless(threads: usize, plugin: impl Plugin) -> App {
+pub fn headless(threads: usize, plugin: impl Plugin) -> App {
     let compute = TaskPoolThreadAssignmentPolicy {
         min_threads: threads,
         max_threads: threads,

@@ -4,10 +4,11 @@ use foldhash::{HashMap, HashSet};
 use glam::IVec2;
 
 use super::{
+    entry::{Entry, enters},
     jam::Jam,
     mover::{Errand, Fleet, Millis, Mover, Party, Rank},
     options::delay,
-    roster::{Entry, Roster, enters},
+    roster::Roster,
 };
 use crate::{
     agent::follower::{Stride, StrideKind},
@@ -56,6 +57,12 @@ pub struct Round<'a> {
     pub(crate) blockers: HashMap<usize, usize>,
     /// For each party that has been asked about, the cells that its members have yet to walk over.
     pub(crate) walks: HashMap<Party, Option<HashSet<IVec2>>>,
+    /// The agents that keep an intent until the round ends.
+    waiting: Vec<usize>,
+    /// The rank of the agent at the head of the present chain of pushes.
+    head: Option<Rank>,
+    /// Whether a big agent has been asked in this round.
+    pub(crate) has_met_big: bool,
     pub(crate) report: Report,
 }
 
@@ -112,7 +119,20 @@ impl<'a> Round<'a> {
         allowance: &'a mut Allowance,
     ) -> Self {
         let (statuses, blockers, walks, report) = Default::default();
-        Self { grid, roster, fleet, now, meter: &mut allowance.0, statuses, blockers, walks, report }
+        Self {
+            grid,
+            roster,
+            fleet,
+            now,
+            meter: &mut allowance.0,
+            statuses,
+            blockers,
+            walks,
+            waiting: Vec::new(),
+            head: None,
+            has_met_big: false,
+            report,
+        }
     }
 
     /// Lets each of the agents that have a step ahead take one if it can. They may push others.
@@ -122,6 +142,7 @@ impl<'a> Round<'a> {
         let mut ranked: Vec<_> = ready.iter().filter_map(|&agent| Some((self.rank(agent)?, agent))).collect();
         ranked.sort_unstable();
         for &(rank, agent) in &ranked {
+            self.head = Some(rank);
             if !self.statuses.contains_key(&agent) && !self.goes_straight_on(agent) {
                 // If a ring turned for an evacuee, it would bring the same agents back into its way.
                 let is_evacuee = self.fleet.mover(agent).is_some_and(|mover| mover.memory.evacuation.is_some());
@@ -133,13 +154,14 @@ impl<'a> Round<'a> {
                 }
             }
         }
-        for &(_, agent) in &ranked {
+        for &(rank, agent) in &ranked {
             if self.roster.entries[agent].stride.is_none() {
                 self.note_holdup(agent);
+                self.let_nap(agent, rank);
             }
         }
-        for &agent in self.statuses.keys() {
-            self.roster.entries[agent].intent = None;
+        for agent in self.waiting {
+            self.roster.set_intent(agent, None);
         }
         self.report
     }
@@ -170,12 +192,14 @@ impl<'a> Round<'a> {
         self.meter.charge(OPEN_UNITS);
         let mover = self.fleet.mover(agent).filter(|mover| mover.memory.evacuation.is_none());
         let Some(stride) = mover.and_then(|mover| mover.planned(self.grid)) else { return false };
-        let is_free = self.obstruction(agent, stride, 0).is_ok_and(|found| found.to_push.is_empty() && !found.waits);
+        let is_free =
+            self.obstruction(agent, stride, 0).is_ok_and(|found| found.to_push.is_empty() && found.awaited.is_none());
         is_free && delay(self.roster, agent, stride) <= 4 && self.start(agent, stride)
     }
 
     fn ask(&mut self, agent: usize, mut push: Push) -> Outcome {
         self.meter.charge(TURN_UNITS);
+        self.has_met_big |= self.roster.entries[agent].is_big();
         self.statuses.insert(agent, Status::Deciding(push.depth));
         let options = self.options(agent, push.pusher);
         let mut options = self.options_as_evacuee(agent, push.pusher, options);
@@ -193,7 +217,10 @@ impl<'a> Round<'a> {
             if outcome >= Outcome::Waits {
                 break;
             }
-            self.roster.entries[agent].intent = None;
+            self.roster.set_intent(agent, None);
+        }
+        if outcome == Outcome::Waits {
+            self.waiting.push(agent);
         }
         self.statuses.insert(agent, Status::Decided(outcome));
         outcome
@@ -213,7 +240,7 @@ impl<'a> Round<'a> {
             true => push.sure_from,
             false => push.depth,
         };
-        let Obstruction { to_push, mut waits } = match self.obstruction(agent, stride, sure_from) {
+        let Obstruction { to_push, awaited } = match self.obstruction(agent, stride, sure_from) {
             Ok(obstruction) => obstruction,
             Err((blocker, outcome)) => {
                 self.blockers.entry(agent).or_insert(blocker);
@@ -223,12 +250,10 @@ impl<'a> Round<'a> {
         if !to_push.is_empty() && push.depth == LONGEST_CHAIN {
             return Outcome::Outranked;
         }
-        if !self.prepare(agent, stride) {
-            return Outcome::Cornered;
-        }
-        self.roster.entries[agent].intent = Some(stride);
-        self.roster.list(agent, taken);
+        self.roster.set_intent(agent, Some(stride));
 
+        let mut waits = awaited.is_some();
+        self.blockers.extend(awaited.map(|awaited| (agent, awaited)));
         let is_sure = to_push.len() == 1 && !waits;
         let depth = push.depth + 1;
         let onward = Push { pusher: Some(agent), depth, sure_from: if is_sure { sure_from } else { depth }, ..push };
@@ -251,7 +276,7 @@ impl<'a> Round<'a> {
     fn obstruction(&self, agent: usize, stride: Stride, sure_from: usize) -> Result<Obstruction, (usize, Outcome)> {
         let own = &self.roster.entries[agent];
         let (body, taken) = (own.body(), own.taken_by(stride));
-        let mut found = Obstruction { to_push: Vec::new(), waits: false };
+        let mut found = Obstruction { to_push: Vec::new(), awaited: None };
         for (index, other) in self.roster.others_in(taken, agent).filter(|(_, other)| own.is_blocked_by(other)) {
             let status = self.statuses.get(&index).copied();
             let is_on_it = enters(body, taken, other.body());
@@ -260,7 +285,9 @@ impl<'a> Round<'a> {
                 (Some(theirs), _) if heads_for(theirs) && status.is_some() => return Err((index, Outcome::Outranked)),
                 (Some(theirs), _) => {
                     let cannot_follow = stride.kind == StrideKind::OutOfWall || other.destination().overlaps(body);
-                    found.waits |= heads_for(theirs) || is_on_it && cannot_follow;
+                    if heads_for(theirs) || is_on_it && cannot_follow {
+                        found.awaited = Some(index);
+                    }
                 }
                 (None, Some(Status::Deciding(depth))) => {
                     let Some(intent) = other.intent else { continue };
@@ -276,6 +303,9 @@ impl<'a> Round<'a> {
                 // Whoever has come first to a goal that they share stays there.
                 (None, _) if own.is_forestalled_by(other) => return Err((index, Outcome::Outranked)),
                 (None, Some(Status::Decided(outcome))) => return Err((index, outcome.min(Outcome::Outranked))),
+                (None, None) if other.nap.is_some_and(|nap| self.now < nap.until && Some(nap.rank) < self.head) => {
+                    return Err((index, Outcome::Outranked));
+                }
                 (None, None) => found.to_push.push(index),
             }
         }
@@ -306,13 +336,6 @@ impl<'a> Round<'a> {
             .map(|(index, _)| index)
     }
 
-    /// Whether the agent can take `stride`: it is the planned one, or its chart leads on from there.
-    fn prepare(&mut self, agent: usize, stride: Stride) -> bool {
-        let Some(mover) = self.fleet.mover(agent) else { return false };
-        mover.follower.next_stride(self.grid, mover.field) == Some(stride)
-            || mover.memory.chart.as_ref().is_some_and(|chart| chart.distance(stride.step.to).is_some())
-    }
-
     fn start(&mut self, agent: usize, stride: Stride) -> bool {
         let Some(mut mover) = self.fleet.mover(agent) else { return false };
         if mover.follower.next_stride(self.grid, mover.field) != Some(stride) {
@@ -323,7 +346,7 @@ impl<'a> Round<'a> {
             {
                 mover.memory.chart = chart;
             } else {
-                // The map has changed under the chart. Others count on this step, so the agent takes it and comes back.
+                // It has no chart that leads on from there. Others count on this step, so the agent takes it and comes back.
                 let back = Step::new(stride.step.to, stride.step.from, Travel::Walk);
                 mover.follower.replace_steps(0, &[stride.step, back]);
             }
@@ -331,7 +354,7 @@ impl<'a> Round<'a> {
         let Mover { follower, memory, field, .. } = mover;
         follower.begin(stride);
         memory.holdup.note_step(follower.remaining_cost(field), self.now);
-        memory.resting_since = None;
+        (memory.resting_since, memory.nap) = (None, None);
         memory.steps_taken = memory.steps_taken.wrapping_add(1);
         memory.chart.take_if(|chart| chart.has_expired(self.now));
         let own = &self.roster.entries[agent];
@@ -350,6 +373,6 @@ impl<'a> Round<'a> {
 struct Obstruction {
     /// The agents that stand on the stride's cells, and have not been asked to move yet.
     to_push: Vec<usize>,
-    /// Whether one that is in the middle of a step has to finish it first.
-    waits: bool,
+    /// One that is in the middle of a step, and has to finish it first.
+    awaited: Option<usize>,
 }

@@ -8,8 +8,9 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use glam::IVec2;
 
 use super::{
+    entry::Entry,
     mover::{Millis, Mover},
-    roster::{Entry, Roster},
+    roster::Roster,
 };
 use crate::{
     engine::target::Target,

@@ -9,10 +9,10 @@ use glam::IVec2;
 
 use super::{
     arbiter::Round,
+    entry::{Entry, Profile},
     manners::AtRest,
     mover::{Errand, Millis, Mover, Party},
     places::{free_places, is_doorway, walk_to_best},
-    roster::{Entry, Profile},
 };
 use crate::{
     geometry::{
@@ -196,6 +196,7 @@ impl Round<'_> {
         let Some(Mover { follower, memory, .. }) = self.fleet.mover(agent) else { return };
         let place = steps.last().map_or(self.roster.entries[agent].cell, |step| step.to);
         (follower.detour, follower.place, memory.chart) = (steps.iter().copied().collect(), Some(place), None);
+        memory.nap = None;
         self.roster.claim(agent, place);
         self.walks.clear();
     }

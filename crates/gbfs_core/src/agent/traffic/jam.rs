@@ -4,8 +4,8 @@ use glam::IVec2;
 
 use super::{
     arbiter::Round,
-    mover::{Errand, Millis, Mover, draw_lot},
-    roster::Profile,
+    entry::Profile,
+    mover::{Errand, Millis, Mover, Nap, Rank, draw_lot},
 };
 use crate::{
     geometry::cost::Cost,
@@ -18,6 +18,8 @@ const OVERDUE: Millis = 1000;
 const MILLING: u64 = 15;
 /// An agent that has moved for this long, and come no nearer, may be going round in a cycle.
 const CYCLE: Millis = 30_000;
+/// An agent that is held up is asked again after this long at the latest.
+const LONGEST_NAP: Millis = 250;
 /// The most agents of a queue that are looked at to learn whether it moves.
 const LONGEST_QUEUE: usize = 32;
 /// The agents that stand within this many cells are walls to a plan for another way.
@@ -28,6 +30,8 @@ const NEARBY: i32 = 16;
 pub(crate) struct Holdup {
     /// Since when it has wanted to move, and could not.
     since: Option<Millis>,
+    /// The number of the agent that was last in its way.
+    blocker: Option<u64>,
     /// The least cost that has remained of its way, and when that was.
     nearest: Option<(Cost, Millis)>,
     /// When it was last found jammed, unless it has come nearer since.
@@ -59,7 +63,7 @@ impl Holdup {
     }
 
     pub fn note_step(&mut self, remaining: Option<Cost>, now: Millis) {
-        self.since = None;
+        (self.since, self.blocker) = (None, None);
         if let Some(remaining) = remaining.filter(|&remaining| self.nearest.is_none_or(|(least, _)| remaining < least))
         {
             (self.nearest, self.jammed_at) = (Some((remaining, now)), None);
@@ -87,6 +91,7 @@ impl Round<'_> {
         let Profile { patience, errand, .. } = self.roster.entries[agent].profile;
         let Some(Mover { memory, .. }) = self.fleet.mover(agent) else { return };
         memory.holdup.since.get_or_insert(now);
+        memory.holdup.blocker = blocker.map(|blocker| self.roster.entries[blocker].profile.number);
         let holdup = memory.holdup;
         let is_milling =
             holdup.nearest.is_some_and(|(_, at)| now - at >= MILLING.saturating_mul(patience.max(OVERDUE)));
@@ -108,10 +113,33 @@ impl Round<'_> {
         self.report.jams.push(Jam { agent, blocker, is_new: holdup.jammed_at.is_none(), crowd });
     }
 
+    /// Lets an agent that is held up go unasked until the one at the head of its queue has finished its step.
+    pub(crate) fn let_nap(&mut self, agent: usize, rank: Rank) {
+        let (now, entries) = (self.now, &self.roster.entries);
+        let step_time = entries[agent].profile.step_time.unwrap_or(0).min(LONGEST_NAP);
+        let mut queue =
+            std::iter::successors(Some(agent), |agent| self.blockers.get(agent).copied()).take(LONGEST_QUEUE);
+        let wait = queue.find_map(|other| match &entries[other] {
+            // It needs several cells at once, and has to keep each as it comes free.
+            entry if entry.is_big() => Some(0),
+            entry if entry.stride.is_some() => Some(entry.time_left()),
+            entry => entry.nap.map(|nap| nap.until.saturating_sub(now)).filter(|&wait| wait > 0),
+        });
+        // A little less, since times are rounded.
+        let nap = Some(Nap { until: now + wait.unwrap_or(step_time).min(step_time).saturating_sub(2), rank });
+        if let Some(mover) = self.fleet.mover(agent) {
+            (mover.memory.nap, self.roster.entries[agent].nap) = (nap, nap);
+        }
+    }
+
     /// Whether `first`, or anyone that it waits for, has moved within the last `span`.
     fn queue_moves(&mut self, first: usize, span: Millis) -> bool {
-        let queue = std::iter::successors(Some(first), |agent| self.blockers.get(agent).copied());
-        queue.take(LONGEST_QUEUE).any(|agent| {
+        let mut next = Some(first);
+        (0..LONGEST_QUEUE).any(|_| {
+            let Some(agent) = next else { return false };
+            // One that naps has not been asked in this round, but has noted whom it waits for.
+            let noted = || self.roster.index_of(self.fleet.mover(agent)?.memory.holdup.blocker?);
+            next = self.blockers.get(&agent).copied().or_else(noted);
             let entry = &self.roster.entries[agent];
             let is_fresh = |mover: Mover| !mover.memory.holdup.has_lasted(span / 2, self.now);
             entry.stride.is_some() || !entry.is_at_rest() && self.fleet.mover(agent).is_some_and(is_fresh)

@@ -77,6 +77,7 @@ pub struct Memory {
     pub(crate) evacuation: Option<Evacuation>,
     /// When to look again for room to pass, after a look that found none.
     pub(crate) next_evacuation: Millis,
+    pub(crate) nap: Option<Nap>,
     pub(crate) loan: Option<Loan>,
     /// Whether it walks through its friends.
     pub(crate) is_squeezing: bool,
@@ -87,6 +88,11 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// Whether the agent is held up by one that will not have moved on by `now`, and so need not be asked.
+    pub fn is_napping(&self, now: Millis) -> bool {
+        self.nap.is_some_and(|nap| now < nap.until)
+    }
+
     /// Whether traffic knows that the agent rests, and has no business with it unless it gets steps to take.
     pub fn is_settled(&self) -> bool {
         self.resting_since.is_some() && self.evacuation.is_none()
@@ -94,7 +100,7 @@ impl Memory {
 
     /// Call when the agent is given another way.
     pub fn forget_way(&mut self) {
-        (self.chart, self.next_look) = (None, 0);
+        (self.chart, self.nap, self.next_look) = (None, None, 0);
     }
 
     /// Call when the agent is bound for another goal. It keeps its priority, unless it has come to rest in between.
@@ -122,12 +128,20 @@ impl Memory {
         self.in_corridor_since = is_in_corridor.then(|| self.in_corridor_since.unwrap_or(now));
         self.is_neglected |= now - self.holdup.came_nearer_at().unwrap_or(set_out_at).max(set_out_at) >= NEGLECT;
         let (precedence, since) = match self.in_corridor_since {
-            _ if self.is_neglected => (Precedence::Neglected, set_out_at),
+            Some(since) if self.is_neglected => (Precedence::NeglectedInCorridor, since),
+            None if self.is_neglected => (Precedence::Neglected, set_out_at),
             Some(since) => (Precedence::InCorridor, since),
             None => (Precedence::Usual, set_out_at),
         };
         Rank { precedence, since, lot: draw_lot(number, set_out_at) }
     }
+}
+
+/// A wait in which an agent is not asked. It keeps its rank, so only those above that may push it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Nap {
+    pub until: Millis,
+    pub rank: Rank,
 }
 
 /// Who chooses first: the lowest.
@@ -141,6 +155,8 @@ pub(crate) struct Rank {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Precedence {
+    /// It is both of the next two.
+    NeglectedInCorridor,
     /// It has come no nearer for a long time, and goes first until it arrives. So none is starved.
     Neglected,
     /// It is in a passage that only one fits through. To push it back would undo a long walk.

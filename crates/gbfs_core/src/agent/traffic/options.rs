@@ -3,8 +3,9 @@
 use super::{
     arbiter::Round,
     chart::{Surveyor, toll},
+    entry::{Entry, enters},
     mover::{Errand, Mover, draw_lot},
-    roster::{Entry, Roster, enters},
+    roster::Roster,
 };
 use crate::{
     agent::follower::{Stride, StrideKind},

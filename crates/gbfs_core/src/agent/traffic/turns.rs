@@ -4,10 +4,11 @@ use glam::IVec2;
 
 use super::{
     arbiter::{Allowance, Round},
+    entry::Profile,
     jam::{Jam, around_crowd},
     manners::{AtRest, TrafficLayers},
     mover::{Errand, Fleet, Memory, Millis, Mover, Party},
-    roster::{Profile, Roster},
+    roster::Roster,
 };
 use crate::{
     agent::follower::Follower,

@@ -9,9 +9,9 @@ use glam::IVec2;
 
 use super::{
     arbiter::Round,
+    entry::Entry,
     mover::{Millis, Mover, Rank},
     options::SHOWN_STEPS,
-    roster::Entry,
 };
 use crate::{
     agent::follower::{Stride, StrideKind},
@@ -31,10 +31,9 @@ pub(crate) struct Loan {
 impl Round<'_> {
     /// Call when `agent` could not move. Returns whether the one in its way is bound the same way, and has its rank now.
     pub(crate) fn lend_rank(&mut self, agent: usize, rank: Rank) -> bool {
-        let Some(&blocker) = self.blockers.get(&agent) else { return false };
+        let Some(&blocker) = self.blockers.get(&agent).filter(|_| self.has_met_big) else { return false };
         let [own, theirs] = [agent, blocker].map(|agent| self.bearing(agent));
-        let is_big = |agent: usize| self.roster.entries[agent].is_big();
-        if own.dot(theirs) <= 0 || !self.statuses.keys().copied().any(is_big) {
+        if own.dot(theirs) <= 0 {
             return false;
         }
         let (rank, now) = (rank.just_above(), self.now);
@@ -55,7 +54,7 @@ impl Round<'_> {
     /// Whether a stride calls for shoving: a big agent is involved, and all in the way can take the same step.
     pub(crate) fn can_shove(&mut self, agent: usize, stride: Stride) -> bool {
         let along = stride.step.to - stride.step.from;
-        if stride.kind != StrideKind::Along || stride.step.travel != Travel::Walk {
+        if !self.roster.has_big_agents || stride.kind != StrideKind::Along || stride.step.travel != Travel::Walk {
             return false;
         }
         let (mut shoved, mut waiting) = (HashSet::from_iter([agent]), vec![agent]);

@@ -1,0 +1,156 @@
+//! Yielding agents in a headless app: whether all arrive, how fast, and what that costs.
+
+mod arena;
+
+use std::{collections::BTreeMap, path::Path};
+
+use bevy::prelude::*;
+use bevy_gbfs::prelude::*;
+use rand::{RngExt, seq::SliceRandom};
+
+use self::arena::{Arena, Company, FRAMES_A_SECOND};
+use crate::{
+    Error,
+    agents::stage_map,
+    generate::{self, seeded, walled},
+    maps::{self, BenchMap},
+    measure::{mean, median, percentile, timed},
+    table::{figure, heading, row, times},
+};
+
+/// In cells a second.
+const SPEED: f32 = 4.0;
+const MINUTE: usize = 60 * FRAMES_A_SECOND;
+/// How many agents the maps of the public benchmark get. Any other map gets one for each eight cells of floor.
+const COUNTS: [(&str, usize); 8] = [
+    ("den312d", 300),
+    ("empty-32-32", 300),
+    ("maze-32-32-4", 100),
+    ("random-32-32-10", 200),
+    ("random-64-64-20", 400),
+    ("room-32-32-4", 100),
+    ("room-64-64-8", 200),
+    ("warehouse-10-20-10-2-1", 200),
+];
+const MOST_AGENTS: usize = 400;
+
+pub fn run(folder: Option<&Path>) -> Result<(), Error> {
+    let maps = folder.map_or_else(|| Ok(generate::traffic_maps()), |folder| maps::read(folder, usize::MAX))?;
+    heading("Traffic, 4-way", &["map", "agents", "arrive", "time over alone", "flow in the fifth minute"]);
+    let mut figures = Vec::new();
+    for map in &maps {
+        eprintln!("Traffic: {}", map.name);
+        let floor = map.grid.bounds().cells().filter(|&cell| map.grid.is_open(cell)).count();
+        let listed = COUNTS.iter().find(|(name, _)| *name == map.name).map(|&(_, count)| count);
+        let count = listed.unwrap_or((floor / 8).min(MOST_AGENTS)).min(map.queries.len() * 3 / 4);
+
+        let (together, alone) =
+            (first_arrivals(map, count, Company::Yielding)?, first_arrivals(map, count, Company::Alone)?);
+        // One that never arrives counts as eight times the longest walk.
+        let never = 8 * alone.iter().flatten().max().unwrap_or(&0);
+        let total = |frames: &[Option<usize>]| frames.iter().map(|frame| frame.unwrap_or(never)).sum::<usize>() as f64;
+        let time = total(&together) / total(&alone);
+        let flow = 100.0 * fifth_minute(map, count, Company::Yielding)? / fifth_minute(map, count, Company::Alone)?;
+        let arrived = together.iter().flatten().count();
+        row(&map.name, &[count.to_string(), arrived.to_string(), format!("{time:.2}"), format!("{flow:.0}%")]);
+        figures.push([time, flow]);
+    }
+    let [time, flow] = [0, 1].map(|column| mean(figures.iter().map(|figures| figures[column])));
+    row("mean", &[String::new(), String::new(), format!("{time:.2}"), format!("{flow:.0}%")]);
+
+    heading(
+        "Traffic: 300 of sizes 1 to 3 and mixed speeds, head-on through a gap 6 wide",
+        &["rule", "arrive", "last arrival, s"],
+    );
+    for rule in [Diagonals::Strict, Diagonals::Never] {
+        let frames = through_gap(rule)?;
+        let last = frames.iter().flatten().max().map_or(f64::NAN, |&frame| frame as f64 / FRAMES_A_SECOND as f64);
+        row(&rule.to_string(), &[frames.iter().flatten().count().to_string(), figure(last)]);
+    }
+    Ok(())
+}
+
+pub fn run_cost(maps: &[BenchMap]) -> Result<(), Error> {
+    let map = stage_map(maps)?;
+    heading(
+        &format!("Traffic: a frame of 10,000 agents on {}", map.name),
+        &["agents", "median ms", "p99 ms", "over no avoidance"],
+    );
+    let [alone, together] = frame_times(map);
+    for (name, frames) in [("no avoidance", &alone), ("yielding", &together)] {
+        let ratio = median(frames.iter().zip(&alone).map(|(own, alone)| own / alone));
+        row(
+            name,
+            &[figure(median(frames.iter().copied())), figure(percentile(frames.iter().copied(), 0.99)), times(ratio)],
+        );
+    }
+    Ok(())
+}
+
+fn set_out(map: &BenchMap, count: usize, company: Company) -> Arena {
+    let mut arena = Arena::new(map.grid.clone().with_diagonals(Diagonals::Never), company);
+    map.queries[..count].iter().for_each(|query| arena.spawn(query.start, 1, SPEED, query.goal));
+    arena
+}
+
+/// For each agent, the frame in which it arrived on its own goal.
+fn first_arrivals(map: &BenchMap, count: usize, company: Company) -> Result<Vec<Option<usize>>, Error> {
+    set_out(map, count, company).until_all_arrive(10 * MINUTE)
+}
+
+/// The arrivals in the fifth minute, when each arrival gets the scenario's next goal that nobody has.
+fn fifth_minute(map: &BenchMap, count: usize, company: Company) -> Result<f64, Error> {
+    let mut arena = set_out(map, count, company);
+    let mut goals = map.queries.iter().map(|query| query.goal).cycle().skip(count).take(100 * MINUTE);
+    let mut arrivals = 0.0;
+    for frame in 0..5 * MINUTE {
+        for agent in arena.checked_frame()? {
+            arrivals += f64::from(frame >= 4 * MINUTE && arena.is_on_goal(agent));
+            let goal = goals.find(|goal| !arena.goals().contains(goal)).ok_or("the scenario has too few goals")?;
+            arena.send(agent, goal);
+        }
+    }
+    Ok(arrivals)
+}
+
+/// Each agent is bound for its mirror image.
+fn through_gap(rule: Diagonals) -> Result<Vec<Option<usize>>, Error> {
+    let size = ivec2(121, 60);
+    let grid = walled(size, |cell| cell.x == size.x / 2 && !(27..33).contains(&cell.y)).with_diagonals(rule);
+    let (mut arena, mut rng) = (Arena::new(grid, Company::Yielding), seeded());
+    for slot in CellRect::new(IVec2::ZERO, ivec2(9, 14)).cells() {
+        let side = rng.random_range(1..=3);
+        let ends = [slot * 4, (slot * 4).with_x(size.x - slot.x * 4 - side)];
+        for [start, goal] in [ends, [ends[1], ends[0]]] {
+            arena.spawn(start, side as u32, rng.random_range(2.0..6.0), goal);
+        }
+    }
+    arena.until_all_arrive(20 * MINUTE)
+}
+
+/// The milliseconds of each frame of half a minute, without and with avoidance. The two apps take turns.
+fn frame_times(map: &BenchMap) -> [Vec<f64>; 2] {
+    let mut regions = BTreeMap::<_, Vec<_>>::new();
+    map.grid.bounds().cells().for_each(|cell| regions.entry(map.grid.region(cell)).or_default().push(cell));
+    regions.remove(&None);
+    let mut floor = regions.into_values().max_by_key(Vec::len).unwrap_or_default();
+    floor.shuffle(&mut seeded());
+    let count = 10_000.min(floor.len() / 3);
+
+    let mut arenas = [Company::Alone, Company::Yielding].map(|company| {
+        let mut arena = Arena::new(map.grid.clone(), company);
+        floor[..count].iter().zip(&floor[count..]).for_each(|(&start, &goal)| arena.spawn(start, 1, SPEED, goal));
+        (arena, floor.iter().cycle().skip(2 * count), Vec::new())
+    });
+    for _ in 0..35 {
+        for (arena, goals, frames) in &mut arenas {
+            for _ in 0..FRAMES_A_SECOND {
+                let (arrived, micros) = timed(|| arena.frame());
+                frames.push(micros / 1e3);
+                arrived.into_iter().zip(&mut *goals).for_each(|(agent, &goal)| arena.send(agent, goal));
+            }
+        }
+    }
+    // In the first seconds, the budget goes to the first paths.
+    arenas.map(|(.., mut frames)| frames.split_off(5 * FRAMES_A_SECOND))
+}

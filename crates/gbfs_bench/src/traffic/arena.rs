@@ -1,0 +1,131 @@
+//! A headless app with agents, and a checker that sees only their `Transform`s.
+
+use std::collections::{HashMap, HashSet};
+
+use bevy::prelude::*;
+use bevy_gbfs::prelude::*;
+
+use crate::{Error, agents::stage::headless};
+
+pub const FRAMES_A_SECOND: usize = 60;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Company {
+    /// Agents walk through each other.
+    Alone,
+    Yielding,
+}
+
+/// Agents are named by the order in which they were spawned.
+pub struct Arena {
+    app: App,
+    company: Company,
+    agents: Vec<(Entity, Unit)>,
+    goals: Vec<IVec2>,
+    /// Who covered which cell in the last checked frame.
+    holders: HashMap<IVec2, usize>,
+}
+
+#[derive(Component)]
+struct Index(usize);
+
+#[derive(Resource, Default)]
+struct Arrivals(Vec<usize>);
+
+impl Arena {
+    pub fn new(grid: Grid, company: Company) -> Self {
+        let mut app = headless(2, GbfsPlugin::default());
+        app.insert_resource(GridMap::from(grid).with_layout(GridLayout::xy_up(1.0))).init_resource::<Arrivals>();
+        app.add_observer(|on: On<Arrived>, indices: Query<&Index>, mut arrivals: ResMut<Arrivals>| {
+            arrivals.0.extend(indices.get(on.entity).map(|index| index.0));
+        });
+        // The first update only starts the clock.
+        app.update();
+        Self { app, company, agents: Vec::new(), goals: Vec::new(), holders: HashMap::new() }
+    }
+
+    pub fn spawn(&mut self, anchor: IVec2, size: u32, speed: f32, goal: IVec2) {
+        let (unit, index) = (Unit::of_size(size), Index(self.agents.len()));
+        let start = Transform::from_translation(self.map().anchor_to_world(anchor, &unit));
+        let mut agent = self.app.world_mut().spawn((
+            index,
+            start,
+            PathUnit(unit.clone()),
+            FollowPath::at_speed(speed),
+            PathRequest::to(goal),
+        ));
+        if self.company == Company::Yielding {
+            agent.insert(Avoidance::yielding());
+        }
+        self.agents.push((agent.id(), unit));
+        self.goals.push(goal);
+    }
+
+    pub fn send(&mut self, agent: usize, goal: IVec2) {
+        self.goals[agent] = goal;
+        self.app.world_mut().entity_mut(self.agents[agent].0).insert(PathRequest::to(goal));
+    }
+
+    pub fn goals(&self) -> &[IVec2] {
+        &self.goals
+    }
+
+    pub fn is_on_goal(&self, agent: usize) -> bool {
+        self.body(agent).min() == self.goals[agent]
+    }
+
+    fn map(&self) -> &GridMap {
+        self.app.world().resource()
+    }
+
+    fn body(&self, agent: usize) -> CellRect {
+        let (entity, unit) = &self.agents[agent];
+        let middle =
+            self.app.world().get::<Transform>(*entity).map_or(Vec2::NAN, |transform| transform.translation.xy());
+        unit.footprint((middle - (unit.size() - 1) as f32 / 2.0).floor().as_ivec2())
+    }
+
+    /// Runs a frame, and returns who has arrived in it.
+    pub fn frame(&mut self) -> Vec<usize> {
+        self.app.update();
+        std::mem::take(&mut self.app.world_mut().resource_mut::<Arrivals>().0)
+    }
+
+    /// The same, and an error if an agent with avoidance is in a wall, or has shared or swapped a cell.
+    pub fn checked_frame(&mut self) -> Result<Vec<usize>, Error> {
+        let arrived = self.frame();
+        if self.company == Company::Alone {
+            return Ok(arrived);
+        }
+        let (mut holders, mut taken_over) = (HashMap::with_capacity(self.holders.len()), HashSet::new());
+        for (cell, agent) in
+            (0..self.agents.len()).flat_map(|agent| self.body(agent).cells().map(move |cell| (cell, agent)))
+        {
+            if !self.map().is_open(cell) || holders.insert(cell, agent).is_some() {
+                return Err(format!("agent {agent} is in a wall or on another, at {cell}").into());
+            }
+            if let Some(&other) = self.holders.get(&cell).filter(|&&other| other != agent) {
+                taken_over.insert((agent, other));
+                if taken_over.contains(&(other, agent)) {
+                    return Err(format!("agents {agent} and {other} swap cells, at {cell}").into());
+                }
+            }
+        }
+        self.holders = holders;
+        Ok(arrived)
+    }
+
+    /// For each agent, the frame in which it arrived on its own goal.
+    pub fn until_all_arrive(mut self, most_frames: usize) -> Result<Vec<Option<usize>>, Error> {
+        let mut arrivals = vec![None; self.agents.len()];
+        for frame in 1..=most_frames {
+            for agent in self.checked_frame()?.into_iter().filter(|&agent| self.is_on_goal(agent)) {
+                arrivals[agent] = Some(frame);
+            }
+            if arrivals.iter().all(Option::is_some) {
+                break;
+            }
+        }
+        Ok(arrivals)
+    }
+}
