@@ -1,33 +1,28 @@
-//! An RTS on the XZ plane: box selection, group orders, and tanks that are too big for the narrow gate.
+//! An RTS on the XZ plane: 200 units, box selection, formations, and tanks that are too big for the narrow gate.
 
 mod shared;
 
 use bevy::{core_pipeline::tonemapping::Tonemapping, prelude::*};
-use bevy_gbfs::prelude::*;
+use bevy_gbfs::{Formation, prelude::*};
 use shared::{BLUE, Cursor, ORANGE, YELLOW};
 
-const LEVEL: &str = "
-    ...............#................
-    ...............#................
-    ................................
-    ................................
-    ................................
-    ...............#......###.......
-    ...............#......###.......
-    ...............#................
-    ...............#................
-    ...............#................
-    ................................
-    ...............#................
-    ...............#................
-    ...##..........#........##......
-    ...##..........#........##......
-    ...............#................
-    ...............#................
-    ...............#................";
+const FORMATIONS: [(KeyCode, Formation); 4] = [
+    (KeyCode::Digit1, Formation::Box),
+    (KeyCode::Digit2, Formation::Line),
+    (KeyCode::Digit3, Formation::Blob),
+    (KeyCode::Digit4, Formation::Keep),
+];
 
-#[derive(Component, Deref)]
-struct Troop(Unit);
+/// A wall with a wide and a narrow gate, and some rocks.
+fn level() -> Result<Grid> {
+    let mut grid = Grid::new(64, 36)?;
+    let walls =
+        [((30, 0), (30, 7)), ((30, 14), (30, 24)), ((30, 26), (30, 35)), ((52, 4), (55, 6)), ((40, 29), (43, 31))];
+    for (from, to) in walls {
+        grid.fill(CellRect::new(from.into(), to.into()), Tile::Wall)?;
+    }
+    Ok(grid)
+}
 
 #[derive(Component)]
 struct Selected;
@@ -38,7 +33,7 @@ struct SelectionBox;
 fn main() -> Result {
     shared::windowed_app("bevy_gbfs: RTS")
         .add_plugins(GbfsPlugin::default())
-        .insert_resource(GridMap::from_ascii(LEVEL)?.with_layout(GridLayout::xz(1.0)).centered())
+        .insert_resource(GridMap::from(level()?).with_layout(GridLayout::xz(1.0)).centered())
         .add_systems(Startup, spawn)
         .add_systems(Update, ((select, order).before(GbfsSystems::Prepare), draw_selection.after(GbfsSystems::Follow)))
         .add_observer(|arrived: On<Arrived>| info!("arrived at {}", arrived.cell))
@@ -55,11 +50,13 @@ fn spawn(
     commands.spawn((
         Camera3d::default(),
         Tonemapping::None,
-        Transform::from_xyz(0.0, 23.0, 17.0).looking_at(Vec3::Z, Vec3::Y),
+        Transform::from_xyz(0.0, 47.0, 31.0).looking_at(Vec3::Z * 2.0, Vec3::Y),
     ));
     let sun = DirectionalLight { illuminance: 4000.0, shadow_maps_enabled: true, ..default() };
     commands.spawn((sun, Transform::from_xyz(-4.0, 9.0, 5.0).looking_at(Vec3::ZERO, Vec3::Y)));
-    commands.spawn(shared::caption("Drag to select, right click to send. Tanks need the wide gate."));
+    commands.spawn(shared::caption(
+        "Drag to select, right click to send. Tanks need the wide gate.\n1 box, 2 line, 3 blob, 4 keep the shape.",
+    ));
     commands.spawn((SelectionBox, Node::default(), BackgroundColor(YELLOW.with_alpha(0.08))));
 
     let mut block = |size: Vec3, colour: Color| {
@@ -73,8 +70,8 @@ fn spawn(
         commands.spawn((wall.clone(), Transform::from_translation(map.cell_to_world(cell))));
     }
 
-    let soldiers = CellRect::new(ivec2(6, 8), ivec2(9, 11)).cells().map(|cell| (cell, 1, 5.0, ORANGE));
-    let tanks = [ivec2(2, 6), ivec2(2, 9)].map(|cell| (cell, 2, 3.5, BLUE));
+    let soldiers = CellRect::new(ivec2(9, 10), ivec2(20, 25)).cells().map(|cell| (cell, 1, 5.0, ORANGE));
+    let tanks = (0..8).map(|row| (ivec2(4, 6 + 3 * row), 2, 4.0, BLUE));
     for (anchor, size, speed, colour) in soldiers.chain(tanks) {
         let (unit, scale) = (Unit::of_size(size), size as f32);
         commands.spawn((
@@ -90,18 +87,20 @@ fn spawn(
                     Transform::from_xyz(0.0, 0.3 * scale, -0.3 * scale)
                 ),
             ],
-            // An order to stay tells the others how much room it takes.
-            PathRequest::to(anchor).with_unit(unit.clone()),
-            FollowPath::at_speed(speed).facing(Dir3::NEG_Z),
-            Avoidance::default(),
-            Troop(unit),
+            PathUnit(unit),
+            FollowPath::at_speed(speed)
+                .facing(Dir3::NEG_Z)
+                .with_turn_rate(14.0 / scale)
+                .with_acceleration(20.0)
+                .rounding_corners(),
+            Avoidance::yielding(),
         ));
     }
 }
 
 fn select(
     mut commands: Commands,
-    troops: Query<(Entity, &Transform), With<Troop>>,
+    troops: Query<(Entity, &Transform), With<PathUnit>>,
     mut selection_box: Single<&mut Node, With<SelectionBox>>,
     mut first_corner: Local<Vec2>,
     cursor: Cursor,
@@ -132,39 +131,23 @@ fn select(
     }
 }
 
-/// All get the same goal. Avoidance spreads them around it as they arrive.
-fn order(mut commands: Commands, selected: Query<(Entity, &Troop), With<Selected>>, map: Res<GridMap>, cursor: Cursor) {
-    let Some(cell) = cursor.clicked_cell(&map, MouseButton::Right) else { return };
-    for (troop, unit) in &selected {
-        let request = PathRequest::to(cell)
-            .with_unit(unit.0.clone())
-            .with_search(Search::Bounded(1.1))
-            .with_snap()
-            .with_smoothing();
-        commands.entity(troop).insert(request);
+fn order(
+    mut commands: Commands,
+    selected: Query<Entity, With<Selected>>,
+    map: Res<GridMap>,
+    keys: Res<ButtonInput<KeyCode>>,
+    mut chosen: Local<usize>,
+    cursor: Cursor,
+) {
+    *chosen = FORMATIONS.iter().position(|(key, _)| keys.just_pressed(*key)).unwrap_or(*chosen);
+    if let Some(cell) = cursor.clicked_cell(&map, MouseButton::Right) {
+        commands.spawn(GroupOrder::new(selected, cell).in_formation(FORMATIONS[*chosen].1).at_slowest_pace());
     }
 }
 
-fn draw_selection(
-    selected: Query<(&Transform, &Troop, &Route), With<Selected>>,
-    map: Res<GridMap>,
-    mut gizmos: Gizmos,
-) {
-    let lift = Vec3::Y * 0.03;
-    for (transform, unit, route) in &selected {
-        let feet = transform.translation.with_y(0.0) + lift;
-        gizmos.circle(
-            Isometry3d::new(feet, Quat::from_rotation_arc(Vec3::Z, Vec3::Y)),
-            0.5 * unit.size() as f32,
-            YELLOW,
-        );
-        if let Some(path) = route.path().filter(|_| route.step().is_some()) {
-            let ahead = route
-                .cursor()
-                .waypoints_ahead(path)
-                .iter()
-                .map(|waypoint| map.anchor_to_world(waypoint.cell, unit) + lift);
-            gizmos.linestrip(std::iter::once(feet).chain(ahead), YELLOW.with_alpha(0.15));
-        }
+fn draw_selection(selected: Query<(&Transform, &PathUnit), With<Selected>>, mut gizmos: Gizmos) {
+    for (transform, unit) in &selected {
+        let feet = Isometry3d::new(transform.translation.with_y(0.03), Quat::from_rotation_arc(Vec3::Z, Vec3::Y));
+        gizmos.circle(feet, 0.5 * unit.size() as f32, YELLOW.with_alpha(0.5)).resolution(12);
     }
 }

@@ -71,18 +71,14 @@ pub fn run(folder: Option<&Path>) -> Result<(), Error> {
 }
 
 pub fn run_cost(maps: &[BenchMap]) -> Result<(), Error> {
-    let map = stage_map(maps)?;
-    heading(
-        &format!("Traffic: a frame of 10,000 agents on {}", map.name),
-        &["agents", "median ms", "p99 ms", "over no avoidance"],
-    );
-    let [alone, together] = frame_times(map);
-    for (name, frames) in [("no avoidance", &alone), ("yielding", &together)] {
-        let ratio = median(frames.iter().zip(&alone).map(|(own, alone)| own / alone));
-        row(
-            name,
-            &[figure(median(frames.iter().copied())), figure(percentile(frames.iter().copied(), 0.99)), times(ratio)],
-        );
+    let columns = ["map", "no avoidance: median ms", "yielding: median ms", "p99", "over no avoidance", "held up"];
+    heading("Traffic: a frame of 10,000 agents", &columns);
+    let (game, open) = (stage_map(maps)?, walled(IVec2::splat(512), |_| false));
+    for (name, grid) in [(game.name.as_str(), &game.grid), ("open ground", &open)] {
+        let ([alone, together], held) = frame_times(grid);
+        let ratio = median(together.iter().zip(&alone).map(|(own, alone)| own / alone));
+        let [alone, usual, slow] = [median(alone), median(together.clone()), percentile(together, 0.99)].map(figure);
+        row(name, &[alone, usual, slow, times(ratio), format!("{:.0}%", 100.0 * held)]);
     }
     Ok(())
 }
@@ -128,17 +124,18 @@ fn through_gap(rule: Diagonals) -> Result<Vec<Option<usize>>, Error> {
     arena.until_all_arrive(20 * MINUTE)
 }
 
-/// The milliseconds of each frame of half a minute, without and with avoidance. The two apps take turns.
-fn frame_times(map: &BenchMap) -> [Vec<f64>; 2] {
+/// The milliseconds of each frame of half a minute, without and with avoidance, and the share of agents that are held
+/// up at its end. The two apps take turns.
+fn frame_times(grid: &Grid) -> ([Vec<f64>; 2], f64) {
     let mut regions = BTreeMap::<_, Vec<_>>::new();
-    map.grid.bounds().cells().for_each(|cell| regions.entry(map.grid.region(cell)).or_default().push(cell));
+    grid.bounds().cells().for_each(|cell| regions.entry(grid.region(cell)).or_default().push(cell));
     regions.remove(&None);
     let mut floor = regions.into_values().max_by_key(Vec::len).unwrap_or_default();
     floor.shuffle(&mut seeded());
     let count = 10_000.min(floor.len() / 3);
 
     let mut arenas = [Company::Alone, Company::Yielding].map(|company| {
-        let mut arena = Arena::new(map.grid.clone(), company);
+        let mut arena = Arena::new(grid.clone(), company);
         floor[..count].iter().zip(&floor[count..]).for_each(|(&start, &goal)| arena.spawn(start, 1, SPEED, goal));
         (arena, floor.iter().cycle().skip(2 * count), Vec::new())
     });
@@ -151,6 +148,7 @@ fn frame_times(map: &BenchMap) -> [Vec<f64>; 2] {
             }
         }
     }
+    let held = arenas[1].0.standing() as f64 / count as f64;
     // In the first seconds, the budget goes to the first paths.
-    arenas.map(|(.., mut frames)| frames.split_off(5 * FRAMES_A_SECOND))
+    (arenas.map(|(.., mut frames)| frames.split_off(5 * FRAMES_A_SECOND)), held)
 }

@@ -74,6 +74,11 @@ impl Arena {
         self.body(agent).min() == self.goals[agent]
     }
 
+    /// How many agents are not in a step.
+    pub fn standing(&self) -> usize {
+        self.agents.iter().filter(|(entity, _)| self.app.world().get::<Route>(*entity).and_then(Route::step).is_none()).count()
+    }
+
     fn map(&self) -> &GridMap {
         self.app.world().resource()
     }
