@@ -31,6 +31,8 @@
 //! | block cells with an entity | [`Obstacle`] |
 //! | send many agents to one goal | [`SharedField`] |
 //! | keep agents out of each other's cells | [`Avoidance`] |
+//! | send a selection in formation | [`GroupOrder`] |
+//! | give an entity a size or a mask | [`PathUnit`] |
 //! | have several maps | [`LocalMap`] and [`OnMap`] |
 //!
 //! # Features
@@ -50,8 +52,10 @@
 //! - **It fails as `OutOfBounds` or `StartBlocked`.** The start is the entity's own position. Draw the
 //!   map with the feature `debug` to see where its cells lie, and move them with [`GridMap::with_layout`].
 //! - **The path is found, but nothing moves.** Add a [`FollowPath`].
-//! - **The path takes a needless detour.** That is the price of a greedy search. Ask for
-//!   [`Search::Optimal`], or turn on [`GbfsPlugin::with_guide`].
+//! - **The path takes a needless detour.** The default search may be up to a quarter too long. Ask for
+//!   [`Search::Optimal`].
+//! - **An agent is [`Blocked`] by one that stands.** Give the other [`Avoidance::yielding`], and a [`FollowPath`] with a
+//!   speed.
 
 #[cfg(feature = "asset")]
 mod asset;

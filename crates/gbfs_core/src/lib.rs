@@ -9,7 +9,8 @@
 //! | whether there can be one | [`Grid::connected`], [`Grid::would_disconnect`] |
 //! | where a unit can move this turn | [`Grid::move_range`] |
 //! | the way to one goal from everywhere | [`Grid::distance_field`] |
-//! | where a group can stand | [`Grid::cells_near`] |
+//! | where a group can stand | [`Grid::cells_near`], [`Grid::form_up`] |
+//! | how a crowd moves this turn | [`Traffic`] |
 //! | what can be seen | [`Grid::line_of_sight`] |
 //!
 //! ```

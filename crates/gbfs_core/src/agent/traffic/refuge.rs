@@ -31,7 +31,7 @@ const IDLE_STEPS: u64 = 6;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Evacuation {
     /// The number of the agent that it makes way for.
-    pub favoured: u64,
+    favoured: u64,
     rank: Rank,
     until: Millis,
     /// The cell beyond the end of that one's way. From there it could never get back past it.
