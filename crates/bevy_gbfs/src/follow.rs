@@ -16,7 +16,7 @@ use bevy::{
     ecs::system::{SystemParam, SystemState},
     prelude::*,
 };
-use gbfs_core::{GridLayout, internal::Millis};
+use gbfs_core::GridLayout;
 
 use self::{
     crowd::Crowds,
@@ -50,6 +50,7 @@ pub(crate) struct FollowParams<'w, 's> {
 #[derive(Default)]
 pub(crate) struct Rounds {
     layouts: BTreeMap<MapId, GridLayout>,
+    layout_changes: u32,
     /// The agents outside traffic that have finished a step in the last round.
     going_on: Vec<Entity>,
     crowds: Crowds,
@@ -61,16 +62,20 @@ pub(crate) fn follow_ways(
     state: &mut SystemState<FollowParams>,
     mut rounds: Local<Rounds>,
 ) -> Result {
-    let Rounds { layouts, going_on, crowds, events } = &mut *rounds;
+    let Rounds { layouts, layout_changes, going_on, crowds, events } = &mut *rounds;
     for round in 0.. {
         let FollowParams { mut alone, mut in_traffic, fields, maps, time, mut planner, mut spending, settings } =
             state.get_mut(world)?;
         let new_layouts = maps.iter().map(|(id, map)| (id, *map.layout())).collect();
-        let have_maps_moved = std::mem::replace(layouts, new_layouts) != *layouts;
-        let (seconds, now) = (time.delta_secs(), time.elapsed().as_millis() as Millis);
+        if std::mem::replace(layouts, new_layouts) != *layouts {
+            *layout_changes = layout_changes.wrapping_add(1);
+        }
+        if round == 0 {
+            crowds.advance_clock(time.delta());
+        }
+        let (seconds, now, layout_changes) = (time.delta_secs(), crowds.now(), *layout_changes);
         let mut scene =
-            Scene { maps: &maps, fields: &fields, planner: &mut planner, events, seconds, now, have_maps_moved };
-
+            Scene { maps: &maps, fields: &fields, planner: &mut planner, events, seconds, now, layout_changes };
         let last_round = std::mem::take(going_on);
         let mut go_on = |mut walker: WalkerItem, is_first| {
             if walker.walk_alone(&mut scene, is_first) {
@@ -79,7 +84,7 @@ pub(crate) fn follow_ways(
         };
         if round == 0 {
             alone.iter_mut().for_each(|walker| go_on(walker, true));
-            crowds.open_frame(&mut in_traffic, &mut scene, settings.frame_budget / 2);
+            crowds.open_frame(&mut in_traffic, &mut scene, settings.frame_budget / 2, &mut spending);
         } else {
             last_round.into_iter().for_each(|entity| _ = alone.get_mut(entity).map(|walker| go_on(walker, false)));
             crowds.take_round(&mut in_traffic, &mut scene, &mut spending);

@@ -1,9 +1,11 @@
 //! The rounds of the agents with [`Avoidance`]: they propose, the core resolves, and then they move.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use bevy::prelude::*;
-use gbfs_core::internal::{Action, Allowance, Jam, Leg, News, Report, Roster, Round, Stage, Stride, StrideKind};
+use gbfs_core::internal::{
+    Action, Allowance, Jam, Leg, Memory, Millis, News, Report, Roster, Round, Stage, Stride, StrideKind,
+};
 
 use super::{
     ending::Happening,
@@ -12,7 +14,10 @@ use super::{
     walker::{Company, Outlook, Scene, WalkerItem},
 };
 use crate::{
-    order::{avoidance::TrafficMemory, events::Blocked},
+    order::{
+        avoidance::TrafficMemory,
+        events::{Blocked, Stepped},
+    },
     world::{
         budget::Spending,
         map::{GridMap, MapId},
@@ -22,11 +27,15 @@ use crate::{
 /// The most rounds in a frame. An agent in traffic takes no more steps than this in one, whatever its speed.
 const MOST_ROUNDS: u32 = 64;
 
+/// The units of work that entering one agent in a new roster stands for.
+const ENTERING_UNITS: u64 = 20;
+
 /// The traffic of all maps.
 #[derive(Default)]
 pub(crate) struct Crowds {
     by_map: BTreeMap<MapId, Crowd>,
     rounds_taken: u32,
+    clock: Duration,
 }
 
 /// The traffic of one map. Agents are named by their index in the roster.
@@ -34,6 +43,8 @@ pub(crate) struct Crowds {
 struct Crowd {
     /// Each agent's number and entity, in the order of the roster.
     members: Vec<(u64, Entity)>,
+    /// How many agents have ever joined it.
+    admitted: u64,
     roster: Roster,
     allowance: Allowance,
     /// Those that are between two strides, and may want to go on.
@@ -59,8 +70,20 @@ struct Census {
 }
 
 impl Crowds {
+    /// While there is no traffic, the clock waits at a whole second. So it does not matter when a game begins.
+    pub fn advance_clock(&mut self, delta: Duration) {
+        self.clock = match self.by_map.is_empty() {
+            true => Duration::from_secs(self.clock.as_secs() + u64::from(self.clock.subsec_nanos() > 0)),
+            false => self.clock + delta,
+        };
+    }
+
+    pub fn now(&self) -> Millis {
+        self.clock.as_millis() as Millis
+    }
+
     /// The first round of a frame: the rosters are brought up to date, and those that are in a stride go on with that.
-    pub fn open_frame(&mut self, agents: &mut Agents, scene: &mut Scene, units: u64) {
+    pub fn open_frame(&mut self, agents: &mut Agents, scene: &mut Scene, units: u64, spending: &mut Spending) {
         self.rounds_taken = 0;
         for (mut walker, part) in agents.iter_mut() {
             match walker.find_map(scene) {
@@ -75,7 +98,7 @@ impl Crowds {
         for (&id, crowd) in &mut self.by_map {
             crowd.allowance = Allowance::new(share);
             if let Some(map) = scene.maps.get(id) {
-                crowd.take_census(agents, map, scene);
+                crowd.take_census(agents, map, scene, spending);
             }
         }
     }
@@ -113,7 +136,7 @@ impl Crowd {
         let (member, field) = ((walker.route.number, walker.entity), walker.field(scene.fields));
         let can_move = walker.can_move() && (walker.follow.speed > 0.0 || walker.is_steered());
         if !can_move {
-            halt(walker);
+            halt(walker, scene);
         }
         let index = Some(memory.index).filter(|&index| self.members.get(index) == Some(&member));
         let current = index.filter(|&index| self.roster.is_current(index, &walker.route.follower));
@@ -148,12 +171,19 @@ impl Crowd {
     }
 
     /// The rest of the first round, in the order of the agents' numbers.
-    fn take_census(&mut self, agents: &mut Agents, map: &GridMap, scene: &mut Scene) {
+    fn take_census(&mut self, agents: &mut Agents, map: &GridMap, scene: &mut Scene, spending: &mut Spending) {
         let mut census = std::mem::take(&mut self.census);
         let is_anew = census.has_newcomer || census.present.len() != self.members.len();
         if is_anew {
             self.roster.clear();
             census.present.sort();
+            spending.spend(ENTERING_UNITS * census.present.len() as u64);
+            for (_, entity) in census.present.iter().filter(|member| self.members.binary_search(member).is_err()) {
+                if let Ok((_, mut part)) = agents.get_mut(*entity) {
+                    part.memory.memory = Memory::seeded(self.admitted);
+                    self.admitted += 1;
+                }
+            }
             self.members.clone_from(&census.present);
         }
         census.to_enter.sort_unstable();
@@ -303,14 +333,13 @@ fn move_on(
 }
 
 /// Stops an agent in mid-step, so that it holds one cell and not two.
-fn halt(walker: &mut WalkerItem) {
-    let is_given_up =
-        walker.route.follower.stride.is_some_and(|stride| stride.kind == StrideKind::Along && !stride.is_across());
-    if let Some(steps) = walker.follow.steps_left.filter(|_| is_given_up) {
+fn halt(walker: &mut WalkerItem, scene: &mut Scene) {
+    walker.stand_still();
+    let Some(stride) = walker.route.follower.stride.filter(|stride| stride.kind != StrideKind::Placing) else { return };
+    if stride.kind == StrideKind::Along && stride.is_across() {
+        scene.events.push(&walker.route, Happening::Stepped(Stepped { entity: walker.entity, step: stride.step }));
+    } else if let Some(steps) = walker.follow.steps_left.filter(|_| stride.kind == StrideKind::Along) {
         walker.follow.steps_left = Some(steps.saturating_add(1));
     }
-    if walker.route.step().is_some() {
-        walker.route.follower.halt();
-    }
-    walker.stand_still();
+    walker.route.follower.halt();
 }

@@ -42,6 +42,8 @@ impl Events {
             match event {
                 Happening::Stepped(event) => world.trigger(event),
                 Happening::LegFinished(event) => world.trigger(event),
+                // An observer of the last leg may have ended the order.
+                Happening::PathFound(event) if world.get::<Route>(event.entity).and_then(Route::path).is_none() => {}
                 Happening::PathFound(event) => world.trigger(event),
                 Happening::Arrived(event) => world.trigger(event),
                 Happening::Blocked(event) => world.trigger(event),
@@ -107,7 +109,8 @@ fn take_next_leg(ordered: &mut OrderedItem, route: &mut Route, scene: &mut Scene
         NextLeg::Unplanned | NextLeg::Asked(_) => None,
     };
     let holds = |(map, (plan, path)): &(&GridMap, (Plan, Path))| {
-        route.cell() == Some(path.start()) && plan.judge(map, Ok(path)) == News::Found(Extent::Whole)
+        let may_do_better = plan.checked != map.version() && (path.snapped_goal() || ordered.request.takes_shortcuts());
+        !may_do_better && route.cell() == Some(path.start()) && plan.judge(map, Ok(path)) == News::Found(Extent::Whole)
     };
     let Some((_, (plan, path))) = ready.filter(holds) else { return scene.planner.queue_if_due(ordered, route) };
     scene.planner.tell(ordered, route, News::Found(Extent::Whole));

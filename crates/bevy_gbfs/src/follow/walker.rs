@@ -14,7 +14,7 @@ use crate::{
     order::{
         events::Stepped,
         follow_path::FollowPath,
-        motion::{Corners, Glide, Motion, off_border},
+        motion::{Corners, Glide, Motion, Reckoning, off_border},
         request::Destination,
         route::Route,
     },
@@ -47,8 +47,7 @@ pub(crate) struct Scene<'a> {
     /// The length of the frame.
     pub seconds: f32,
     pub now: Millis,
-    /// Whether a world position may be in another cell than it was.
-    pub have_maps_moved: bool,
+    pub layout_changes: u32,
 }
 
 impl WalkerItem<'_, '_> {
@@ -147,13 +146,19 @@ impl WalkerItem<'_, '_> {
     /// Takes note of what the game has done to the agent and to the map under it.
     pub fn keep_in_touch(&mut self, map: &GridMap, scene: &mut Scene) {
         let position = self.position();
-        let is_known = self.motion.position == Some(position) && !scene.have_maps_moved && self.route.cell().is_some();
+        let reckoning = Reckoning {
+            map: self.route.map,
+            layout_changes: scene.layout_changes,
+            unit_size: self.route.follower.unit.size(),
+        };
+        let is_known =
+            self.motion.position == Some(position) && self.motion.reckoning == reckoning && self.route.cell().is_some();
         if !is_known {
             let (point, follower) = (map.layout().world_to_point(position), &self.route.follower);
             let anchor = anchor_at(point, UVec2::splat(follower.unit.size()));
             let motion = &mut *self.motion;
             (motion.base, motion.offset) = (anchor, point - middle_of(anchor, &follower.unit));
-            (motion.position, motion.glide) = (Some(position), None);
+            (motion.position, motion.reckoning, motion.glide) = (Some(position), reckoning, None);
             if follower.cell.is_none() {
                 self.route.follower.cell = Some(anchor);
             }
@@ -169,6 +174,8 @@ impl WalkerItem<'_, '_> {
             self.route.put_at(Some(anchor));
             if !matches!(self.stage(), Some(Stage::Arrived)) || self.is_chasing() {
                 self.tell(scene, News::Void);
+            } else if let Some(ordered) = &mut self.ordered {
+                ordered.order.has_left_goal = true;
             }
         } else if follower.stride.is_some() && self.route.bypass_change_detection().follower.turn_back_if_cut(map) {
             self.route.set_changed();

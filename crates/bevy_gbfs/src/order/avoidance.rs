@@ -1,9 +1,15 @@
 //! The component that makes an agent part of traffic.
 
-use bevy::prelude::*;
-use gbfs_core::{AtRest, TrafficLayers, internal::Memory};
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use gbfs_core::{
+    AtRest, TrafficLayers,
+    internal::{Memory, Stage},
+};
 
-use super::follow_path::FollowPath;
+use super::{follow_path::FollowPath, record::Order, route::Route};
 
 /// Keeps a follower out of the cells of all others that have it, moving or not.
 ///
@@ -23,6 +29,7 @@ use super::follow_path::FollowPath;
 /// let colonist = Avoidance::yielding().with_layers(TrafficLayers::new(GROUND, GROUND).squeezing_past(GROUND));
 /// ```
 #[derive(Component, Clone, Debug, Reflect)]
+#[component(on_remove = removed)]
 #[require(FollowPath::at_speed(0.0), TrafficMemory)]
 #[reflect(Component, Default)]
 #[non_exhaustive]
@@ -69,6 +76,16 @@ impl Avoidance {
     /// What it does for others while it has nowhere to go.
     pub fn at_rest(&self) -> AtRest {
         if self.yields { AtRest::Yields } else { AtRest::Stands }
+    }
+}
+
+/// An idle agent that is making way stops where it is, since nothing would walk it on.
+fn removed(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let is_idle =
+        world.get::<Order>(entity).is_none_or(|order| matches!(order.stage, Stage::Arrived | Stage::Failed(_)));
+    if let Some(mut route) = world.get_mut::<Route>(entity).filter(|_| is_idle) {
+        route.follower.halt();
+        route.follower.drop_detour();
     }
 }
 

@@ -9,7 +9,7 @@ use thiserror::Error;
 /// | What happens | State | Event |
 /// |---|---|---|
 /// | a request is inserted, or replaced by another | `Pending`, at once | |
-/// | an equal one is inserted again | unchanged | |
+/// | an equal one is inserted again | unchanged, unless it has arrived and there is something to walk again | |
 /// | the search ends | `Found`, `Partial` or `Failed` | [`PathFound`] or [`PathFailed`] |
 /// | an edit cuts the path or opens the way; a chased goal moves; the game moves a follower, or an agent that failed | `Pending` | |
 /// | the follower reaches a goal that is not its last | `Found`, or `Pending` until the next leg is planned | [`LegFinished`] |

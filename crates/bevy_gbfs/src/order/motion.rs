@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use gbfs_core::{Step, Travel, internal::Stride};
 
-use crate::world::position::{ParentSpace, Positions};
+use crate::world::{
+    map::MapId,
+    position::{ParentSpace, Positions},
+};
 
 /// A stride this near to its end, in cells, is finished. It keeps rounding from costing a frame.
 const NEAR_ENOUGH: f32 = 1e-3;
@@ -18,6 +21,8 @@ pub(crate) struct Motion {
     pub base: IVec2,
     /// The world position that those stand for. If the entity is at another, the game has moved it.
     pub position: Option<Vec3>,
+    /// What that position was turned into cells by.
+    pub reckoning: Reckoning,
     pub glide: Option<Glide>,
     /// The length of the frame that these are for.
     pub seconds: f32,
@@ -29,6 +34,15 @@ pub(crate) struct Motion {
     /// The most speed that its group lets it have in this frame.
     pub group_pace: Option<f32>,
     pub parent: Option<Box<ParentSpace>>,
+}
+
+/// If any of these changes, a world position may stand for another anchor.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Reckoning {
+    pub map: MapId,
+    /// How often the layout of some map has changed.
+    pub layout_changes: u32,
+    pub unit_size: u32,
 }
 
 /// The line or curve that a body takes through a stride, in cells from the middle of the unit at the stride's start.

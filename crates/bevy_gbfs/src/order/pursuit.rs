@@ -4,6 +4,8 @@ use bevy::prelude::*;
 
 /// A target that has not moved for this many seconds has stopped. It may be moved in a slower schedule than ours.
 const STILL: f32 = 0.1;
+/// So has one that has stayed within half a cell for this many seconds, however it bobs or jitters.
+const LINGERING: f32 = 1.5;
 /// Over about this many seconds, its velocity is averaged.
 const AVERAGING: f32 = 0.25;
 /// A move of more cells than this in one frame is a jump, and says nothing of its pace.
@@ -18,6 +20,8 @@ pub(crate) struct Pursuit {
     /// In cells a second.
     velocity: Vec2,
     still_for: f32,
+    /// The point that it has stayed near, and for how long.
+    lingering: (Vec2, f32),
     pub has_caught_up: bool,
 }
 
@@ -25,7 +29,10 @@ impl Pursuit {
     pub fn watch(&mut self, point: Vec2, seconds: f32) {
         let moved = point - self.point.replace(point).unwrap_or(point);
         self.still_for = if moved == Vec2::ZERO { self.still_for + seconds } else { 0.0 };
-        if self.still_for >= STILL || moved.length() > JUMP || !moved.is_finite() {
+        let (spot, since) = self.lingering;
+        self.lingering = if spot.distance(point) <= 0.5 { (spot, since + seconds) } else { (point, 0.0) };
+        let has_stopped = self.still_for >= STILL || self.lingering.1 >= LINGERING;
+        if has_stopped || moved.length() > JUMP || !moved.is_finite() {
             self.velocity = Vec2::ZERO;
         } else if seconds > 0.0 {
             self.velocity += (moved - self.velocity * seconds) / (AVERAGING + seconds);

@@ -23,6 +23,8 @@ pub(crate) struct Order {
     pub commitment: Commitment,
     /// Whether it has had a way. From then on, the start and the path that its request names no longer count.
     pub has_set_out: bool,
+    /// Whether the game has put the agent somewhere else since it arrived. The same request then means a new walk.
+    pub has_left_goal: bool,
     /// The cells of agents that the next plan should go around.
     pub crowd: Vec<IVec2>,
     pub pursuit: Option<Box<Pursuit>>,
@@ -39,6 +41,7 @@ impl Default for Order {
             next_leg: NextLeg::Unplanned,
             commitment: Commitment::default(),
             has_set_out: false,
+            has_left_goal: false,
             crowd: Vec::new(),
             pursuit: None,
             replaced: None,

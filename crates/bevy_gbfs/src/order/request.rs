@@ -9,7 +9,7 @@ use bevy::{
 use gbfs_core::{Goal, Path, PathQuery, Reach, Search, Unit, internal::Stage};
 
 use super::{avoidance::Avoidance, events::PathState, record::Order, route::Route};
-use crate::world::notices::{Notices, review_agent};
+use crate::world::notices::{Notices, next_number, review_agent};
 
 /// A standing order to find a path, and to keep it true until the agent arrives or the order is removed.
 ///
@@ -346,8 +346,14 @@ fn replaced(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
 
 fn given(mut world: DeferredWorld, context @ HookContext { entity, .. }: HookContext) {
     let old = world.get_mut::<Order>(entity).and_then(|mut order| order.replaced.take());
-    if old.as_deref() != world.get::<PathRequest>(entity) {
+    let (new, order) = (world.get::<PathRequest>(entity), world.get::<Order>(entity));
+    let has_several_goals = new.is_some_and(|new| new.destination.leg_after(0).is_some());
+    let is_over =
+        order.is_some_and(|order| order.stage == Stage::Arrived && (order.has_left_goal || has_several_goals));
+    if old.as_deref() != new || is_over {
+        let group = new.and_then(|new| new.group);
         start_afresh(&mut world, entity);
+        note_decision(&mut world, entity, group);
     }
     if !world.contains_resource::<Notices>() {
         warn_once!("a PathRequest gets no answer unless GbfsPlugin is added first");
@@ -361,6 +367,9 @@ fn withdrawn(mut world: DeferredWorld, context @ HookContext { entity, .. }: Hoo
         // It stops where it is, and others should not have to go round two cells.
         route.follower.halt();
     }
+    if world.get::<Order>(entity).is_some_and(|order| order.stage != Stage::Arrived) {
+        note_decision(&mut world, entity, None);
+    }
     start_afresh(&mut world, entity);
     if let Some(mut order) = world.get_mut::<Order>(entity) {
         order.turn = None;
@@ -372,6 +381,14 @@ fn withdrawn(mut world: DeferredWorld, context @ HookContext { entity, .. }: Hoo
         }
     });
     review_agent(world, context);
+}
+
+/// Notes when the game has last decided what the entity does. For a group's member, that was when it ordered the group.
+fn note_decision(world: &mut DeferredWorld, entity: Entity, group: Option<u64>) {
+    let number = group.unwrap_or_else(|| next_number(world));
+    if let Some(mut route) = world.get_mut::<Route>(entity) {
+        route.decided_at = number;
+    }
 }
 
 /// Forgets all that was known of the entity's last order.

@@ -30,6 +30,8 @@ use crate::world::{
 pub struct Route {
     /// Wherever agents take turns, the lower number comes first.
     pub(crate) number: u64,
+    /// On the same count, when it was last given an order or had one taken away.
+    pub(crate) decided_at: u64,
     /// The map that its cells are on.
     pub(crate) map: MapId,
     pub(crate) follower: Follower,

@@ -156,7 +156,11 @@ impl Delivery<'_, '_, '_> {
         }
         if let Some(memory) = &mut agent.memory {
             let is_same_goal = order.plan.as_ref().is_some_and(|old| old.query.goal() == plan.query.goal());
-            if is_same_goal { memory.forget_way() } else { memory.forget_goal() }
+            match (is_same_goal, order.plan.is_some() && order.pursuit.is_some()) {
+                (true, _) => memory.forget_way(),
+                (false, true) => memory.follow_goal(),
+                (false, false) => memory.forget_goal(),
+            }
         }
         (order.plan, order.has_set_out) = (Some(Box::new(plan)), agent.follow.is_some());
         if agent.follow.is_some() {

@@ -68,7 +68,8 @@ pub(crate) fn send_groups(
                 request = request.with_unit(unit);
             }
             request.group = Some(*number);
-            if let Ok(mut member) = commands.get_entity(entity) {
+            let has_left = agents.get(entity).is_ok_and(|(route, _)| route.decided_at > *number);
+            if let Some(mut member) = commands.get_entity(entity).ok().filter(|_| !has_left) {
                 member.try_insert(request);
             }
         }

@@ -109,7 +109,18 @@ pub(crate) fn watch_requests(
     if std::mem::take(&mut notices.has_new_field) {
         for mut agent in &mut agents {
             let is_along_field = matches!(agent.ordered.request.destination, Destination::Field(_));
-            if is_along_field && matches!(agent.ordered.order.stage, Stage::Failed(_)) {
+            let is_for_other_field = |map| {
+                let (now, plan) = (surroundings.query(agent.read(), map).ok(), agent.ordered.order.plan.as_ref());
+                now.zip(plan)
+                    .is_none_or(|(now, plan)| (now.goal(), now.unit()) != (plan.query.goal(), plan.query.unit()))
+            };
+            let is_outdated = is_along_field
+                && match agent.ordered.order.stage {
+                    Stage::Failed(_) => true,
+                    Stage::Underway(_) => surroundings.maps.get(agent.route.map).is_some_and(is_for_other_field),
+                    _ => false,
+                };
+            if is_outdated {
                 agent.tell(&mut planner, News::GoalMoved);
             }
         }

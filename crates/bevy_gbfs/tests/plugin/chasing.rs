@@ -67,3 +67,18 @@ fn a_chaser_keeps_pace_and_arrives_again_when_its_target_stops() {
     game.until_arrival(0.5, hunter);
     assert_eq!(game.cell(hunter).x, 44);
 }
+
+#[test]
+fn a_target_that_only_bobs_has_stopped() {
+    let mut game = Game::real_time("............");
+    let target = game.spawn_at(3, 0, ());
+    let chaser = game.spawn_at(0, 0, (PathRequest::chase(target, Radius::Chebyshev(1)), strolling()));
+    game.until_arrival(2.0, chaser);
+    for frame in 0..300 {
+        let point = vec2(3.5 + (frame as f32 / 20.0).min(3.0), 0.5 + 0.1 * (frame as f32 / 5.0).sin());
+        let position = game.map().layout().point_to_world(point);
+        game.insert(target, Transform::from_translation(position));
+        game.update();
+    }
+    assert_eq!((game.state(chaser), game.cell(chaser)), (PathState::Arrived, ivec2(5, 0)));
+}

@@ -116,3 +116,26 @@ fn a_group_with_no_formation_to_be_had_reports_through_its_members() {
     game.ticks(2);
     assert_eq!(game.heard(agent), [Heard::Failed(Failure::OutOfBounds.into())]);
 }
+
+#[test]
+fn a_later_order_goes_before_a_group_that_is_still_being_planned() {
+    let (mut game, agents) = before_a_gap(CellRect::new(ivec2(3, 20), ivec2(4, 21)), &Avoidance::yielding());
+    game.world_mut().spawn(GroupOrder::new(agents.clone(), GOAL));
+    game.insert(agents[0], PathRequest::to(IVec2::ZERO));
+    game.update();
+    game.until_all_arrive(25.0, &agents);
+    assert_eq!(game.cell(agents[0]), IVec2::ZERO);
+}
+
+#[test]
+fn a_scattered_group_closes_up_within_the_budget() {
+    let mut game = Game::new(walled(600, 600, |_| false));
+    let agents = [0, 599].map(|corner| game.spawn_at(corner, corner, FollowPath::at_speed(200.0)));
+    game.world_mut().spawn(GroupOrder::new(agents, ivec2(300, 300)));
+    game.update();
+    assert!(game.last_work() < 100_000.0);
+    for agent in agents {
+        game.until_arrival(5.0, agent);
+        assert!(game.cell(agent).chebyshev_distance(ivec2(300, 300)) <= 1);
+    }
+}

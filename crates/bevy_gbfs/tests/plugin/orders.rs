@@ -187,3 +187,52 @@ fn small_steps_far_from_the_origin_add_up() {
     game.ticks(144 * 3);
     assert!((game.position(agent).x - 8000.8).abs() < 0.002, "{}", game.position(agent));
 }
+
+#[test]
+fn an_agent_that_has_walked_can_change_its_size() {
+    for avoids in [false, true] {
+        let mut game = Game::new(walled(12, 6, |_| false));
+        let agent = game.spawn_at(1, 1, (PathRequest::to(ivec2(3, 3)), walking()));
+        if avoids {
+            game.insert(agent, Avoidance::default());
+        }
+        game.until_arrival(2.0, agent);
+        game.insert(agent, PathRequest::to(ivec2(8, 1)).with_unit(Unit::of_size(3)));
+        game.until_arrival(3.0, agent);
+        assert_eq!(game.cell(agent), ivec2(9, 2));
+    }
+}
+
+#[test]
+fn an_equal_order_is_walked_again_if_there_is_something_to_walk() {
+    let (errand, trip) = (PathRequest::through([ivec2(4, 0), IVec2::ZERO]), PathRequest::to(ivec2(4, 0)));
+    for request in [errand, trip] {
+        let mut game = Game::new(map("....."));
+        let agent = game.spawn_at(0, 0, (walking(), Avoidance::default()));
+        for _ in 0..2 {
+            game.insert(agent, request.clone());
+            assert!(game.until_arrival(3.0, agent) >= 0.5);
+            game.put(agent, 0, 0);
+            game.ticks(2);
+        }
+    }
+}
+
+#[test]
+fn a_partial_path_that_is_handed_over_is_walked_to_an_arrival() {
+    let mut game = Game::new(map("...@."));
+    let preview = game.map().search(&PathQuery::new(IVec2::ZERO, ivec2(4, 0)).with_partial()).unwrap();
+    let agent = game.spawn_at(0, 0, (PathRequest::from(preview), walking()));
+    game.until_arrival(2.0, agent);
+    assert_eq!(game.cell(agent), ivec2(2, 0));
+}
+
+#[test]
+fn a_leg_that_was_planned_ahead_sees_its_goal_open() {
+    let mut game = Game::new(map(".......@"));
+    let agent = game.spawn_at(0, 0, (PathRequest::through([ivec2(5, 0), ivec2(7, 0)]).with_snap(), walking()));
+    game.ticks(3);
+    game.set(7, 0, Tile::FLOOR);
+    game.until_arrival(3.0, agent);
+    assert_eq!(game.cell(agent), ivec2(7, 0));
+}

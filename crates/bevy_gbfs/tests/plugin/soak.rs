@@ -104,6 +104,9 @@ impl Soak {
         let mut own_rng = StdRng::seed_from_u64(!seed);
         if peer == Peer::Cluttered {
             let mut spare: Vec<_> = (0..3000).map(|_| game.world_mut().spawn_empty().id()).collect();
+            // It has been in the lobby for longer, and has previewed a path there.
+            game.world_mut().entity_mut(spare[0]).insert(Route::default());
+            game.ticks(37);
             spare.shuffle(&mut own_rng);
             spare.into_iter().for_each(|entity| _ = game.world_mut().despawn(entity));
         }

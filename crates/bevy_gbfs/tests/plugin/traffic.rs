@@ -371,3 +371,61 @@ fn every_yielding_crowd_with_room_to_pass_gets_there() {
         game.until_all_arrive(200.0, &agents);
     }
 }
+
+#[test]
+fn agents_on_a_field_follow_its_new_goal() {
+    let mut game = Game::real_time_on(walled(20, 3, |_| false));
+    let field = game.world_mut().spawn(SharedField::to(ivec2(19, 1))).id();
+    let agent = game.spawn_at(10, 1, (PathRequest::along(field), strolling(), Avoidance::default()));
+    game.ticks(30);
+    game.insert(field, SharedField::to(ivec2(0, 1)));
+    game.until_arrival(6.0, agent);
+    assert_eq!(game.cell(agent), ivec2(0, 1));
+}
+
+#[test]
+fn a_latecomer_joins_a_wide_crowd_even_if_its_middle_is_empty() {
+    for has_middle in [true, false] {
+        let (mut game, goal) = (Game::new(walled(40, 40, |_| false)), ivec2(25, 25));
+        for cell in CellRect::new(goal - 11, goal + 11).cells().filter(|&cell| has_middle || cell != goal) {
+            game.spawn_at(cell.x, cell.y, Avoidance::default());
+        }
+        let agent = game.spawn_at(0, 25, (PathRequest::to(goal), strolling(), Avoidance::default()));
+        game.until(20.0, |game| game.heard(agent).iter().any(|heard| !matches!(heard, Heard::Found)));
+        assert_eq!(game.state(agent) == PathState::Arrived, has_middle);
+    }
+}
+
+#[test]
+fn a_friend_is_squeezed_past_but_never_stood_on() {
+    let mut game = Game::real_time(".....");
+    let friendly = Avoidance::with_patience(0.2).with_layers(TrafficLayers::default().squeezing_past(1));
+    game.spawn_at(2, 0, friendly.clone());
+    game.spawn_at(4, 0, friendly.clone());
+    let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(4, 0)).exactly(), strolling(), friendly));
+    game.ticks(300);
+    assert_eq!(game.cell(agent), ivec2(3, 0));
+    assert!(game.heard(agent).contains(&Heard::Blocked));
+}
+
+#[test]
+fn a_long_way_round_is_walked_at_full_speed() {
+    let mut game = Game::new(walled(101, 3, |cell| cell.y == 1 && (1..100).contains(&cell.x)));
+    let agent = game.spawn_at(4, 0, (PathRequest::to(ivec2(2, 2)), strolling(), Avoidance::default()));
+    game.ticks(2);
+    game.set(0, 1, Tile::Wall);
+    game.until_arrival(51.0, agent);
+}
+
+#[test]
+fn a_pause_late_in_a_step_still_reports_the_step() {
+    let mut game = Game::real_time("....");
+    let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(3, 0)), strolling(), Avoidance::default()));
+    game.add_observer(|stepped: On<Stepped>, mut commands: Commands| {
+        commands.entity(stepped.entity).insert(Name::new(stepped.step.to.to_string()));
+    });
+    game.ticks(10);
+    game.world_mut().get_mut::<FollowPath>(agent).unwrap().paused = true;
+    game.ticks(2);
+    assert_eq!(game.get::<Name>(agent).as_str(), "[1, 0]");
+}

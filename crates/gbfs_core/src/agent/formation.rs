@@ -17,6 +17,8 @@ use crate::{
 
 /// How far, in cells, a member looks for room around a place that it can't have.
 const NUDGE: i32 = 3;
+/// The most cells in one rank of a line.
+const WIDEST_RANK: i32 = 128;
 /// The most passes over all pairs of members, to see whether two should exchange their places.
 const SWAP_PASSES: usize = 8;
 
@@ -24,10 +26,10 @@ const SWAP_PASSES: usize = 8;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Formation {
-    /// The shape that it has.
+    /// The shape that it has. Members that stand far from the others close up.
     #[default]
     Keep,
-    /// Side by side, in one rank.
+    /// Side by side, in ranks of up to 128 cells.
     Line,
     /// Ranks that are about as wide as the box is deep, with the biggest members in front.
     Box,
@@ -158,11 +160,15 @@ pub(crate) fn middle(anchors: impl ExactSizeIterator<Item = IVec2>) -> IVec2 {
 fn wishes(members: &[(IVec2, Unit)], goal: IVec2, formation: Formation) -> Vec<Option<IVec2>> {
     let travel = goal - middle(members.iter().map(|(anchor, unit)| anchor + unit.overhang() / 2));
     let sizes = || members.iter().map(|(_, unit)| unit.size() as i32);
+    let side_of_box = (sizes().map(|size| size * size).sum::<i32>() - 1).max(0).isqrt() + 1;
     let width = match formation {
-        Formation::Keep => return members.iter().map(|(anchor, _)| Some(anchor + travel)).collect(),
+        Formation::Keep => {
+            let is_near = |wish: &IVec2| wish.chebyshev_distance(goal) as i32 <= 16 + 2 * side_of_box;
+            return members.iter().map(|(anchor, _)| Some(anchor + travel).filter(is_near)).collect();
+        }
         Formation::Blob => return vec![None; members.len()],
-        Formation::Line => sizes().sum(),
-        Formation::Box => (sizes().map(|size| size * size).sum::<i32>() - 1).max(0).isqrt() + 1,
+        Formation::Line => sizes().sum::<i32>().min(WIDEST_RANK),
+        Formation::Box => side_of_box,
     };
     let forward =
         if travel.y.abs() > travel.x.abs() { IVec2::Y * travel.y.signum() } else { IVec2::X * (travel.x | 1).signum() };

@@ -54,6 +54,10 @@ struct Column {
     /// Each member's index, start and place.
     trips: Vec<(usize, [IVec2; 2])>,
     search: Option<PathSearch>,
+    /// What that has found.
+    spine: Option<Path>,
+    /// How many of the trips have been fitted beside it.
+    fitted: usize,
 }
 
 impl March {
@@ -76,6 +80,8 @@ impl March {
                 query: options.clone().with_start(start).with_goal(place).with_unit(unit.clone()),
                 trips,
                 search: None,
+                spine: None,
+                fitted: 0,
             })
         };
         let columns = by_unit(members).into_iter().filter_map(column).collect();
@@ -91,6 +97,14 @@ impl March {
         while meter.has_work_left()
             && let Some(mut column) = self.columns.pop()
         {
+            if let Some(spine) = &column.spine {
+                let paths = paths_beside(grid, &column, spine, &mut meter);
+                column.fitted += paths.len();
+                let goes_on = !paths.is_empty() && column.fitted < column.trips.len();
+                paths.into_iter().for_each(|(member, path)| self.orders[member].path = path);
+                self.columns.extend(goes_on.then_some(column));
+                continue;
+            }
             let start = || grid.start_search(PathQuery { smoothing: None, ..column.query.clone() });
             let search = column.search.take().unwrap_or_else(start);
             let before = search.work().units;
@@ -101,11 +115,7 @@ impl March {
                 }
                 Progress::Done(outcome) => {
                     meter.charge(outcome.as_ref().map_or_else(PathError::work, Path::work).units - before);
-                    for (member, path) in
-                        outcome.map(|spine| paths_beside(grid, &column, &spine, &mut meter)).unwrap_or_default()
-                    {
-                        self.orders[member].path = path;
-                    }
+                    self.columns.extend(outcome.ok().map(|spine| Column { spine: Some(spine), ..column }));
                 }
             }
         }
@@ -118,7 +128,7 @@ impl March {
     }
 }
 
-/// A path for each member of a column, beside the one that was found for its middle member.
+/// Paths for the next members of a column, beside the one that was found for its middle member, while the work lasts.
 fn paths_beside(grid: &Grid, column: &Column, spine: &Path, meter: &mut Meter) -> Vec<(usize, Option<Path>)> {
     let (Column { query: options, trips, .. }, start, place) = (column, spine.start(), spine.end());
     // The map may be another by now.
@@ -134,7 +144,8 @@ fn paths_beside(grid: &Grid, column: &Column, spine: &Path, meter: &mut Meter) -
     let (leftmost, rightmost) = (offsets().min().unwrap_or(0), offsets().max().unwrap_or(0));
     let gates = gates(&view, spine, &cells, [leftmost, rightmost], meter);
 
-    let follow = |&(member, [from, to]): &(usize, [IVec2; 2])| {
+    let mut paths = Vec::new();
+    for &(member, [from, to]) in &trips[column.fitted..] {
         let mut fitting = Meter::up_to(FITTING_UNITS * (1 + gates.len() as u64));
         let cheapest = view.lowest_prices().across(to - from);
         let is_direct =
@@ -154,9 +165,12 @@ fn paths_beside(grid: &Grid, column: &Column, spine: &Path, meter: &mut Meter) -
         let direct =
             spine.cost().0.saturating_sub(prices.across(from - start) + prices.across(to - place)).max(cheapest);
         let width = prices.straight * (rightmost - leftmost + 4) as u64;
-        (member, path.filter(|path| path.cost().0 <= direct * 3 / 2 + 2 * width))
-    };
-    trips.iter().map(follow).collect()
+        paths.push((member, path.filter(|path| path.cost().0 <= direct * 3 / 2 + 2 * width)));
+        if !meter.has_work_left() {
+            break;
+        }
+    }
+    paths
 }
 
 /// A line across the path at one of its turns, through which the group walks.

@@ -155,14 +155,18 @@ pub fn fit_path(grid: &Grid, query: &PathQuery, path: &Path) -> (Option<Path>, W
         query.start == path.start() || std::iter::from_fn(|| cursor.advance(path)).any(|step| step.to == query.start);
     let ahead = if is_on_path { cursor.waypoints_ahead(path) } else { path.waypoints() };
     let fitted = Mender::new(grid, query, query.start, &mut meter).and_then(|mut mender| {
-        let joint = is_on_path.then(|| Waypoint::walked_to(query.start, 0));
-        mender.follow(joint.into_iter().chain(ahead.iter().copied()))?;
+        // Only the first stretch may be cut across, so that the agent does not double back to the start.
+        let (approach, rest) = if is_on_path { (&[][..], ahead) } else { ahead.split_at(ahead.len().min(2)) };
+        mender.follow(approach.iter().copied())?;
+        mender.shorten();
+        let joint = approach.last().map_or(query.start, |last| last.cell);
+        mender.follow([Waypoint::walked_to(joint, 0)].into_iter().chain(rest.iter().copied()))?;
         mender.search_to(if path.ending == Ending::AtGoal { query.goal.clone() } else { path.end().into() })?;
-        if !is_on_path {
-            mender.shorten();
-        }
         let mut fitted = mender.into_path_like(path);
         (fitted.snapped_start, fitted.clearance) = (false, path.clearance);
+        if query.goal == Goal::Cell(fitted.end()) {
+            fitted.ending = Ending::AtGoal;
+        }
         Some(fitted)
     });
     (fitted, meter.work)

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use gbfs_core::{
-    AtRest, CellRect, Diagonals, Grid, IVec2, Step, Tile, Traffic, TrafficId, TrafficLayers, Travel, Unit, ivec2,
+    AtRest, CellRect, Diagonals, Failure, Formation, Grid, IVec2, Refusal, Step, Tile, Traffic, TrafficId,
+    TrafficLayers, Travel, Unit, ivec2,
 };
 use rand::{RngExt, rngs::StdRng, seq::SliceRandom};
 
@@ -215,4 +216,25 @@ fn a_crowd_sent_to_one_cell_packs_round_it() {
         let farthest = crowd.holders().keys().map(|cell| cell.distance_squared(goal)).max().unwrap();
         assert!(farthest <= 14 * 14, "{farthest} under {rule}");
     }
+}
+
+#[test]
+fn an_agent_that_insists_on_a_taken_cell_says_who_is_there() {
+    let (grid, mut crowd) = (grid("..../...."), Crowd::default());
+    let [guard, agent] = [ivec2(3, 0), IVec2::ZERO].map(|cell| crowd.add(cell, 1, AtRest::Stands));
+    crowd.traffic.send_exactly(&grid, agent, ivec2(3, 0)).unwrap();
+    (0..20).for_each(|_| drop(crowd.turn(&grid)));
+    assert_eq!(crowd.traffic.blocked_by(agent), Some(guard));
+    crowd.traffic.remove(crowd.agents.remove(0).0);
+    crowd.run(&grid, 5);
+    assert_eq!((crowd.traffic.cell(agent), crowd.traffic.blocked_by(agent)), (Some(ivec2(3, 0)), None));
+}
+
+#[test]
+fn a_formation_refuses_what_it_cannot_place() {
+    let (grid, member) = (grid("..@."), (IVec2::ZERO, Unit::default()));
+    let form = |count, goal| grid.form_up(&vec![member.clone(); count], goal, Formation::Box);
+    assert_eq!(form(1025, IVec2::X), Err(Refusal::GroupSize(1025).into()));
+    assert_eq!(form(1, ivec2(4, 0)), Err(Failure::OutOfBounds));
+    assert_eq!(form(3, IVec2::X).unwrap().iter().flatten().count(), 2);
 }

@@ -169,13 +169,17 @@ impl<'a> Round<'a> {
     /// `None` if the agent has nowhere to go now.
     fn rank(&mut self, agent: usize) -> Option<Rank> {
         let borrowed = self.rank_as_evacuee(agent);
-        let Mover { follower, memory, field, .. } = self.fleet.mover(agent)?;
+        let mover = self.fleet.mover(agent)?;
         let own = &mut self.roster.entries[agent];
+        if own.is_squeezing && own.stride.is_none() && !mover.may_squeeze(self.grid) {
+            (own.is_squeezing, mover.memory.is_squeezing) = (false, false);
+        }
+        let Mover { follower, memory, field, .. } = mover;
         let next = follower.next_stride(self.grid, field);
         if own.stride.is_some() || borrowed.is_none() && next.is_none() {
             return None;
         }
-        if memory.holdup.hesitates(own.profile, self.now) {
+        if memory.holdup.hesitates(memory.seed, own.profile, self.now) {
             return None;
         }
         own.wish = next.map_or(IVec2::ZERO, Stride::heading);
@@ -184,7 +188,7 @@ impl<'a> Round<'a> {
         let view = self.grid.view(&follower.unit).ok().filter(|_| own.profile.errand != Errand::None);
         let exits = view.map_or(DirSet::ALL, |view| view.exits(own.cell));
         let lent = memory.loan.filter(|loan| self.now < loan.until).map(|loan| loan.rank);
-        [borrowed, lent, Some(memory.rank(own.profile.number, exits, self.now))].into_iter().flatten().min()
+        [borrowed, lent, Some(memory.rank(exits, self.now))].into_iter().flatten().min()
     }
 
     /// Takes the planned step if nobody is in its way. That is nearly every step, and needs no chart.
@@ -236,7 +240,8 @@ impl<'a> Round<'a> {
         };
         let clears_pusher = push.pusher.and_then(wanted).is_none_or(|wanted| !wanted.overlaps(taken));
         let sure_from = match clears_pusher {
-            _ if own.profile.is_steered => push.depth + 1,
+            // Neither a steered body nor one in a link can keep step with a ring.
+            _ if own.profile.is_steered || stride.step.travel == Travel::Link => push.depth + 1,
             true => push.sure_from,
             false => push.depth,
         };

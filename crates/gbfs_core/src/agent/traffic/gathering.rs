@@ -26,6 +26,8 @@ use crate::{
 
 /// An agent claims a place when it is this many cells from the edge of the crowd.
 const APPROACH: u32 = 8;
+/// One that is stuck this many cells from a taken goal may be at the edge of the crowd around it.
+const WIDEST_CROWD: u32 = 40;
 /// How long an agent must have rested on the goal for others to take it as taken.
 const LINGERING: Millis = 250;
 /// The time between two looks for a place, or at whether an agent may stay on one.
@@ -58,8 +60,8 @@ impl Round<'_> {
         let unit = follower.unit.clone();
 
         // The members of a group trade places, and have no better one to look for.
-        if cell != goal && party == Party::BoundFor(goal) && !self.is_taken(goal, agent) {
-            self.head_for_nearest_place(agent, goal);
+        let is_goal_free = cell != goal && party == Party::BoundFor(goal) && !self.is_taken(goal, agent);
+        if is_goal_free && self.head_for_nearest_place(agent, goal).is_some() {
             return false;
         }
         let is_needed =
@@ -133,6 +135,10 @@ impl Round<'_> {
                 Errand::Around(goal, Party::BoundFor(_)) => self.head_for_nearest_place(agent, goal),
                 Errand::None | Errand::Exact => None,
             };
+            // A look floods the whole crowd. The nearest has had one, so none is starved.
+            if !self.meter.has_work_left() {
+                break;
+            }
         }
     }
 
@@ -144,18 +150,20 @@ impl Round<'_> {
             Errand::None => return self.give_up_taken_home(agent).and(None),
             Errand::Exact => return None,
         };
-        let reach = APPROACH + self.roster.spreads.get(&goal).copied().unwrap_or(0);
+        // Agents that arrived long ago claim nothing, so one that is stuck at their edge has to look for itself.
+        let is_stuck = self.fleet.mover(agent)?.memory.holdup.is_overdue(self.now);
+        let spread = self.roster.spreads.get(&goal).copied().unwrap_or(0);
+        let reach = APPROACH + if is_stuck { spread.max(WIDEST_CROWD) } else { spread };
         let target = own.place.unwrap_or(goal);
         if own.cell == target || own.place.is_none() && own.cell.chebyshev_distance(goal) > reach {
             return None;
         }
         let is_taken = self.is_taken(target, agent);
         let Mover { follower, memory, field, .. } = self.fleet.mover(agent)?;
-        let is_shut_out = follower.makes_do() && memory.holdup.is_overdue(self.now);
+        let is_shut_out = follower.makes_do() && is_stuck;
         let remaining = follower.remaining_cost(field)?;
         let is_near = follower.makes_do() || remaining <= Cost::from(2 * reach);
-        let can_look =
-            self.now >= memory.next_look && (self.meter.has_work_left() || memory.holdup.is_overdue(self.now));
+        let can_look = self.now >= memory.next_look && (self.meter.has_work_left() || is_stuck);
         ((is_taken || is_shut_out) && is_near && can_look).then_some(remaining)
     }
 

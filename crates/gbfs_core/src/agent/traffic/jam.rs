@@ -18,6 +18,10 @@ const OVERDUE: Millis = 1000;
 const MILLING: u64 = 15;
 /// An agent that has moved for this long, and come no nearer, may be going round in a cycle.
 const CYCLE: Millis = 30_000;
+/// A way that grows by this many cells in one step is a new one, on which coming nearer is measured afresh.
+const NEW_WAY: u32 = 12;
+/// A stride that has taken this many times as long as usual is stuck, as a body is that physics has pinned.
+const STUCK_STEPS: u64 = 16;
 /// An agent that is held up is asked again after this long at the latest.
 const LONGEST_NAP: Millis = 250;
 /// The most agents of a queue that are looked at to learn whether it moves.
@@ -34,6 +38,8 @@ pub(crate) struct Holdup {
     blocker: Option<u64>,
     /// The least cost that has remained of its way, and when that was.
     nearest: Option<(Cost, Millis)>,
+    /// The cost that remained when it began its last step, and when that was.
+    last_step: Option<(Cost, Millis)>,
     /// When it was last found jammed, unless it has come nearer since.
     jammed_at: Option<Millis>,
 }
@@ -49,9 +55,14 @@ impl Holdup {
 
     /// Whether the agent lets this step go by. A few agents in a tight spot can undo each other's steps for ever, and
     /// an odd pause breaks such a cycle.
-    pub fn hesitates(&self, profile: Profile, now: Millis) -> bool {
-        let is_in_cycle = !self.is_held() && self.came_nearer_at().is_some_and(|at| now - at >= CYCLE);
-        is_in_cycle && draw_lot(profile.number, now / profile.step_time.unwrap_or(1).max(1)).is_multiple_of(3)
+    pub fn hesitates(&self, seed: u64, profile: Profile, now: Millis) -> bool {
+        let in_vain = self.came_nearer_at().map_or(0, |at| now - at);
+        let steps = in_vain / profile.step_time.unwrap_or(1).max(1);
+        !self.is_held() && in_vain >= CYCLE && draw_lot(seed, steps).is_multiple_of(3)
+    }
+
+    pub fn forget_nearest(&mut self) {
+        self.nearest = None;
     }
 
     pub fn is_overdue(&self, now: Millis) -> bool {
@@ -64,6 +75,10 @@ impl Holdup {
 
     pub fn note_step(&mut self, remaining: Option<Cost>, now: Millis) {
         (self.since, self.blocker) = (None, None);
+        let before = std::mem::replace(&mut self.last_step, remaining.map(|remaining| (remaining, now)));
+        if before.zip(remaining).is_some_and(|((before, _), remaining)| remaining > before + NEW_WAY.into()) {
+            self.forget_nearest();
+        }
         if let Some(remaining) = remaining.filter(|&remaining| self.nearest.is_none_or(|(least, _)| remaining < least))
         {
             (self.nearest, self.jammed_at) = (Some((remaining, now)), None);
@@ -89,7 +104,8 @@ impl Round<'_> {
     pub(crate) fn note_holdup(&mut self, agent: usize) {
         let (now, blocker) = (self.now, self.blockers.get(&agent).copied());
         let Profile { patience, errand, .. } = self.roster.entries[agent].profile;
-        let Some(Mover { memory, .. }) = self.fleet.mover(agent) else { return };
+        let Some(mover) = self.fleet.mover(agent) else { return };
+        let (may_squeeze, memory) = (mover.may_squeeze(self.grid), mover.memory);
         memory.holdup.since.get_or_insert(now);
         memory.holdup.blocker = blocker.map(|blocker| self.roster.entries[blocker].profile.number);
         let holdup = memory.holdup;
@@ -98,7 +114,7 @@ impl Round<'_> {
         let Some(blocker) = blocker.filter(|_| holdup.has_lasted(patience, now) || is_milling) else { return };
 
         let entries = &mut self.roster.entries;
-        if entries[agent].is_friend_of(&entries[blocker]) && !memory.is_squeezing {
+        if entries[agent].is_friend_of(&entries[blocker]) && may_squeeze && !memory.is_squeezing {
             (memory.is_squeezing, entries[agent].is_squeezing) = (true, true);
             return;
         }
@@ -142,7 +158,12 @@ impl Round<'_> {
             next = self.blockers.get(&agent).copied().or_else(noted);
             let entry = &self.roster.entries[agent];
             let is_fresh = |mover: Mover| !mover.memory.holdup.has_lasted(span / 2, self.now);
-            entry.stride.is_some() || !entry.is_at_rest() && self.fleet.mover(agent).is_some_and(is_fresh)
+            let longest = span.max(STUCK_STEPS * entry.profile.step_time.unwrap_or(0));
+            let is_stuck = |mover: Mover| mover.memory.holdup.last_step.is_some_and(|(_, at)| self.now - at > longest);
+            match entry.stride {
+                Some(_) => !self.fleet.mover(agent).is_some_and(is_stuck),
+                None => !entry.is_at_rest() && self.fleet.mover(agent).is_some_and(is_fresh),
+            }
         })
     }
 

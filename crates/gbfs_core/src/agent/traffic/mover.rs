@@ -36,6 +36,11 @@ pub struct Mover<'a> {
 }
 
 impl Mover<'_> {
+    /// It never squeezes onto the cell where its way ends.
+    pub(crate) fn may_squeeze(&self, grid: &Grid) -> bool {
+        self.follower.steps_ahead(grid, self.field).nth(1).is_some()
+    }
+
     /// The next stride of its way, if the map allows that.
     pub(crate) fn planned(&self, grid: &Grid) -> Option<Stride> {
         self.follower.next_stride(grid, self.field).filter(|&next| self.follower.may_take(grid, next))
@@ -65,6 +70,10 @@ pub enum Party {
 /// What traffic remembers of an agent from frame to frame.
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
+    /// What its lots are drawn from.
+    pub(crate) seed: u64,
+    /// How often it has lost its priority, so that its ties fall differently on each trip.
+    trips: u64,
     /// When it set out. The earlier, the higher its priority.
     pub(crate) set_out_at: Option<Millis>,
     /// When it entered the corridor that it is in.
@@ -88,6 +97,11 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// The memory of a new agent. Agents that meet should have different seeds, which are the same on every peer.
+    pub fn seeded(seed: u64) -> Self {
+        Self { seed, ..Self::default() }
+    }
+
     /// Whether the agent is held up by one that will not have moved on by `now`, and so need not be asked.
     pub fn is_napping(&self, now: Millis) -> bool {
         self.nap.is_some_and(|nap| now < nap.until)
@@ -103,6 +117,12 @@ impl Memory {
         (self.chart, self.nap, self.next_look) = (None, None, 0);
     }
 
+    /// Call when the goal of the same order has moved. An agent that is held up goes on losing its patience.
+    pub fn follow_goal(&mut self) {
+        self.forget_way();
+        self.holdup.forget_nearest();
+    }
+
     /// Call when the agent is bound for another goal. It keeps its priority, unless it has come to rest in between.
     pub fn forget_goal(&mut self) {
         self.forget_way();
@@ -116,11 +136,12 @@ impl Memory {
     }
 
     pub(crate) fn lose_priority(&mut self) {
+        self.trips += u64::from(self.set_out_at.is_some());
         (self.set_out_at, self.in_corridor_since, self.is_neglected) = (None, None, false);
     }
 
     /// The rank of an agent that wants to take a step now, from a cell with these exits.
-    pub(crate) fn rank(&mut self, number: u64, exits: DirSet, now: Millis) -> Rank {
+    pub(crate) fn rank(&mut self, exits: DirSet, now: Millis) -> Rank {
         let set_out_at = *self.set_out_at.get_or_insert(now);
         // A corridor begins where it runs straight, so the corner of a room is none.
         let runs_straight = { exits }.all(|dir| exits.contains(dir.turned(4)));
@@ -133,7 +154,7 @@ impl Memory {
             Some(since) => (Precedence::InCorridor, since),
             None => (Precedence::Usual, set_out_at),
         };
-        Rank { precedence, since, lot: draw_lot(number, set_out_at) }
+        Rank { precedence, since, lot: draw_lot(self.seed, self.trips) }
     }
 }
 

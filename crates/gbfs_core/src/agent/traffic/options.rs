@@ -89,7 +89,7 @@ impl Round<'_> {
                 marks += against::NOT_CLEARING * (still_on as u64 + if is_walled { Unit::MAX_SIZE.into() } else { 0 });
             }
             let price = view.board.prices().step(dir) * view.cost(to) + toll(roster, agent, to);
-            let lot = draw_lot(own.profile.number, u64::from(mover.memory.steps_taken) << 3 | dir.index() as u64);
+            let lot = draw_lot(mover.memory.seed, u64::from(mover.memory.steps_taken) << 3 | dir.index() as u64);
             ranked.push((price + there + marks * sixteenth + lot % sixteenth, stride));
         }
         ranked.sort_by_key(|&(rank, _)| rank);

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     agent::follower::Follower,
     grid::Grid,
+    map::history::Version,
     model::{
         cursor::Step,
         error::{Failure, PathError},
@@ -73,6 +74,11 @@ struct Member {
     memory: Memory,
     /// While it is on its way.
     goal: Option<Goal>,
+    is_exact: bool,
+    /// The one in its way, from when it is found jammed until it moves.
+    blocker: Option<TrafficId>,
+    /// The state of the map on which it has last looked for a new path.
+    searched: Option<Version>,
 }
 
 impl Fleet for Vec<Member> {
@@ -98,8 +104,11 @@ impl Traffic {
                 patience: PATIENCE * TURN,
             },
             follower: Follower { unit, cell: Some(anchor), ..Follower::default() },
-            memory: Memory::default(),
+            memory: Memory::seeded(number),
             goal: None,
+            is_exact: false,
+            blocker: None,
+            searched: None,
         });
         TrafficId(number)
     }
@@ -122,13 +131,22 @@ impl Traffic {
         Ok(())
     }
 
+    /// Like [`Traffic::send`], for an agent that waits for this very cell, and does not arrive beside it.
+    pub fn send_exactly(&mut self, grid: &Grid, agent: TrafficId, cell: IVec2) -> Result<(), PathError> {
+        self.send(grid, agent, cell)?;
+        if let Some(index) = self.index_of(agent) {
+            self.members[index].is_exact = true;
+        }
+        Ok(())
+    }
+
     /// Lets an agent stay where it is.
     pub fn stop(&mut self, agent: TrafficId) {
         if let Some(index) = self.index_of(agent) {
             let member = &mut self.members[index];
             member.follower.drop_way();
             member.memory.forget_goal();
-            member.goal = None;
+            (member.goal, member.is_exact, member.blocker, member.searched) = (None, false, None, None);
         }
     }
 
@@ -140,6 +158,11 @@ impl Traffic {
     /// Whether an agent has been sent somewhere, and has not arrived yet.
     pub fn is_underway(&self, agent: TrafficId) -> bool {
         self.index_of(agent).is_some_and(|index| self.members[index].goal.is_some())
+    }
+
+    /// The one in an agent's way, if it has stood for eight turns behind others that don't move either.
+    pub fn blocked_by(&self, agent: TrafficId) -> Option<TrafficId> {
+        self.members[self.index_of(agent)?].blocker
     }
 
     /// The work that the last turn took.
@@ -154,8 +177,11 @@ impl Traffic {
         self.enter_all();
         let all: Vec<_> = (0..self.members.len()).collect();
         let report = Round::new(grid, &mut self.roster, &mut self.members, self.now, &mut allowance).decide(&all);
-        for Jam { agent, crowd, .. } in report.jams {
+        report.started.iter().for_each(|&agent| self.members[agent].blocker = None);
+        for Jam { agent, blocker, crowd, .. } in report.jams {
+            let blocker = TrafficId(self.members[blocker].profile.number);
             let member = &mut self.members[agent];
+            member.blocker = Some(blocker);
             let round = member.goal.clone().map(|goal| around_crowd(&member.query(goal), &crowd));
             round.inspect(|query| member.plan(grid, query, &mut allowance.0));
         }
@@ -197,7 +223,7 @@ impl Traffic {
 impl Member {
     fn profile(&self) -> Profile {
         let errand = match self.goal.as_ref().filter(|_| self.follower.path().is_some()) {
-            Some(&Goal::Cell(cell)) => Errand::Around(cell, Party::BoundFor(cell)),
+            Some(&Goal::Cell(cell)) if !self.is_exact => Errand::Around(cell, Party::BoundFor(cell)),
             Some(_) => Errand::Exact,
             None => Errand::None,
         };
@@ -211,8 +237,11 @@ impl Member {
     fn keep_way_true(&mut self, grid: &Grid, meter: &mut Meter) {
         if self.follower.next_stride(grid, None).is_some_and(|next| !self.follower.may_take(grid, next)) {
             self.follower.drop_way();
+            self.searched = None;
         }
-        if let Some(goal) = self.goal.clone().filter(|_| self.follower.path().is_none()) {
+        let needs_path = self.follower.path().is_none() && self.searched != Some(grid.version());
+        if let Some(goal) = self.goal.clone().filter(|_| needs_path) {
+            self.searched = Some(grid.version());
             self.plan(grid, &self.query(goal), meter);
         }
     }
