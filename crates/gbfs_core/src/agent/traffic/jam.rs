@@ -139,6 +139,8 @@ impl Round<'_> {
             // It needs several cells at once, and has to keep each as it comes free.
             entry if entry.is_big() => Some(0),
             entry if entry.stride.is_some() => Some(entry.time_left()),
+            // One that has just arrived often gets a new order, or is despawned.
+            entry if entry.resting_since == Some(now) => Some(0),
             entry => entry.nap.map(|nap| nap.until.saturating_sub(now)).filter(|&wait| wait > 0),
         });
         // A little less, since times are rounded.
