@@ -196,6 +196,10 @@ impl<'a> Round<'a> {
         self.meter.charge(OPEN_UNITS);
         let mover = self.fleet.mover(agent).filter(|mover| mover.memory.evacuation.is_none());
         let Some(stride) = mover.and_then(|mover| mover.planned(self.grid)) else { return false };
+        let own = &self.roster.entries[agent];
+        if self.roster.others_in(own.taken_by(stride), agent).next().is_none() {
+            return self.crossed_by(agent, stride).is_none() && self.start(agent, stride);
+        }
         let is_free =
             self.obstruction(agent, stride, 0).is_ok_and(|found| found.to_push.is_empty() && found.awaited.is_none());
         is_free && delay(self.roster, agent, stride) <= 4 && self.start(agent, stride)
