@@ -1,9 +1,9 @@
-//! A tactics game: move ranges, a preview of each move with its cost, and attacks from next to a target.
+//! A tactics game: move ranges over kinds of terrain, fences and zones of control, with a preview of each move.
 
 mod shared;
 
 use bevy::prelude::*;
-use bevy_gbfs::prelude::*;
+use bevy_gbfs::{Barrier, ClassRules, TerrainKind, UnitClass, prelude::*};
 use shared::{Art, Caption, Cursor, Figure, RED, SKY, YELLOW};
 
 const LEVEL: &str = "
@@ -18,6 +18,25 @@ const LEVEL: &str = "
     ..............";
 const CELL: f32 = 68.0;
 const MOVEMENT: u32 = 5;
+const SWAMP: TerrainKind = TerrainKind(1);
+const KNIGHT: UnitClass = UnitClass::new(0);
+const GOBLIN: UnitClass = UnitClass::new(1);
+
+/// Knights are slow in the swamp. Goblins are at home there, and climb over fences.
+fn level() -> Result<GridMap> {
+    let mut map = GridMap::from_ascii(LEVEL)?.with_cell_size(CELL).with_diagonals(Diagonals::Never);
+    let swamp: Vec<_> = map.bounds().cells().filter(|&cell| map.tile(cell) == Some(Tile::Floor(3))).collect();
+    map.set_kinds(swamp.into_iter().map(|cell| (cell, SWAMP)))?;
+    map.set_class(KNIGHT, ClassRules::new().with_cost(SWAMP, 3))?;
+    map.set_class(GOBLIN, ClassRules::new().with_cost(SWAMP, 1).crossing_fences())?;
+    for y in 3..6 {
+        map.add_barrier(Barrier::fence(ivec2(3, y), ivec2(4, y)))?;
+    }
+    for x in 11..14 {
+        map.add_barrier(Barrier::fence(ivec2(x, 2), ivec2(x, 3)))?;
+    }
+    Ok(map)
+}
 
 #[derive(Component, Clone, Copy, PartialEq)]
 enum Side {
@@ -40,7 +59,7 @@ struct Turns(Vec<Entity>);
 fn main() -> Result {
     shared::windowed_app("bevy_gbfs: tactics")
         .add_plugins(GbfsPlugin::default())
-        .insert_resource(GridMap::from_ascii(LEVEL)?.with_cell_size(CELL).with_diagonals(Diagonals::Never))
+        .insert_resource(level()?)
         .init_resource::<Turns>()
         .add_systems(Startup, spawn)
         .add_systems(Update, (take_turn.run_if(not(any_with_component::<PathRequest>)), draw_health))
@@ -53,6 +72,7 @@ fn spawn(mut commands: Commands, map: Res<GridMap>, art: Res<Art>, mut turns: Re
     commands.spawn(Camera2d);
     commands.spawn(shared::caption(""));
     art.spawn_tiles(&mut commands, &map, CELL);
+    shared::spawn_fences(&mut commands, &map, CELL);
     let knights = [(1, 4), (0, 6)].map(|cell| (cell, Side::Knights, Figure::Knight, 4));
     let goblins = [(12, 1), (13, 4), (9, 7)].map(|cell| (cell, Side::Goblins, Figure::Goblin, 2));
     for (cell, side, figure, health) in knights.into_iter().chain(goblins) {
@@ -77,20 +97,32 @@ fn take_turn(
         return Ok(());
     }
 
-    // To this fighter, all the others are walls.
-    let others = fighters.iter().filter(|other| other.0 != actor).map(|other| other.1.cell);
-    let unit = Unit::default().with_mask(Mask::new().with_walls(others));
+    // It may pass its allies but not its foes, and has to stop next to a foe.
+    let allies = fighters.iter().filter(|other| other.0 != actor && *other.2 == side).map(|other| other.1.cell);
+    let foe_cells = || foes.iter().map(|&(_, cell)| cell);
+    let zones = foe_cells().flat_map(|cell| map.neighbours(cell, &Unit::default())).map(|(cell, _)| cell);
+    let mask = Mask::new().with_walls(foe_cells()).with_pass_only(allies).with_stops(zones);
+    let unit = Unit::of_class(if side == Side::Knights { KNIGHT } else { GOBLIN }).with_mask(mask);
     let range = map.move_range(fighter.cell, MOVEMENT, &unit)?;
     let aim = match side {
         Side::Knights => {
             for cell in range.cells() {
-                gizmos.rect_2d(map.cell_to_world(cell).xy(), Vec2::splat(CELL - 12.0), SKY.with_alpha(0.5));
+                let is_zone = foe_cells().any(|foe| {
+                    map.line_cost(foe, cell, &Unit::default()).is_some() && foe.manhattan_distance(cell) == 1
+                });
+                gizmos.rect_2d(
+                    map.cell_to_world(cell).xy(),
+                    Vec2::splat(CELL - 12.0),
+                    if is_zone { RED } else { SKY }.with_alpha(0.5),
+                );
             }
             cursor.cell(&map)
         }
         Side::Goblins => Some(goblin_aim(&map, &range, &foes)?),
     };
-    caption.0 = "Click a marked cell to move, or a goblin to attack. The swamp costs 3.".into();
+    caption.0 =
+        "Click a marked cell to move, or a goblin to attack. The swamp costs 3, and a move ends next to a goblin."
+            .into();
     let Some(aim) = aim else { return Ok(()) };
 
     let target = foes.iter().find(|(_, cell)| *cell == aim).map(|(foe, _)| *foe);
@@ -119,7 +151,7 @@ fn goblin_aim(map: &GridMap, range: &MoveRange, foes: &[(Entity, IVec2)]) -> Res
     {
         return Ok(knight);
     }
-    let field = map.distance_field(knights, &Unit::default())?;
+    let field = map.distance_field(knights, &Unit::of_class(GOBLIN))?;
     Ok(range.cells().min_by_key(|&cell| field.distance(cell)).ok_or("a range holds its start")?)
 }
 

@@ -15,6 +15,7 @@ pub const ORANGE: Color = Color::srgb_u8(230, 159, 0);
 pub const SKY: Color = Color::srgb_u8(86, 180, 233);
 pub const YELLOW: Color = Color::srgb_u8(240, 228, 66);
 pub const BLUE: Color = Color::srgb_u8(0, 114, 178);
+pub const GREEN: Color = Color::srgb_u8(0, 158, 115);
 pub const RED: Color = Color::srgb_u8(213, 94, 0);
 
 /// An app with a window and the art. With no display, it says so and ends the program.
@@ -77,6 +78,15 @@ impl Art {
         for cell in map.bounds().cells() {
             commands.spawn((cut(&self.tiles, tile_index(map, cell), 32.0, size), at(map, cell, -1.0)));
         }
+    }
+}
+
+/// A rail for each barrier of a 2D map of squares.
+pub fn spawn_fences(commands: &mut Commands, map: &GridMap, size: f32) {
+    for [one, other] in map.barriers().map(|barrier| barrier.cells()) {
+        let extent = if one.x == other.x { vec2(size, size / 9.0) } else { vec2(size / 9.0, size) };
+        let middle = map.cell_to_world(one).midpoint(map.cell_to_world(other));
+        commands.spawn((Sprite::from_color(Color::srgb_u8(196, 150, 96), extent), Transform::from_translation(middle)));
     }
 }
 

@@ -1,13 +1,13 @@
 //! Drawing maps and paths with gizmos.
 
 use bevy::prelude::*;
-use gbfs_core::{CellRect, Version};
+use gbfs_core::{BarrierKind, CellRect, Unit, UnitClass, Version};
 
 use crate::{
     order::route::Route,
     world::{
         field::SharedField,
-        map::{GridMap, Maps, OnMap},
+        map::{GridMap, Maps, OnMap, offset_between},
     },
 };
 
@@ -41,9 +41,11 @@ impl Plugin for GbfsDebugPlugin {
 pub struct GbfsGizmos {
     /// The lines between cells.
     pub grid: Option<Color>,
-    /// The outlines of walls and obstacles.
+    /// The outlines of walls and obstacles, and thin walls.
     pub walls: Option<Color>,
-    /// An arrow for each link.
+    /// Fences, and an arrow across each one-way step.
+    pub fences: Option<Color>,
+    /// An arrow for each link and portal.
     pub links: Option<Color>,
     /// What is left of each agent's path.
     pub paths: Option<Color>,
@@ -51,6 +53,8 @@ pub struct GbfsGizmos {
     pub fields: Option<Color>,
     /// Whether each open cell gets a cross in its region's own colour. It is off by default.
     pub regions: bool,
+    /// The number of the [class](UnitClass) whose walls and regions are shown. By default they are a plain unit's.
+    pub class: Option<u8>,
 }
 
 impl Default for GbfsGizmos {
@@ -58,10 +62,12 @@ impl Default for GbfsGizmos {
         Self {
             grid: Some(Color::srgba(0.5, 0.5, 0.5, 0.15)),
             walls: Some(Color::srgb_u8(213, 94, 0)),
+            fences: Some(Color::srgb_u8(0, 158, 115)),
             links: Some(Color::srgb_u8(204, 121, 167)),
             paths: Some(Color::srgb_u8(240, 228, 66)),
             fields: Some(Color::srgba_u8(86, 180, 233, 140)),
             regions: false,
+            class: None,
         }
     }
 }
@@ -72,21 +78,52 @@ fn stride(map: &GridMap) -> i32 {
 
 fn sampled_cells(map: &GridMap) -> impl Iterator<Item = IVec2> {
     let stride = stride(map);
-    CellRect::new(IVec2::ZERO, map.bounds().max() / stride).cells().map(move |cell| cell * stride)
+    let (first, last) = (map.bounds().min(), map.bounds().max());
+    CellRect::new(IVec2::ZERO, (last - first) / stride).cells().map(move |cell| first + cell * stride)
 }
 
-/// The ends of each straight stretch of border between open and blocked cells.
-fn outlines(map: &GridMap) -> Vec<[IVec2; 2]> {
-    let mut lines = Vec::new();
+/// The ends of a line, as points.
+type Segment = [Vec2; 2];
+
+/// The edge between two neighbouring cells.
+fn edge(map: &GridMap, [one, other]: [IVec2; 2]) -> Segment {
+    let along = offset_between(map.hexes(), one, other);
+    let half = along.perp() * if map.hexes().is_some() { 0.5 / 3_f32.sqrt() } else { 0.5 };
+    let middle = map.layout().cell_to_point(one) + along / 2.0;
+    [middle - half, middle + half]
+}
+
+fn grid_lines(map: &GridMap) -> Vec<Segment> {
+    let (first, past) = (map.bounds().min(), map.bounds().max() + 1);
+    if let Some(hexes) = map.hexes() {
+        // An edge that two drawn cells share is drawn for the earlier one.
+        let is_own =
+            |&[cell, next]: &[IVec2; 2]| stride(map) > 1 || !map.contains(next) || next.to_array() > cell.to_array();
+        let pairs = sampled_cells(map).flat_map(|cell| hexes.neighbours(cell).map(move |next| [cell, next]));
+        return pairs.filter(is_own).map(|cells| edge(map, cells)).collect();
+    }
+    let lines = |first: i32, past: i32| (first..past).step_by(stride(map) as usize).chain([past]);
+    let columns = lines(first.x, past.x).map(|x| [first.with_x(x), past.with_x(x)]);
+    let rows = lines(first.y, past.y).map(|y| [first.with_y(y), past.with_y(y)]);
+    columns.chain(rows).map(|ends| ends.map(|corner| corner.as_vec2())).collect()
+}
+
+/// The borders between open and blocked cells. On squares, each straight stretch is one segment.
+fn outlines(map: &GridMap, is_open: impl Fn(IVec2) -> bool) -> Vec<Segment> {
+    if let Some(hexes) = map.hexes() {
+        let open = map.bounds().cells().filter(|&cell| is_open(cell));
+        let pairs = open.flat_map(|cell| hexes.neighbours(cell).map(move |next| [cell, next]));
+        return pairs.filter(|&[_, next]| !is_open(next)).map(|cells| edge(map, cells)).collect();
+    }
+    let (mut lines, size) = (Vec::new(), map.size().as_ivec2());
     for (along, across) in [(IVec2::X, IVec2::Y), (IVec2::Y, IVec2::X)] {
-        let size = map.size().as_ivec2();
         for line in 0..=size.dot(across) {
             let mut start = None;
-            for corner in (0..=size.dot(along)).map(|step| across * line + along * step) {
-                if map.is_open(corner) != map.is_open(corner - across) {
+            for corner in (0..=size.dot(along)).map(|step| map.bounds().min() + across * line + along * step) {
+                if is_open(corner) != is_open(corner - across) {
                     start.get_or_insert(corner);
                 } else {
-                    lines.extend(start.take().map(|start| [start, corner]));
+                    lines.extend(start.take().map(|start| [start.as_vec2(), corner.as_vec2()]));
                 }
             }
         }
@@ -94,36 +131,68 @@ fn outlines(map: &GridMap) -> Vec<[IVec2; 2]> {
     lines
 }
 
-type Outlines = Vec<(Version, Vec<[IVec2; 2]>)>;
+/// What takes a pass over a map to work out, and so is kept until that changes.
+struct Sketch {
+    made_for: (Version, Option<u8>),
+    walls: Vec<Segment>,
+    fences: Vec<Segment>,
+}
 
-fn draw_maps(maps: Maps, mut gizmos: Gizmos<GbfsGizmos>, mut known: Local<Outlines>) {
+impl Sketch {
+    fn of(map: &GridMap, class: Option<u8>) -> Self {
+        let unit = unit_of(class);
+        let (mut walls, mut fences) = (outlines(map, |cell| map.entry_cost(cell, &unit).is_some()), Vec::new());
+        for barrier in map.barriers() {
+            let ends @ [one, other] = edge(map, barrier.cells());
+            let tip = one.midpoint(other) - (other - one).perp() / 3.0;
+            match barrier.kind() {
+                BarrierKind::Wall => walls.push(ends),
+                BarrierKind::OneWay => fences.extend([[one, tip], [tip, other]]),
+                _ => fences.push(ends),
+            }
+        }
+        Self { made_for: (map.version(), class), walls, fences }
+    }
+}
+
+fn unit_of(class: Option<u8>) -> Unit {
+    class.map(|number| Unit::of_class(UnitClass::new(number))).unwrap_or_default()
+}
+
+fn draw_maps(maps: Maps, mut gizmos: Gizmos<GbfsGizmos>, mut sketches: Local<Vec<Sketch>>) {
     let style = gizmos.config_ext.clone();
-    known.retain(|(version, _)| maps.iter().any(|(_, map)| map.version() == *version));
+    sketches.retain(|sketch| maps.iter().any(|(_, map)| (map.version(), style.class) == sketch.made_for));
     for (_, map) in maps.iter().filter(|_| gizmos.config.enabled).collect::<Vec<_>>() {
-        let (corner, size) = (|corner: IVec2| map.layout().point_to_world(corner.as_vec2()), map.size().as_ivec2());
+        let mut draw = |segments: &[Segment], colour: Color| {
+            for [from, to] in segments.iter().map(|ends| ends.map(|point| map.layout().point_to_world(point))) {
+                gizmos.line(from, to, colour);
+            }
+        };
         if let Some(colour) = style.grid {
-            let lines = |last: i32| (0..last).step_by(stride(map) as usize).chain([last]);
-            lines(size.x).for_each(|x| gizmos.line(corner(ivec2(x, 0)), corner(size.with_x(x)), colour));
-            lines(size.y).for_each(|y| gizmos.line(corner(ivec2(0, y)), corner(size.with_y(y)), colour));
+            draw(&grid_lines(map), colour);
         }
-        if let Some(colour) = style.walls {
-            let index = known.iter().position(|(version, _)| *version == map.version()).unwrap_or_else(|| {
-                known.push((map.version(), outlines(map)));
-                known.len() - 1
-            });
-            known[index].1.iter().for_each(|&[from, to]| gizmos.line(corner(from), corner(to), colour));
+        if style.walls.or(style.fences).is_some() && !sketches.iter().any(|sketch| sketch.made_for.0 == map.version()) {
+            sketches.push(Sketch::of(map, style.class));
         }
-        for (link, colour) in map.links().zip(style.links.into_iter().cycle()) {
+        if let Some(sketch) = sketches.iter().find(|sketch| sketch.made_for.0 == map.version()) {
+            style.walls.inspect(|&colour| draw(&sketch.walls, colour));
+            style.fences.inspect(|&colour| draw(&sketch.fences, colour));
+        }
+        for cell in sampled_cells(map).take_while(|_| style.regions) {
+            let Some(region) = map.region_for(cell, &unit_of(style.class)) else { continue };
+            let (middle, colour) = (map.layout().cell_to_point(cell), (region.number() % 360 * 137 % 360) as f32);
+            let arms = [vec2(0.2, 0.2), vec2(0.2, -0.2)].map(|arm| arm * stride(map) as f32);
+            draw(&arms.map(|arm| [middle - arm, middle + arm]), Color::hsl(colour, 0.7, 0.55));
+        }
+        let Some(colour) = style.links else { continue };
+        for link in map.links() {
             gizmos.arrow(map.cell_to_world(link.entrance()), map.cell_to_world(link.exit()), colour);
         }
-        for (cell, region) in
-            sampled_cells(map).take_while(|_| style.regions).filter_map(|cell| Some((cell, map.region(cell)?)))
-        {
-            let colour = Color::hsl((region.number() % 360 * 137 % 360) as f32, 0.7, 0.55);
-            for arm in
-                [vec2(0.2, 0.2), vec2(0.2, -0.2)].map(|arm| map.layout().offset_to_world(arm * stride(map) as f32))
-            {
-                gizmos.line(map.cell_to_world(cell) - arm, map.cell_to_world(cell) + arm, colour);
+        for portal in map.portals() {
+            let Ok((_, other)) = maps.find_floor(portal.floor()) else { continue };
+            let arrow = gizmos.arrow(map.cell_to_world(portal.entrance()), other.cell_to_world(portal.exit()), colour);
+            if portal.is_two_way() {
+                arrow.with_double_end();
             }
         }
     }
@@ -137,8 +206,9 @@ fn draw_fields(fields: Query<(&SharedField, Option<&OnMap>)>, maps: Maps, mut gi
             .filter_map(|cell| field.next_step(map, cell))
         {
             let from = map.anchor_to_world(step.from, field.unit());
-            let toward =
-                map.layout().offset_to_world((step.to - step.from).as_vec2().normalize() * 0.5 * stride(map) as f32);
+            let toward = map.layout().offset_to_world(
+                offset_between(map.hexes(), step.from, step.to).normalize() * 0.5 * stride(map) as f32,
+            );
             gizmos.line_gradient(from, from + toward, colour, colour.with_alpha(0.0));
         }
     }
@@ -151,6 +221,11 @@ fn draw_paths(agents: Query<&Route>, maps: Maps, mut gizmos: Gizmos<GbfsGizmos>)
             let steps = route.step().into_iter().chain(route.detour()).map(|step| step.to);
             let ahead = route.cursor().waypoints_ahead(path).iter().filter(|_| !route.follower.makes_do());
             let cells = route.cell().into_iter().chain(steps).chain(ahead.map(|waypoint| waypoint.cell));
+            gizmos.linestrip(cells.map(|cell| map.anchor_to_world(cell, &route.follower.unit)), colour);
+        }
+        for (floor, path) in route.later_paths() {
+            let Ok((_, map)) = maps.find_floor(floor) else { continue };
+            let cells = path.waypoints().iter().map(|waypoint| waypoint.cell);
             gizmos.linestrip(cells.map(|cell| map.anchor_to_world(cell, &route.follower.unit)), colour);
         }
     }

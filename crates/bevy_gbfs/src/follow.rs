@@ -7,6 +7,7 @@ pub(crate) mod crowd;
 pub(crate) mod ending;
 pub(crate) mod lending;
 pub(crate) mod pace;
+pub(crate) mod portal;
 pub(crate) mod steer;
 pub(crate) mod walker;
 
@@ -22,6 +23,7 @@ use self::{
     crowd::Crowds,
     ending::Events,
     lending::TrafficPart,
+    portal::take_portals,
     walker::{Scene, Walker, WalkerItem},
 };
 use crate::{
@@ -53,6 +55,7 @@ pub(crate) struct Rounds {
     layout_changes: u32,
     /// The agents outside traffic that have finished a step in the last round.
     going_on: Vec<Entity>,
+    at_portals: Vec<(u64, Entity)>,
     crowds: Crowds,
     events: Events,
 }
@@ -62,7 +65,7 @@ pub(crate) fn follow_ways(
     state: &mut SystemState<FollowParams>,
     mut rounds: Local<Rounds>,
 ) -> Result {
-    let Rounds { layouts, layout_changes, going_on, crowds, events } = &mut *rounds;
+    let Rounds { layouts, layout_changes, going_on, at_portals, crowds, events } = &mut *rounds;
     for round in 0.. {
         let FollowParams { mut alone, mut in_traffic, fields, maps, time, mut planner, mut spending, settings } =
             state.get_mut(world)?;
@@ -74,8 +77,16 @@ pub(crate) fn follow_ways(
             crowds.advance_clock(time.delta());
         }
         let (seconds, now, layout_changes) = (time.delta_secs(), crowds.now(), *layout_changes);
-        let mut scene =
-            Scene { maps: &maps, fields: &fields, planner: &mut planner, events, seconds, now, layout_changes };
+        let mut scene = Scene {
+            maps: &maps,
+            fields: &fields,
+            planner: &mut planner,
+            events,
+            at_portals,
+            seconds,
+            now,
+            layout_changes,
+        };
         let last_round = std::mem::take(going_on);
         let mut go_on = |mut walker: WalkerItem, is_first| {
             if walker.walk_alone(&mut scene, is_first) {
@@ -89,8 +100,12 @@ pub(crate) fn follow_ways(
             last_round.into_iter().for_each(|entity| _ = alone.get_mut(entity).map(|walker| go_on(walker, false)));
             crowds.take_round(&mut in_traffic, &mut scene, &mut spending);
         }
+        let is_last = going_on.is_empty() && !crowds.want_round();
+        if is_last {
+            take_portals(&mut alone, &mut in_traffic, crowds, &mut scene);
+        }
         events.trigger(world);
-        if going_on.is_empty() && !crowds.want_round() {
+        if is_last {
             break;
         }
     }

@@ -33,7 +33,10 @@
 //! | keep agents out of each other's cells | [`Avoidance`] |
 //! | send a selection in formation | [`GroupOrder`] |
 //! | give an entity a size or a mask | [`PathUnit`] |
+//! | have boats, fliers or a faction's own doors | [`UnitClass`] |
+//! | have fences, ledges or hexes | [`Barrier`], [`GridMap::with_hexes`] |
 //! | have several maps | [`LocalMap`] and [`OnMap`] |
+//! | send an agent upstairs | [`Portal`] and [`PathRequest::on_floor`] |
 //!
 //! # Features
 //!
@@ -78,7 +81,9 @@ pub use self::debug::{GbfsDebugPlugin, GbfsGizmos};
 pub use self::{
     order::{
         avoidance::Avoidance,
-        events::{Arrived, Blocked, LegFinished, PathFailed, PathFound, PathState, RequestError, Stepped},
+        events::{
+            Arrived, Blocked, FloorChanged, LegFinished, PathFailed, PathFound, PathState, RequestError, Stepped,
+        },
         follow_path::FollowPath,
         group::GroupOrder,
         request::{Destination, PathRequest, PathUnit, Priority},

@@ -4,6 +4,7 @@ pub(crate) mod agent;
 pub(crate) mod deliver;
 pub(crate) mod group;
 pub(crate) mod planner;
+pub(crate) mod prepare;
 pub(crate) mod queue;
 pub(crate) mod search;
 pub(crate) mod threads;

@@ -20,6 +20,7 @@ use crate::{
     plan::{
         group::{pace_groups, send_groups},
         planner::Planner,
+        prepare::{match_layouts, prepare_maps},
         search::run_searches,
         watch::{Chasers, take_up_enabled, watch_agents, watch_chases, watch_maps, watch_moves, watch_requests},
     },
@@ -116,12 +117,14 @@ impl Plugin for GbfsPlugin {
                 self.schedule,
                 (
                     (
+                        match_layouts,
                         note_parents,
                         place_obstacles,
                         open_budget,
                         send_groups,
                         watch_moves,
                         watch_agents,
+                        prepare_maps,
                         watch_maps,
                         watch_requests,
                         watch_chases,

@@ -21,11 +21,15 @@ pub fn run(arguments: &map::Arguments) -> Result<Report, Error> {
         "size     {}x{}\nwalls    {walls}\ndear     {dear} (cells that cost more than 1)\nregions  {regions}",
         size.x, size.y
     );
+    if let Some(hexes) = grid.hexes() {
+        for_people += &format!("\nhexes    {hexes}");
+    }
     if map.first_cell != IVec2::ZERO {
         for_people += &format!("\noffset   cell 0,0 is the file's {},{}", map.first_cell.x, map.first_cell.y);
     }
     let json = json!({
-        "width": size.x, "height": size.y, "walls": walls, "dear": dear, "regions": regions, "offset": map.first_cell.to_array(),
+        "width": size.x, "height": size.y, "walls": walls, "dear": dear, "regions": regions, "hexes": grid.hexes().map(|hexes| hexes.to_string()),
+        "offset": map.first_cell.to_array(),
     });
     Ok(Report { for_people, json, succeeded: true })
 }

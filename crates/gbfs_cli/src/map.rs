@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gbfs_core::{Grid, GuideState};
+use gbfs_core::{Grid, GuideState, Hexes};
 use gbfs_formats::{FormatError, Legend, Map, MapFile, MapOptions};
 
 use crate::Error;
@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Take walls from the collision shapes of Tiled tiles
     #[arg(long, help_heading = "Map")]
     tile_shapes: bool,
+    /// Take the cells as hexes, named by column and row: odd-r, even-r, odd-q or even-q
+    #[arg(long, value_name = "LAYOUT", help_heading = "Map")]
+    hex: Option<Hexes>,
 }
 
 impl Arguments {
@@ -43,7 +46,11 @@ impl Arguments {
             FormatError::Unreadable { .. } => error.to_string(),
             _ => in_file(error),
         })?;
-        Ok(file.to_map(&options).map_err(in_file)?)
+        let mut map = file.to_map(&options).map_err(in_file)?;
+        if let Some(hexes) = self.hex {
+            map.grid.set_hexes(hexes);
+        }
+        Ok(map)
     }
 }
 

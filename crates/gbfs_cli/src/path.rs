@@ -19,7 +19,7 @@ pub struct Arguments {
     #[arg(long, default_value_t)]
     search: Search,
     /// never, strict, one or always
-    #[arg(long, value_name = "RULE", default_value_t)]
+    #[arg(long, value_name = "RULE", default_value_t, conflicts_with = "hex")]
     diagonals: Diagonals,
     /// Build a guide first
     #[arg(long)]

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::BufWriter, io::Write, path::Path};
 
-use gbfs_core::{CellRect, Grid, IVec2, Tile, Visit};
+use gbfs_core::{CellRect, Grid, GridLayout, IVec2, Tile, UVec2, Visit};
 
 /// A small map is enlarged to about this many pixels.
 const LONG_SIDE: u32 = 1024;
@@ -36,6 +36,7 @@ const PALETTE: [[u8; 3]; 9] = [
 
 pub struct Picture {
     bounds: CellRect,
+    layout: GridLayout,
     inks: Vec<Ink>,
 }
 
@@ -46,7 +47,8 @@ impl Picture {
             Some(Tile::Floor(_)) => Ink::Dear,
             _ => Ink::Wall,
         };
-        Self { bounds: grid.bounds(), inks: grid.bounds().cells().map(ink).collect() }
+        let layout = grid.hexes().into_iter().fold(GridLayout::default(), GridLayout::with_hexes);
+        Self { bounds: grid.bounds(), layout, inks: grid.bounds().cells().map(ink).collect() }
     }
 
     pub fn show_visit(&mut self, visit: Visit) {
@@ -67,24 +69,34 @@ impl Picture {
         goals.iter().for_each(|&goal| self.mark(goal, Ink::Goal));
     }
 
+    fn index(&self, cell: IVec2) -> Option<usize> {
+        let (offset, width) = (cell.wrapping_sub(self.bounds.min()), self.bounds.max().x - self.bounds.min().x + 1);
+        self.bounds.contains(cell).then(|| (offset.y * width + offset.x) as usize)
+    }
+
     fn mark(&mut self, cell: IVec2, ink: Ink) {
-        if self.bounds.contains(cell) {
-            let old = &mut self.inks[(cell.y * (self.bounds.max().x + 1) + cell.x) as usize];
-            *old = ink.max(*old);
+        if let Some(index) = self.index(cell) {
+            self.inks[index] = ink.max(self.inks[index]);
         }
     }
 
     pub fn save(&self, file: &Path) -> Result<(), png::EncodingError> {
-        let size = (self.bounds.max() + 1).as_uvec2();
+        // Staggered hexes reach up to half a cell further than squares.
+        let margin = if self.layout.hexes().is_some() { 1.1 } else { 0.5 };
+        let corner = self.layout.cell_to_point(self.bounds.min()) - margin;
+        let size = (self.layout.cell_to_point(self.bounds.max()) + margin - corner).round().as_uvec2();
         let scale = (LONG_SIDE / size.max_element()).clamp(1, 32);
         let mut encoder = png::Encoder::new(BufWriter::new(File::create(file)?), size.x * scale, size.y * scale);
         encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(PALETTE.as_flattened());
         let mut writer = encoder.write_header()?;
         let mut stream = writer.stream_writer()?;
-        for row in self.inks.chunks(size.x as usize) {
-            let pixels: Vec<_> = row.iter().flat_map(|&ink| std::iter::repeat_n(ink as u8, scale as usize)).collect();
-            (0..scale).try_for_each(|_| stream.write_all(&pixels))?;
+        let ink_at = |pixel: UVec2| {
+            let cell = self.layout.point_to_cell(corner + (pixel.as_vec2() + 0.5) / scale as f32);
+            cell.and_then(|cell| self.index(cell)).map_or(Ink::Wall, |index| self.inks[index]) as u8
+        };
+        for y in 0..size.y * scale {
+            stream.write_all(&(0..size.x * scale).map(|x| ink_at(UVec2::new(x, y))).collect::<Vec<_>>())?;
         }
         stream.finish()?;
         writer.finish()

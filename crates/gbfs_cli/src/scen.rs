@@ -76,7 +76,7 @@ impl Tally {
         self.time += began.elapsed();
         match outcome {
             Ok((cells, claimed)) => {
-                let cost = walked_cost(grid, scenario.start, scenario.goal, &cells);
+                let cost = walked_cost(grid, 1, [scenario.start, scenario.goal], &cells);
                 match cost.filter(|cost| (cost - claimed).abs() <= 1e-6 * claimed) {
                     Some(cost) if (cost - scenario.length).abs() <= TOLERANCE => self.ratios.push(1.0),
                     Some(cost) => self.ratios.push(cost / scenario.length.max(TOLERANCE)),

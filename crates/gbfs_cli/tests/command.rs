@@ -103,3 +103,17 @@ fn the_picture_shows_the_path_around_the_wall() {
     let (_, info) = gbfs("info", &[&picture], "--legend #e69f00=2");
     assert_eq!((&info["width"], &info["dear"]), (&json!(96), &json!(3 * 32 * 32)));
 }
+
+#[test]
+fn hexes_are_named_by_column_and_row() {
+    let map = file("hexes.txt", ".#\n#3");
+    let cost = |layout| gbfs("path", &[&map], &format!("--from 0,0 --to 1,1 --hex {layout}")).1["cost"].as_f64();
+    assert_eq!(["odd-r", "even-r", "odd-q", "even-q"].map(cost), [None, Some(3.0), None, Some(3.0)]);
+    assert_eq!(
+        ["odd-r", "even-r"].map(|layout| gbfs("info", &[&map], &format!("--hex {layout}")).1["regions"].clone()),
+        [2, 1]
+    );
+    for flags in ["--hex odd", "--hex odd-r --diagonals never", "--hex odd-r --size 2"] {
+        assert_eq!(gbfs("path", &[&map], &format!("--from 0,0 --to 1,1 {flags}")).0, 2, "{flags}");
+    }
+}

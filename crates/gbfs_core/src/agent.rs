@@ -6,6 +6,7 @@ pub(crate) mod commitment;
 pub(crate) mod explore;
 pub(crate) mod follower;
 pub(crate) mod formation;
+pub(crate) mod itinerary;
 pub(crate) mod life;
 pub(crate) mod march;
 pub(crate) mod plan;

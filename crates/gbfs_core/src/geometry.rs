@@ -2,6 +2,7 @@
 
 pub(crate) mod cost;
 pub(crate) mod direction;
+pub(crate) mod hex;
 pub(crate) mod layout;
 pub(crate) mod limits;
 pub(crate) mod line;

@@ -1,35 +1,42 @@
 //! The map.
 
 mod ascii;
+mod barriers;
+mod bounds;
+mod classes;
 mod edit;
 mod guide;
+pub(crate) mod layer;
 mod obstacles;
+mod portals;
+mod prepared;
 #[cfg(feature = "serde")]
 mod save;
 
-use std::{collections::BTreeMap, fmt, sync::Arc};
+use std::{collections::BTreeMap, fmt};
 
 use glam::{IVec2, UVec2, uvec2};
 
+use self::{layer::Layer, obstacles::Obstacles, prepared::Prepared};
 use crate::{
     geometry::{
         cost::Cost,
-        limits::{MAX_CELLS, MAX_SIDE},
+        hex::Hexes,
+        limits::{MAX_CELLS, MAX_CLASSES, MAX_COORDINATE, MAX_PORTALS, MAX_SIDE},
         rect::CellRect,
         rule::Diagonals,
     },
-    guide::GuideKeeper,
     map::{
         board::Board,
-        costs::Costs,
         history::{Change, History, Version},
-        plane::Plane,
-        regions::{Region, Regions},
+        regions::Region,
         view::View,
     },
     model::{
+        class::{ClassRules, TerrainKind},
         error::{GridError, Refusal},
         link::Link,
+        portal::{FloorId, Portal},
         tile::Tile,
         unit::Unit,
     },
@@ -37,7 +44,8 @@ use crate::{
 
 /// A rectangle of walls and floor, with the rules for moving over it.
 ///
-/// A cell is an [`IVec2`]: x is the column and y the row, from (0, 0). Edits apply at once, and every
+/// A cell is an [`IVec2`]: x is the column and y the row, from (0, 0) unless the [bounds](Grid::set_bounds) are moved.
+/// Edits apply at once, and every
 /// query answers for the map as it is then.
 ///
 /// ```
@@ -51,12 +59,17 @@ use crate::{
 /// ```
 #[derive(Clone)]
 pub struct Grid {
-    /// Shared with paused searches, and copied by the first edit while one is.
-    pub(crate) board: Arc<Board>,
-    pub(crate) regions: Regions,
-    pub(crate) guide: GuideKeeper,
-    /// How many obstacles stand on each cell that has any.
-    obstacles: BTreeMap<[i32; 2], u32>,
+    /// The map as a unit of size 1 with no class sees it.
+    pub(crate) base: Layer,
+    /// The same for each class and each prepared size. A class comes before its bigger sizes.
+    prepared: Vec<Prepared>,
+    /// By index. Empty while all are the default.
+    kinds: Vec<TerrainKind>,
+    classes: BTreeMap<u8, ClassRules>,
+    floor: Option<FloorId>,
+    /// In the order of their ends.
+    portals: Vec<Portal>,
+    obstacles: Obstacles,
     history: History,
 }
 
@@ -65,6 +78,12 @@ impl Grid {
     pub const MAX_SIDE: u32 = MAX_SIDE;
     /// The most cells that a grid can have: 8192 x 8192.
     pub const MAX_CELLS: u32 = MAX_CELLS;
+    /// How far from zero a cell's coordinates may be.
+    pub const MAX_COORDINATE: i32 = MAX_COORDINATE;
+    /// The most [classes](Grid::set_class) that a grid can have.
+    pub const MAX_CLASSES: usize = MAX_CLASSES;
+    /// The most [portals](Grid::add_portal) that a grid can hold.
+    pub const MAX_PORTALS: usize = MAX_PORTALS;
 
     /// A grid of nothing but floor.
     pub fn new(width: u32, height: u32) -> Result<Self, GridError> {
@@ -72,32 +91,20 @@ impl Grid {
     }
 
     /// A grid that asks `tile_at` for each cell, row by row.
-    pub fn from_fn(width: u32, height: u32, mut tile_at: impl FnMut(IVec2) -> Tile) -> Result<Self, GridError> {
+    pub fn from_fn(width: u32, height: u32, tile_at: impl FnMut(IVec2) -> Tile) -> Result<Self, GridError> {
         Self::check_size(width, height)?;
-        let size = uvec2(width, height).as_ivec2();
-        let mut costs = Vec::with_capacity(size.element_product() as usize);
-        for cell in CellRect::new(IVec2::ZERO, size - 1).cells() {
-            costs.push(match tile_at(cell) {
-                Tile::Wall => 0,
-                Tile::Floor(0) => return Err(GridError::ZeroCost(cell)),
-                Tile::Floor(cost) => cost,
-            });
-        }
-        Ok(Self::from_costs(size, costs))
+        Self::from_bounds(CellRect::new(IVec2::ZERO, uvec2(width, height).as_ivec2() - 1), tile_at)
     }
 
-    /// Takes a cost for each cell, where 0 stands for a wall.
-    fn from_costs(size: IVec2, costs: Vec<u8>) -> Self {
-        let walls = Plane::from_fn(size, |index| costs[index] == 0);
-        Self::from_board(Board::new(size, walls, Costs::from_cells(costs)))
-    }
-
-    fn from_board(board: Board) -> Self {
+    fn from_draft(draft: Board) -> Self {
         Self {
-            regions: Regions::new(&board),
-            board: Arc::new(board),
-            guide: GuideKeeper::default(),
-            obstacles: BTreeMap::new(),
+            base: Layer::new(draft),
+            prepared: Vec::new(),
+            kinds: Vec::new(),
+            classes: BTreeMap::new(),
+            floor: None,
+            portals: Vec::new(),
+            obstacles: Obstacles::default(),
             history: History::default(),
         }
     }
@@ -114,30 +121,31 @@ impl Grid {
 
     /// Columns and rows.
     pub fn size(&self) -> UVec2 {
-        self.board.size.as_uvec2()
+        self.bounds().size().as_uvec2()
     }
 
     /// The rectangle of all cells.
     pub fn bounds(&self) -> CellRect {
-        self.board.bounds()
+        self.base.board.bounds()
     }
 
     /// Whether `cell` is on the map.
     #[inline]
     pub fn contains(&self, cell: IVec2) -> bool {
-        self.board.contains(cell)
+        self.base.board.contains(cell)
     }
 
     /// What `cell` holds, beneath any obstacle. `None` outside the map.
     pub fn tile(&self, cell: IVec2) -> Option<Tile> {
-        let tile = || if self.board.is_wall_tile(cell) { Tile::Wall } else { Tile::Floor(self.board.cost(cell)) };
+        let tile =
+            || if self.base.board.is_wall_tile(cell) { Tile::Wall } else { Tile::Floor(self.base.board.cost(cell)) };
         self.contains(cell).then(tile)
     }
 
     /// Whether `cell` is floor with no obstacle on it.
     #[inline]
     pub fn is_open(&self, cell: IVec2) -> bool {
-        View::plain(&self.board).fits(cell)
+        View::plain(&self.base.board).fits(cell)
     }
 
     /// What `unit` pays for a straight step to `anchor`, or `None` if it does not fit there.
@@ -157,36 +165,49 @@ impl Grid {
         found
     }
 
+    /// How its hexes are staggered. `None` if its cells are squares.
+    pub fn hexes(&self) -> Option<Hexes> {
+        self.base.board.hexes
+    }
+
     /// When a diagonal step is allowed.
     pub fn diagonals(&self) -> Diagonals {
-        self.board.rule
+        self.base.board.rule
     }
 
     /// The cost of a diagonal step onto plain floor.
     pub fn diagonal_cost(&self) -> Cost {
-        Cost(self.board.diagonal_price)
+        Cost(self.base.board.diagonal_price)
     }
 
     /// Every link. A two-way link comes as two one-way links.
     pub fn links(&self) -> impl Iterator<Item = Link> + '_ {
-        self.board.links.iter()
+        self.base.board.links.iter()
     }
 
     /// The link that leads from `entrance` to `exit`, if there is one.
     pub fn link(&self, entrance: IVec2, exit: IVec2) -> Option<Link> {
-        self.board.links.get(entrance, exit)
+        self.base.board.links.get(entrance, exit)
     }
 
     /// The region that `cell` belongs to, or `None` if it is not open.
     #[inline]
     pub fn region(&self, cell: IVec2) -> Option<Region> {
-        self.is_open(cell).then(|| self.regions.of(cell))
+        self.is_open(cell).then(|| self.base.regions.of(cell))
+    }
+
+    /// The region of `anchor` for the class of `unit`, or `None` if the unit does not fit there.
+    ///
+    /// The unit's size counts too once the grid is [prepared](Grid::prepare_for) for it. A unit whose mask opens walls has no regions.
+    pub fn region_for(&self, anchor: IVec2, unit: &Unit) -> Option<Region> {
+        self.view(unit).ok().filter(|view| view.fits(anchor))?;
+        Some(self.regions_for(unit)?.of(anchor))
     }
 
     /// Whether both cells are open and in one region. It takes no search.
     ///
-    /// Regions are those of the default [`Unit`], and count every link as two-way. So with a bigger
-    /// unit, extra walls or a one-way link, `true` does not promise a path.
+    /// Regions are those of the default [`Unit`], and count links and one-way steps as two-way. So with a bigger
+    /// unit, extra walls or a one-way move, `true` does not promise a path.
     #[inline]
     pub fn connected(&self, a: IVec2, b: IVec2) -> bool {
         self.region(a).is_some_and(|region| Some(region) == self.region(b))
@@ -200,7 +221,7 @@ impl Grid {
 
     /// What has changed since `version`, oldest first.
     ///
-    /// `None` means that anything may have: that was another grid, the rules have changed, or there
+    /// `None` means that anything may have: that was another grid, the rules, a class or the bounds have changed, or there
     /// have been more than 1024 changes.
     pub fn changes_since(&self, version: Version) -> Option<impl Iterator<Item = Change> + Clone + '_> {
         self.history.since(version)
@@ -208,19 +229,19 @@ impl Grid {
 
     #[inline]
     pub(crate) fn view<'a>(&'a self, unit: &'a Unit) -> Result<View<'a>, Refusal> {
-        unit.check(self.bounds())?;
-        Ok(View::new(&self.board, unit))
+        Ok(View::new(self.layers_for(unit)?.map(|layer| &*layer.board), unit))
     }
 }
 
 impl PartialEq for Grid {
-    /// Compares tiles, rules and links, and not obstacles, the guide or the costs beneath walls.
+    /// Compares all that a save holds, but for the costs beneath walls. So obstacles and the guide play no part.
     fn eq(&self, other: &Self) -> bool {
-        self.size() == other.size()
-            && self.diagonals() == other.diagonals()
-            && self.diagonal_cost() == other.diagonal_cost()
-            && self.board.links == other.board.links
-            && self.bounds().cells().all(|cell| self.tile(cell) == other.tile(cell))
+        let rules = |grid: &Self| (grid.bounds(), grid.hexes(), grid.diagonals(), grid.diagonal_cost(), grid.floor);
+        let holds = |grid: &Self, cell| (grid.tile(cell), grid.kind(cell), grid.base.board.edges(cell));
+        rules(self) == rules(other)
+            && (&self.base.board.links, &self.portals, &self.classes)
+                == (&other.base.board.links, &other.portals, &other.classes)
+            && self.bounds().cells().all(|cell| holds(self, cell) == holds(other, cell))
     }
 }
 

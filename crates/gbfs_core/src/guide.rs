@@ -20,11 +20,8 @@ use self::{
     space::Trust,
 };
 use crate::{
-    map::{board::Board, plane::Plane},
-    model::{
-        unit::Unit,
-        work::{Meter, Work},
-    },
+    map::{board::Board, plane::Plane, view::View},
+    model::work::{Meter, Work},
 };
 
 /// Where a grid's guide stands.
@@ -37,7 +34,7 @@ pub enum GuideState {
     Fresh,
     /// Walls have changed since it was built.
     Stale,
-    /// The map has links, or so many corners in sight of each other that a guide would not pay.
+    /// The map has links, barriers or hexes, or so many corners in sight of each other that a guide would not pay.
     Unsuited,
 }
 
@@ -99,7 +96,7 @@ impl GuideKeeper {
 
     pub fn state(&self, board: &Board) -> GuideState {
         match &self.ready {
-            _ if self.gave_up || !board.links.is_empty() => GuideState::Unsuited,
+            _ if self.gave_up || !suits(board) => GuideState::Unsuited,
             Some((_, drift)) if *drift == Drift::default() => GuideState::Fresh,
             Some(_) => GuideState::Stale,
             None => GuideState::Absent,
@@ -117,14 +114,19 @@ impl GuideKeeper {
         }
     }
 
-    /// The guide, unless `unit` may have a way on `board` that is cheaper than any that the guide knows.
+    /// The guide, unless the unit may have a way that is cheaper than any that the guide knows.
     #[inline]
-    pub fn usable(&self, board: &Board, unit: &Unit) -> Option<(Arc<Guide>, Trust)> {
+    pub fn usable(&self, view: &View) -> Option<(Arc<Guide>, Trust)> {
         let (guide, drift) = self.ready.as_ref()?;
-        if drift.opened > 0 || unit.size() > 1 || unit.mask.opens_cells() || !board.links.is_empty() {
+        let is_bigger = view.unit.size() > 1 && !view.is_plain();
+        if drift.opened > 0 || is_bigger || view.unit.mask.opens_cells() || !suits(view.board) {
             return None;
         }
-        let is_exact = drift.closed == 0 && unit.is_plain() && board.open_costs.is_uniform();
+        let is_exact = drift.closed == 0 && view.is_plain() && view.board.open_costs.is_uniform();
         Some((guide.clone(), if is_exact { Trust::Whole } else { Trust::OnceChecked }))
     }
+}
+
+fn suits(board: &Board) -> bool {
+    board.links.is_empty() && !board.is_irregular()
 }

@@ -1,11 +1,13 @@
 //! Fast grid pathfinding on maps that change, with no engine.
 //!
-//! A [`Grid`] holds walls, costs and links, and answers every question with a plain call:
+//! A [`Grid`] of squares or [`Hexes`] holds walls, costs, [`TerrainKind`]s, [`Barrier`]s and [`Link`]s.
+//! It answers every question with a plain call:
 //!
 //! | To learn | Call |
 //! |---|---|
 //! | a path | [`Grid::find_path`], or [`Grid::search`] with a [`PathQuery`] |
-//! | the same, a little each frame | [`Grid::start_search`] |
+//! | a way across several grids | [`Floors::search`] |
+//! | a path, a little each frame | [`Grid::start_search`] |
 //! | whether there can be one | [`Grid::connected`], [`Grid::would_disconnect`] |
 //! | where a unit can move this turn | [`Grid::move_range`] |
 //! | the way to one goal from everywhere | [`Grid::distance_field`] |
@@ -49,7 +51,7 @@ pub use self::{
         manners::{AtRest, TrafficLayers},
         turns::{Traffic, TrafficId},
     },
-    geometry::{cost::Cost, layout::GridLayout, parse::ParseError, rect::CellRect, rule::Diagonals},
+    geometry::{cost::Cost, hex::Hexes, layout::GridLayout, parse::ParseError, rect::CellRect, rule::Diagonals},
     grid::Grid,
     guide::GuideState,
     map::{
@@ -57,18 +59,23 @@ pub use self::{
         regions::Region,
     },
     model::{
+        barrier::{Barrier, BarrierKind},
+        class::{ClassRules, TerrainKind, UnitClass},
         cursor::{PathCursor, Step},
         error::{Failure, GridError, PathError, Refusal},
-        goal::{Goal, Radius, Reach},
+        goal::{CellTest, Goal, Radius, Reach},
         link::Link,
         mask::Mask,
         path::{Path, Travel, Waypoint},
+        portal::{FloorId, Portal},
         tile::Tile,
         unit::Unit,
         work::{Visit, Work},
     },
     query::{
         field::DistanceField,
+        floors::Floors,
+        journey::Journey,
         path_query::{PathQuery, Search},
         range::MoveRange,
         reference,
@@ -82,6 +89,7 @@ pub mod internal {
     pub use crate::agent::{
         commitment::{Commitment, diverge},
         follower::{Follower, Stride, StrideKind},
+        itinerary::Itinerary,
         life::{Action, Extent, Leg, News, Retry, Stage, Try, Urgency},
         march::{March, Orders},
         plan::{Plan, Shortcuts, fit_path},
@@ -93,4 +101,5 @@ pub mod internal {
             roster::Roster,
         },
     };
+    pub use crate::query::journey::JourneySearch;
 }

@@ -1,9 +1,11 @@
 //! How a map is stored, and how a unit sees it.
 
+pub(crate) mod barriers;
 pub(crate) mod board;
 pub(crate) mod costs;
 pub(crate) mod history;
 pub(crate) mod lines;
 pub(crate) mod plane;
 pub(crate) mod regions;
+pub(crate) mod steps;
 pub(crate) mod view;

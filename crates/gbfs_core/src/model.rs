@@ -1,5 +1,7 @@
 //! The plain values that questions and answers are made of.
 
+pub(crate) mod barrier;
+pub(crate) mod class;
 pub(crate) mod clearance;
 pub(crate) mod cursor;
 pub(crate) mod error;
@@ -7,6 +9,8 @@ pub(crate) mod goal;
 pub(crate) mod link;
 pub(crate) mod mask;
 pub(crate) mod path;
+pub(crate) mod portal;
+pub(crate) mod shared;
 pub(crate) mod tile;
 pub(crate) mod unit;
 pub(crate) mod work;

@@ -3,6 +3,8 @@
 pub(crate) mod disconnect;
 pub(crate) mod ends;
 pub(crate) mod field;
+pub(crate) mod floors;
+pub(crate) mod journey;
 pub(crate) mod lines;
 pub(crate) mod mend;
 pub(crate) mod path_query;

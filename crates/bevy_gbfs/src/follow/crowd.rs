@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use bevy::prelude::*;
-use gbfs_core::internal::{
-    Action, Allowance, Jam, Leg, Memory, Millis, News, Report, Roster, Round, Stage, Stride, StrideKind,
+use gbfs_core::{
+    CellRect, TrafficLayers,
+    internal::{Action, Allowance, Jam, Leg, Memory, Millis, News, Report, Roster, Round, Stage, Stride, StrideKind},
 };
 
 use super::{
@@ -101,6 +102,11 @@ impl Crowds {
                 crowd.take_census(agents, map, scene, spending);
             }
         }
+    }
+
+    /// Whether an agent with these layers could come to stand on `area` of a map.
+    pub fn has_room(&self, map: MapId, area: CellRect, layers: TrafficLayers) -> bool {
+        self.by_map.get(&map).is_none_or(|crowd| crowd.roster.has_room(area, layers))
     }
 
     pub fn want_round(&self) -> bool {

@@ -9,12 +9,15 @@ use gbfs_core::{
 use super::walker::{Scene, WalkerItem};
 use crate::{
     order::{
-        events::{Arrived, Blocked, LegFinished, PathFound, Stepped},
+        events::{Arrived, Blocked, FloorChanged, LegFinished, PathFound, Stepped},
         record::NextLeg,
         route::Route,
     },
     plan::planner::OrderedItem,
-    world::{field::SharedField, map::GridMap},
+    world::{
+        field::SharedField,
+        map::{GridMap, MapId, OnMap},
+    },
 };
 
 /// An event that waits for the end of its round.
@@ -24,6 +27,8 @@ pub(crate) enum Happening {
     PathFound(PathFound),
     Arrived(Arrived),
     Blocked(Blocked),
+    /// With the map that the agent is on now.
+    FloorChanged(FloorChanged, MapId),
 }
 
 /// Each with the number of its agent.
@@ -47,6 +52,14 @@ impl Events {
                 Happening::PathFound(event) => world.trigger(event),
                 Happening::Arrived(event) => world.trigger(event),
                 Happening::Blocked(event) => world.trigger(event),
+                Happening::FloorChanged(event, map) => {
+                    let Ok(mut agent) = world.get_entity_mut(event.entity) else { continue };
+                    match map.component() {
+                        Some(on_map) => agent.insert(on_map),
+                        None => agent.remove::<OnMap>(),
+                    };
+                    world.trigger(event);
+                }
             }
             world.flush();
         }
@@ -65,6 +78,7 @@ impl WalkerItem<'_, '_> {
             return match ordered.order.stage {
                 Stage::Underway(Extent::Partial) if follower.path().is_some() => None,
                 _ if !is_fulfilled => Some(News::Stranded),
+                _ if self.route.next_portal().is_some() => Some(News::AtGoal(Leg::ToPortal)),
                 _ if ordered.order.pursuit.as_ref().is_some_and(|pursuit| pursuit.is_keeping_pace()) => None,
                 _ => Some(News::AtGoal(leg)),
             };
@@ -81,6 +95,11 @@ impl WalkerItem<'_, '_> {
     pub fn tell(&mut self, scene: &mut Scene, news: News) -> Action {
         let Some(ordered) = &mut self.ordered else { return Action::Keep };
         let (entity, cell) = (self.entity, self.route.cell().unwrap_or_default());
+        if news == News::AtGoal(Leg::ToPortal) && ordered.order.stage == Stage::Underway(Extent::Whole) {
+            // Whether there is room beyond it is known only when all have moved.
+            scene.at_portals.push((self.route.number, entity));
+            return Action::Keep;
+        }
         let action = scene.planner.tell(ordered, &mut self.route, news);
         if action == Action::Arrive {
             let goal = ordered.order.plan.as_ref().map(|plan| plan.query.goal());

@@ -65,7 +65,9 @@ fn errand(walker: &WalkerItem, map: &GridMap, field: Option<&SharedField>) -> Er
     let end = match (order.stage, order.plan.as_ref().map(|plan| plan.query.goal()), follower.path()) {
         (Stage::Queued(..), ..) if has_way && is_on_way() => return Errand::Exact,
         (Stage::Underway(Extent::Partial), _, Some(path)) if is_on_way() => path.end(),
-        (Stage::Underway(Extent::Whole), ..) if request.is_exact() => return Errand::Exact,
+        (Stage::Underway(Extent::Whole), ..) if request.is_exact() || walker.route.next_portal().is_some() => {
+            return Errand::Exact;
+        }
         (Stage::Underway(Extent::Whole), _, Some(path)) if path.snapped_goal() => path.end(),
         (Stage::Underway(Extent::Whole), Some(&Goal::Cell(cell)), _) => cell,
         (Stage::Underway(Extent::Whole), ..) => return Errand::Exact,

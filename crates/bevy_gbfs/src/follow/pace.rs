@@ -1,10 +1,13 @@
 //! How fast a follower goes in a frame.
 
 use bevy::prelude::*;
-use gbfs_core::Step;
+use gbfs_core::{Step, Travel};
 
 use super::walker::WalkerItem;
-use crate::world::{field::SharedField, map::GridMap};
+use crate::world::{
+    field::SharedField,
+    map::{GridMap, offset_between},
+};
 
 /// The most steps ahead that a follower looks for the place where it has to stop.
 const BRAKING_STEPS: usize = 32;
@@ -23,14 +26,14 @@ impl WalkerItem<'_, '_> {
     pub fn open_frame(&mut self, map: &GridMap, field: Option<&SharedField>, seconds: f32, ahead: Option<Ahead>) {
         let mut speed = self.follow.speed.min(self.motion.group_pace.take().unwrap_or(f32::INFINITY));
         let follower = &self.route.follower;
-        let stride_left = follower.stride.map_or(0.0, |stride| self.offset_from(stride.step.to).length());
+        let stride_left = follower.stride.map_or(0.0, |stride| self.motion.offset_from(stride.step.to).length());
         let steps_ahead = || follower.steps_ahead(map, field.map(|field| &**field));
-        let length = |step: Step| (step.to - step.from).signum().as_vec2().length();
+        let length = |step: Step| if step.travel == Travel::Link { 1.0 } else { self.motion.along(step).length() };
         let cells_left = || stride_left + steps_ahead().take(BRAKING_STEPS).map(length).sum::<f32>();
         let step = || self.route.step().or_else(|| steps_ahead().next());
 
         if let Some(pursuit) = self.ordered.as_mut().and_then(|ordered| ordered.order.pursuit.as_mut()) {
-            let heading = step().map_or(Vec2::ZERO, |step| (step.to - step.from).as_vec2());
+            let heading = step().map_or(Vec2::ZERO, |step| offset_between(map.hexes(), step.from, step.to));
             speed = speed.min(pursuit.top_speed(cells_left(), heading));
         }
         self.motion.top_speed = speed;
@@ -56,7 +59,7 @@ impl WalkerItem<'_, '_> {
         if let Some(rate) = self.follow.turn_rate {
             let direction = match follower.stride {
                 Some(stride) => self.glide(stride, map, field).direction(stride.progress),
-                None => step().map_or(Vec2::ZERO, |step| (step.to - step.from).as_vec2()),
+                None => step().map_or(Vec2::ZERO, |step| offset_between(map.hexes(), step.from, step.to)),
             };
             speed *= self.turn_toward(map.layout().offset_to_world(direction), rate * seconds, map);
         }

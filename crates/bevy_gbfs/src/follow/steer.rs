@@ -8,22 +8,23 @@ use gbfs_core::{
 
 use super::walker::{Company, WalkerItem};
 use crate::{
-    order::route::Steering,
-    world::{
-        field::SharedField,
-        map::{GridMap, middle_of},
-    },
+    order::{motion::Motion, route::Steering},
+    world::{field::SharedField, map::GridMap},
 };
 
 /// A body slows down from this share of a step behind its limit.
 const CLOSING_UP: f32 = 0.1;
 
-/// The progress of a stride on foot, for a body at `offset` from the middle of its unit at `anchor`.
-pub(crate) fn progress_of_body(Stride { step, .. }: Stride, anchor: IVec2, offset: Vec2) -> u32 {
-    let along = (step.to - step.from).as_vec2();
-    let share = (offset + anchor.as_vec2() - step.from.as_vec2()).dot(along) / along.length_squared();
+/// The progress of a stride on foot, for a body that the game has put where it is.
+pub(crate) fn progress_of_body(Stride { step, .. }: Stride, motion: &Motion) -> u32 {
+    let along = motion.along(step);
+    let share = motion.offset_from(step.from).dot(along) / along.length_squared();
     let progress = (share * Stride::WHOLE as f32) as u32;
-    if anchor == step.to { progress.clamp(Stride::HALF, Stride::WHOLE - 1) } else { progress.min(Stride::HALF - 1) }
+    if motion.base == step.to {
+        progress.clamp(Stride::HALF, Stride::WHOLE - 1)
+    } else {
+        progress.min(Stride::HALF - 1)
+    }
 }
 
 impl WalkerItem<'_, '_> {
@@ -33,10 +34,10 @@ impl WalkerItem<'_, '_> {
         map: &GridMap,
         field: Option<&SharedField>,
     ) -> bool {
-        let beyond_end = self.offset_from(step.to) - step.offset;
+        let beyond_end = self.motion.offset_from(step.to) - step.offset;
         let has_more = || self.route.follower.steps_ahead(map, field.map(|field| &**field)).next().is_some();
         let is_on_foot = kind == StrideKind::Along && step.travel == Travel::Walk;
-        let is_past = is_on_foot && beyond_end.dot((step.to - step.from).as_vec2()) >= 0.0 && has_more();
+        let is_past = is_on_foot && beyond_end.dot(self.motion.along(step)) >= 0.0 && has_more();
         is_past || self.follow.tolerance.is_some_and(|tolerance| beyond_end.length() <= tolerance)
     }
 
@@ -47,22 +48,26 @@ impl WalkerItem<'_, '_> {
             return;
         }
         let (position, unit) = (self.position(), &self.route.follower.unit);
-        let mut point = middle_of(step.to, unit) + step.offset;
+        let mut point = map.middle_of(step.to, unit) + step.offset;
         let mut pace = 1.0;
         if limit < Stride::WHOLE {
             let [done, allowed] = [stride.progress, limit].map(|progress| progress as f32 / Stride::WHOLE as f32);
             pace = ((allowed - done) / CLOSING_UP).clamp(0.0, 1.0);
             if limit < Stride::HALF {
-                point = middle_of(step.from, unit).lerp(point, allowed);
+                point = map.middle_of(step.from, unit).lerp(point, allowed);
             }
         } else if let Some(turn) = self.next_turn(stride).filter(|_| company == Company::Alone) {
-            point = middle_of(turn, unit);
+            point = map.middle_of(turn, unit);
         }
         let waypoint = map.layout().moved_to(position, point);
         // By way of the corner, a body that is off centre touches neither cell at the sides of a diagonal step.
         let is_before_corner =
             (step.to - step.from).abs() == IVec2::ONE && !stride.is_across() && limit >= Stride::HALF;
-        let aim = if is_before_corner { middle_of(step.from, unit).midpoint(middle_of(step.to, unit)) } else { point };
+        let aim = if is_before_corner {
+            map.middle_of(step.from, unit).midpoint(map.middle_of(step.to, unit))
+        } else {
+            point
+        };
         let here = map.layout().world_to_point(position);
         let toward = (aim - here).try_normalize().unwrap_or((point - here).normalize_or_zero());
         let velocity = map.layout().offset_to_world(toward) * (self.motion.top_speed * pace);

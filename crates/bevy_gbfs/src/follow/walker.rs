@@ -21,7 +21,7 @@ use crate::{
     plan::planner::{Ordered, Planner},
     world::{
         field::SharedField,
-        map::{GridMap, Maps, anchor_at, middle_of},
+        map::{GridMap, Maps, anchor_at},
         position::ParentSpace,
     },
 };
@@ -44,6 +44,8 @@ pub(crate) struct Scene<'a> {
     pub fields: &'a Query<'a, 'a, &'static SharedField>,
     pub planner: &'a mut Planner,
     pub events: &'a mut Events,
+    /// The agents that stand on a portal which they want to take, with their numbers.
+    pub at_portals: &'a mut Vec<(u64, Entity)>,
     /// The length of the frame.
     pub seconds: f32,
     pub now: Millis,
@@ -138,26 +140,22 @@ impl WalkerItem<'_, '_> {
         self.parent().map_or(self.transform.translation, |parent| parent.to_world(self.transform.translation))
     }
 
-    /// Where its middle is, in cells from that of its unit at `anchor`.
-    pub fn offset_from(&self, anchor: IVec2) -> Vec2 {
-        self.motion.offset + (self.motion.base.as_vec2() - anchor.as_vec2())
-    }
-
     /// Takes note of what the game has done to the agent and to the map under it.
     pub fn keep_in_touch(&mut self, map: &GridMap, scene: &mut Scene) {
         let position = self.position();
         let reckoning = Reckoning {
             map: self.route.map,
             layout_changes: scene.layout_changes,
+            hexes: map.hexes(),
             unit_size: self.route.follower.unit.size(),
         };
         let is_known =
             self.motion.position == Some(position) && self.motion.reckoning == reckoning && self.route.cell().is_some();
         if !is_known {
             let (point, follower) = (map.layout().world_to_point(position), &self.route.follower);
-            let anchor = anchor_at(point, UVec2::splat(follower.unit.size()));
+            let anchor = anchor_at(map.layout(), point, UVec2::splat(follower.unit.size()));
             let motion = &mut *self.motion;
-            (motion.base, motion.offset) = (anchor, point - middle_of(anchor, &follower.unit));
+            (motion.base, motion.offset) = (anchor, point - map.middle_of(anchor, &follower.unit));
             (motion.position, motion.reckoning, motion.glide) = (Some(position), reckoning, None);
             if follower.cell.is_none() {
                 self.route.follower.cell = Some(anchor);
@@ -166,7 +164,7 @@ impl WalkerItem<'_, '_> {
                 stride.step.travel == Travel::Walk && stride.step.from.chebyshev_distance(stride.step.to) == 1
             };
             if let Some(stride) = self.route.follower.stride.as_mut().filter(is_on_foot) {
-                stride.progress = progress_of_body(*stride, anchor, self.motion.offset);
+                stride.progress = progress_of_body(*stride, &self.motion);
             }
         }
         let (follower, anchor) = (&self.route.follower, self.motion.base);
@@ -207,7 +205,7 @@ impl WalkerItem<'_, '_> {
             None => {
                 let is_underway =
                     matches!(self.stage(), Some(Stage::Underway(_))) && !self.is_steered() && self.follow.speed > 0.0;
-                match follower.cell.filter(|&cell| is_underway && self.offset_from(cell) != Vec2::ZERO) {
+                match follower.cell.filter(|&cell| is_underway && self.motion.offset_from(cell) != Vec2::ZERO) {
                     Some(cell) => {
                         self.route.follower.begin(Stride::new(cell, cell, StrideKind::Back));
                         Outlook::Centring
@@ -248,22 +246,21 @@ impl WalkerItem<'_, '_> {
         if let Some(glide) = self.motion.glide.filter(|glide| glide.step == stride.step) {
             return glide;
         }
-        let (step, follower) = (stride.step, &self.route.follower);
-        let (start, is_slowed) = (self.offset_from(step.from), self.follow.is_slowed_by_terrain);
+        let (step, along, follower) = (stride.step, self.motion.along(stride.step), &self.route.follower);
+        let (start, is_slowed) = (self.motion.offset_from(step.from), self.follow.is_slowed_by_terrain);
         let glide = if step.travel == Travel::Link {
             let link = is_slowed.then(|| map.link(step.from, step.to)).flatten();
-            Glide::by_link(step, start, link.map_or(1.0, |link| link.cost().in_cells() as f32))
+            Glide::by_link(step, along, start, link.map_or(1.0, |link| link.cost().in_cells() as f32))
         } else {
             let is_rounded = self.follow.rounds_corners && stride.kind == StrideKind::Along;
-            let next = || {
-                follower
-                    .steps_ahead(map, field.map(|field| &**field))
-                    .next()
-                    .filter(|_| self.follow.steps_left != Some(0))
+            let onward = || {
+                let next = follower.steps_ahead(map, field.map(|field| &**field)).next()?;
+                let goes_on = self.follow.steps_left != Some(0) && next.travel == Travel::Walk && next.to != step.from;
+                goes_on.then(|| self.motion.along(next) + next.offset)
             };
-            let corners = if is_rounded { Corners::Rounded(next()) } else { Corners::Sharp };
+            let corners = if is_rounded { Corners::Rounded(onward()) } else { Corners::Sharp };
             let slowness = is_slowed.then(|| map.entry_cost(step.to, &follower.unit)).flatten().unwrap_or(1);
-            Glide::on_foot(stride, start, corners, slowness as f32)
+            Glide::on_foot(stride, along, start, corners, slowness as f32)
         };
         *self.motion.glide.insert(glide)
     }
@@ -309,16 +306,15 @@ impl WalkerItem<'_, '_> {
         let motion = &mut *self.motion;
         (motion.allowance, motion.used) = ((motion.allowance - effort).max(0.0), motion.used + effort);
         motion.base = if stride.is_across() { step.to } else { step.from };
-        motion.offset = offset - (motion.base - step.from).as_vec2();
+        let along = motion.along(step);
+        motion.offset = if stride.is_across() { offset - along } else { offset };
 
         // Right on a corner, rounding could put it in a wall at the step's side. In traffic, any border matters.
         let is_diagonal = step.from.x != step.to.x && step.from.y != step.to.y;
-        let shown = if is_diagonal || company == Company::InTraffic { off_border(offset, stride) } else { offset };
-        let (position, layout) = (self.position(), map.layout());
-        let moved = layout.moved_to(position, middle_of(step.from, &self.route.follower.unit) + shown);
-        let to_parent = self.parent().and_then(ParentSpace::inverse);
-        let translation = to_parent.map_or(moved, |inverse| self.transform.translation + inverse * (moved - position));
-        self.transform.translation = translation;
+        let shown =
+            if is_diagonal || company == Company::InTraffic { off_border(offset, along, stride) } else { offset };
+        let layout = map.layout();
+        self.put_body(layout.moved_to(self.position(), map.middle_of(step.from, &self.route.follower.unit) + shown));
         self.motion.position = Some(self.position());
 
         let direction = glide.map_or(Vec2::ZERO, |glide| glide.direction(progress));
@@ -327,6 +323,13 @@ impl WalkerItem<'_, '_> {
         {
             self.face(heading, map);
         }
+    }
+
+    /// Sets its `Transform` so that it is at a world position.
+    pub fn put_body(&mut self, world: Vec3) {
+        let to_parent = self.parent().and_then(ParentSpace::inverse);
+        let moved = to_parent.map(|inverse| self.transform.translation + inverse * (world - self.position()));
+        self.transform.translation = moved.unwrap_or(world);
     }
 
     pub fn face(&mut self, heading: Dir3, map: &GridMap) {

@@ -1,7 +1,7 @@
 //! What has become of a request: a state to poll, and events to observe.
 
 use bevy::prelude::*;
-use gbfs_core::{Failure, Step};
+use gbfs_core::{Failure, FloorId, Step};
 use thiserror::Error;
 
 /// Where a [`PathRequest`](crate::PathRequest) stands. An entity has it for as long as it has a request.
@@ -13,6 +13,7 @@ use thiserror::Error;
 /// | the search ends | `Found`, `Partial` or `Failed` | [`PathFound`] or [`PathFailed`] |
 /// | an edit cuts the path or opens the way; a chased goal moves; the game moves a follower, or an agent that failed | `Pending` | |
 /// | the follower reaches a goal that is not its last | `Found`, or `Pending` until the next leg is planned | [`LegFinished`] |
+/// | the follower takes a portal | unchanged, or `Pending` if it has to plan anew | [`FloorChanged`] |
 /// | the follower reaches the goal | `Arrived` | [`Arrived`] |
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
@@ -44,7 +45,7 @@ pub enum RequestError {
     /// A long search found no way, time and again, but the map had opened somewhere before each one ended. It is tried again.
     #[error("there was no way, but the map changes faster than that can be confirmed")]
     Outdated,
-    /// The chased entity is on another map. The chase goes on when it is back.
+    /// The chased entity is on another map, and the two are not both floors. The chase goes on when it is back.
     #[error("the chased entity {0} is on another map")]
     TargetElsewhere(Entity),
     /// The chased entity is gone, or has no `Transform`.
@@ -104,6 +105,22 @@ pub struct LegFinished {
     pub leg: usize,
     /// Where the agent stands.
     pub cell: IVec2,
+}
+
+/// A follower has gone through a [`Portal`](crate::Portal). Its [`OnMap`](crate::OnMap) names the new floor by now.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct FloorChanged {
+    /// The agent.
+    pub entity: Entity,
+    /// The floor that it has left.
+    pub from: FloorId,
+    /// The floor that it is on.
+    pub to: FloorId,
+    /// Where it stands: on the portal's exit, or if another agent is there, on the nearest free cell.
+    pub cell: IVec2,
+    /// Its world position there. The game has to put a [steered](crate::FollowPath::steering) body there itself.
+    pub position: Vec3,
 }
 
 /// A follower has finished one step. Observers run before it begins the next, so they can stop or turn it there.

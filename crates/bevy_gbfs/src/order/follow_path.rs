@@ -43,7 +43,7 @@ pub struct FollowPath {
 }
 
 impl FollowPath {
-    /// Moves the `Transform` by this many cells a second. A link takes as long as one step.
+    /// Moves the `Transform` by this many cells a second. A link or a portal takes as long as one step.
     pub fn at_speed(cells_per_second: f32) -> Self {
         Self {
             speed: cells_per_second,
@@ -90,7 +90,7 @@ impl FollowPath {
         Self { rounds_corners: true, ..self }
     }
 
-    /// Divides the speed by the cost of the cell that it enters, and lets a link take as long as it costs.
+    /// Divides the speed by the cost of the cell that it enters, and lets a link or a portal take as long as it costs.
     #[must_use]
     pub fn slowed_by_terrain(self) -> Self {
         Self { is_slowed_by_terrain: true, ..self }

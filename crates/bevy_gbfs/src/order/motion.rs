@@ -1,10 +1,10 @@
 //! Where a follower is between two cells.
 
 use bevy::prelude::*;
-use gbfs_core::{Step, Travel, internal::Stride};
+use gbfs_core::{Hexes, Step, Travel, internal::Stride};
 
 use crate::world::{
-    map::MapId,
+    map::{MapId, offset_between},
     position::{ParentSpace, Positions},
 };
 
@@ -33,7 +33,21 @@ pub(crate) struct Motion {
     pub top_speed: f32,
     /// The most speed that its group lets it have in this frame.
     pub group_pace: Option<f32>,
+    /// The cells' worth of movement that it has spent waiting at a portal.
+    pub in_portal: f32,
     pub parent: Option<Box<ParentSpace>>,
+}
+
+impl Motion {
+    /// The offset from the centre of a step's first cell to that of its second.
+    pub fn along(&self, step: Step) -> Vec2 {
+        offset_between(self.reckoning.hexes, step.from, step.to)
+    }
+
+    /// Where the body's middle is, in cells from that of its unit at `anchor`.
+    pub fn offset_from(&self, anchor: IVec2) -> Vec2 {
+        self.offset + offset_between(self.reckoning.hexes, anchor, self.base)
+    }
 }
 
 /// If any of these changes, a world position may stand for another anchor.
@@ -42,6 +56,7 @@ pub(crate) struct Reckoning {
     pub map: MapId,
     /// How often the layout of some map has changed.
     pub layout_changes: u32,
+    pub hexes: Option<Hexes>,
     pub unit_size: u32,
 }
 
@@ -52,6 +67,8 @@ pub(crate) struct Reckoning {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Glide {
     pub step: Step,
+    /// From centre to centre.
+    along: Vec2,
     halves: [Curve; 2],
     /// How much longer than its length it takes.
     slowness: f32,
@@ -92,14 +109,19 @@ impl Curve {
 #[derive(Clone, Copy)]
 pub(crate) enum Corners {
     Sharp,
-    /// With the step that is likely to come next.
-    Rounded(Option<Step>),
+    /// With the offset from the centre of its last cell to where the next step is likely to end.
+    Rounded(Option<Vec2>),
 }
 
 impl Glide {
     /// The rest of a stride on foot, from the point `start`.
-    pub fn on_foot(Stride { step, progress, .. }: Stride, start: Vec2, corners: Corners, slowness: f32) -> Self {
-        let along = (step.to - step.from).as_vec2();
+    pub fn on_foot(
+        Stride { step, progress, .. }: Stride,
+        along: Vec2,
+        start: Vec2,
+        corners: Corners,
+        slowness: f32,
+    ) -> Self {
         let centre = along + step.offset;
         // A turn is the curve from one border of its cell to the next, drawn toward the centre. Each of the two steps
         // takes half of it.
@@ -111,7 +133,7 @@ impl Glide {
             _ if progress >= Stride::HALF => start,
             _ if is_out_of_turn => along / 2.0,
             [1.0, 1.0] => along / 2.0,
-            [1.0, 0.0] | [0.0, 1.0] => {
+            _ if is_across_edge(along) => {
                 let share = (0.5 - start.dot(along)) / (centre - start).dot(along).max(NEAR_ENOUGH);
                 start.lerp(centre, share.clamp(0.0, 1.0))
             }
@@ -119,23 +141,20 @@ impl Glide {
         };
         let leaving = if is_out_of_turn { gate / 2.0 } else { start.midpoint(gate) };
         let end = match corners {
-            Corners::Rounded(Some(next)) if next.travel == Travel::Walk && next.to != step.from => {
-                let next_gate = centre.midpoint(along + (next.to - next.from).as_vec2() + next.offset);
-                gate.midpoint(next_gate).midpoint(centre)
-            }
+            Corners::Rounded(Some(onward)) => gate.midpoint(centre.midpoint(along + onward)).midpoint(centre),
             _ => centre,
         };
         let halves = [
             Curve::new([start, leaving, gate], [progress.min(Stride::HALF), Stride::HALF]),
             Curve::new([gate, gate.midpoint(centre), end], [progress.max(Stride::HALF), Stride::WHOLE]),
         ];
-        Self { step, halves, slowness }
+        Self { step, along, halves, slowness }
     }
 
     /// A link, which takes as long as walking `cells`. The body waits at the entrance until its time is up.
-    pub fn by_link(step: Step, start: Vec2, cells: f32) -> Self {
+    pub fn by_link(step: Step, along: Vec2, start: Vec2, cells: f32) -> Self {
         let half = |progress| Curve { points: [start; 3], progress, length: cells / 2.0 };
-        Self { step, halves: [half([0, Stride::HALF]), half([Stride::HALF, Stride::WHOLE])], slowness: 1.0 }
+        Self { step, along, halves: [half([0, Stride::HALF]), half([Stride::HALF, Stride::WHOLE])], slowness: 1.0 }
     }
 
     /// The cells' worth of movement between two values of progress.
@@ -159,7 +178,7 @@ impl Glide {
 
     pub fn point(&self, progress: u32) -> Vec2 {
         if self.step.travel == Travel::Link && progress == Stride::WHOLE {
-            return (self.step.to - self.step.from).as_vec2();
+            return self.along;
         }
         let half = &self.halves[usize::from(progress >= Stride::HALF)];
         let ([start, control, end], share) = (half.points, half.parameter(progress));
@@ -174,13 +193,19 @@ impl Glide {
     }
 }
 
+/// Whether a step by this offset leads to a cell that shares an edge with its first.
+fn is_across_edge(along: Vec2) -> bool {
+    (along.length_squared() - 1.0).abs() < NEAR_ENOUGH
+}
+
 /// Moves an offset that is on or near the border of a step well into the cell that the stride's progress says.
-pub(crate) fn off_border(offset: Vec2, stride: Stride) -> Vec2 {
-    let along = (stride.step.to - stride.step.from).as_vec2();
-    if stride.step.travel == Travel::Link || along.abs().max_element() != 1.0 {
-        return offset;
-    }
-    let past = offset * along - 0.5;
+pub(crate) fn off_border(offset: Vec2, along: Vec2, stride: Stride) -> Vec2 {
+    // How far it is past the border. A diagonal step has one for each axis.
+    let past = match stride.step.travel {
+        Travel::Walk if along.abs() == Vec2::ONE => offset * along - 0.5,
+        Travel::Walk if is_across_edge(along) => Vec2::splat(offset.dot(along) - 0.5),
+        _ => return offset,
+    };
     let kept = if stride.is_across() { past.max(Vec2::splat(OFF_BORDER)) } else { past.min(Vec2::splat(-OFF_BORDER)) };
     offset + (kept - past) * along
 }

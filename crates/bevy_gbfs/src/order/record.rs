@@ -10,6 +10,7 @@ use super::{
     pursuit::Pursuit,
     request::{PathRequest, Priority},
 };
+use crate::world::map::MapId;
 
 /// An entity has it for as long as it has a [`PathRequest`].
 #[derive(Component)]
@@ -28,6 +29,8 @@ pub(crate) struct Order {
     /// The cells of agents that the next plan should go around.
     pub crowd: Vec<IVec2>,
     pub pursuit: Option<Box<Pursuit>>,
+    /// The map that it was given on, once a portal has led the agent away from that.
+    pub home: Option<MapId>,
     /// The old request, for the moment in which another is inserted.
     pub replaced: Option<Box<PathRequest>>,
 }
@@ -44,6 +47,7 @@ impl Default for Order {
             has_left_goal: false,
             crowd: Vec::new(),
             pursuit: None,
+            home: None,
             replaced: None,
         }
     }

@@ -6,7 +6,7 @@ use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use gbfs_core::{Goal, Path, PathQuery, Reach, Search, Unit, internal::Stage};
+use gbfs_core::{FloorId, Goal, Path, PathQuery, Reach, Search, Unit, internal::Stage};
 
 use super::{avoidance::Avoidance, events::PathState, record::Order, route::Route};
 use crate::world::notices::{Notices, next_number, review_agent};
@@ -35,6 +35,7 @@ pub struct PathRequest {
     /// Whether the options' unit was given, and so goes before the entity's own.
     has_unit: bool,
     start: Option<IVec2>,
+    floor: Option<FloorId>,
     ready_path: Option<Arc<Path>>,
     priority: Priority,
     takes_shortcuts: bool,
@@ -72,7 +73,7 @@ impl Destination {
     }
 }
 
-/// An entity's size and mask, for all of its orders, for traffic while it has none, and for those that chase it.
+/// An entity's size, class and mask, for all of its orders, for traffic while it has none, and for those that chase it.
 ///
 /// A request that is given a [unit of its own](PathRequest::with_unit) uses that. Inserting another makes a new plan.
 ///
@@ -111,6 +112,8 @@ impl PathRequest {
     }
 
     /// To the cell at a world position. A big unit ends with its middle as near to it as can be.
+    ///
+    /// For an agent on a [floor](crate::GridMap::with_floor), it is on the nearest floor that lies over or under it.
     pub fn to_world(position: Vec3) -> Self {
         Self::toward(Destination::World(position))
     }
@@ -154,6 +157,7 @@ impl PathRequest {
             options: no_options(),
             has_unit: false,
             start: None,
+            floor: None,
             ready_path: None,
             priority: Priority::Normal,
             takes_shortcuts: false,
@@ -166,6 +170,21 @@ impl PathRequest {
     #[must_use]
     pub fn with_start(self, start: IVec2) -> Self {
         Self { start: Some(start), ..self }
+    }
+
+    /// Says which [floor](crate::GridMap::with_floor) its goals are on. The default is the one that the agent starts on.
+    ///
+    /// The agent takes [portals](crate::Portal) as needed, and each gives a [`FloorChanged`](crate::FloorChanged). A chase
+    /// follows its target to any floor, unless this names one.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_gbfs::{FloorId, prelude::*};
+    /// let to_the_attic = PathRequest::to(ivec2(3, 2)).on_floor(FloorId(1));
+    /// ```
+    #[must_use]
+    pub fn on_floor(self, floor: FloorId) -> Self {
+        Self { floor: Some(floor), ..self }
     }
 
     /// Sets whose turn comes first.
@@ -251,6 +270,11 @@ impl PathRequest {
         self.start
     }
 
+    /// The floor that it names.
+    pub fn floor(&self) -> Option<FloorId> {
+        self.floor
+    }
+
     /// The path that it was made from.
     pub fn path(&self) -> Option<&Path> {
         self.ready_path.as_deref()
@@ -307,7 +331,7 @@ impl PathRequest {
     }
 
     pub(crate) fn has_search_options(&self) -> bool {
-        self.options != no_options()
+        self.options != no_options() || self.floor.is_some()
     }
 }
 
@@ -400,7 +424,7 @@ fn start_afresh(world: &mut DeferredWorld, entity: Entity) {
     }
     if let Some(mut route) = world.get_mut::<Route>(entity) {
         route.follower.drop_way();
-        (route.leg, route.steering) = (0, None);
+        (route.leg, route.steering, route.itinerary) = (0, None, None);
     }
     if let Some(mut state) = world.get_mut::<PathState>(entity) {
         *state = PathState::Pending;

@@ -4,7 +4,10 @@ use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use gbfs_core::{Cost, Path, PathCursor, Step, internal::Follower};
+use gbfs_core::{
+    Cost, FloorId, Path, PathCursor, Portal, Step,
+    internal::{Follower, Itinerary},
+};
 
 use crate::world::{
     map::{MapId, OnMap},
@@ -35,6 +38,8 @@ pub struct Route {
     /// The map that its cells are on.
     pub(crate) map: MapId,
     pub(crate) follower: Follower,
+    /// On a floor, what comes after the follower's path.
+    pub(crate) itinerary: Option<Box<Itinerary>>,
     pub(crate) leg: usize,
     pub(crate) heading: Option<Dir3>,
     pub(crate) steering: Option<Steering>,
@@ -74,9 +79,26 @@ impl Route {
         self.follower.detour()
     }
 
-    /// The cost of the rest of the path, with any detour before it.
+    /// The paths that come after this one, each beyond a portal, with their floors.
+    pub fn later_paths(&self) -> impl Iterator<Item = (FloorId, &Path)> {
+        self.itinerary.iter().flat_map(|itinerary| itinerary.paths())
+    }
+
+    /// The cost of the rest of the path, with any detour before it and any later paths.
     pub fn remaining_cost(&self) -> Option<Cost> {
-        self.path().and(self.follower.remaining_cost(None))
+        let later = self.itinerary.as_ref().map_or(Cost::ZERO, |itinerary| itinerary.cost());
+        Some(self.path().and(self.follower.remaining_cost(None))? + later)
+    }
+
+    /// The portal at the end of its path.
+    pub(crate) fn next_portal(&self) -> Option<Portal> {
+        self.itinerary.as_ref()?.next_portal()
+    }
+
+    /// Whether its way stops short of the goal, on this floor or a later one.
+    pub(crate) fn is_partial(&self) -> bool {
+        self.path().is_some_and(Path::is_partial)
+            || self.itinerary.as_ref().is_some_and(|itinerary| itinerary.is_partial())
     }
 
     /// For a request with several goals, the place in their list of the one that the agent is bound for.

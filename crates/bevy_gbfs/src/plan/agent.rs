@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 use gbfs_core::{
-    CellRect, Failure, Goal, PathQuery, Radius, Reach, Refusal, Unit,
+    CellRect, Failure, FloorId, Goal, PathQuery, Radius, Reach, Refusal, Unit,
     internal::{Action, News},
 };
 
@@ -70,6 +70,13 @@ impl AgentRef<'_> {
     }
 }
 
+/// Where one leg of an order leads.
+pub(crate) struct Aim {
+    pub goal: Goal,
+    /// `None` unless the agent's map is a floor.
+    pub floor: Option<FloorId>,
+}
+
 /// All that a plan reads, apart from the agent.
 #[derive(SystemParam)]
 pub(crate) struct Surroundings<'w, 's> {
@@ -114,7 +121,7 @@ impl Surroundings<'_, '_> {
     }
 
     fn query_to(&self, agent: AgentRef, leg: usize, map: &GridMap) -> Result<PathQuery, RequestError> {
-        let query = agent.request.options.clone().with_goal(self.goal(agent, leg, map)?);
+        let query = agent.request.options.clone().with_goal(self.aim(agent, leg, map)?.goal);
         Ok(query.with_unit(agent.route.follower.unit.clone()))
     }
 
@@ -132,18 +139,19 @@ impl Surroundings<'_, '_> {
         route.step().filter(|_| is_in_place).map_or(anchor, |step| step.to)
     }
 
-    /// The goal of one leg of a request.
-    pub fn goal(&self, agent: AgentRef, leg: usize, map: &GridMap) -> Result<Goal, RequestError> {
-        let unit = &agent.route.follower.unit;
-        Ok(match &agent.request.destination {
+    /// Where one leg of a request leads, for an agent on `own`.
+    pub fn aim(&self, agent: AgentRef, leg: usize, own: &GridMap) -> Result<Aim, RequestError> {
+        let (unit, map) = (&agent.route.follower.unit, self.map_of_goal(agent, own)?);
+        let goal = match &agent.request.destination {
             Destination::Goal(goal) => goal.clone(),
             Destination::Through(goals) | Destination::Patrol(goals) => {
                 goals.get(leg).ok_or(Failure::from(Refusal::NoGoals))?.clone()
             }
+            &Destination::World(position) if !position.is_finite() => return Err(Failure::OutOfBounds.into()),
             &Destination::World(position) => Goal::Cell(map.world_to_anchor(position, unit)),
             &Destination::Field(entity) => self.field(entity, agent.route.map)?.goal().clone(),
             &Destination::Chase(target, reach) => {
-                let area = self.cells_of(target, agent.route.map, map)?;
+                let area = self.cells_of(target, map)?;
                 let is_exact =
                     matches!(reach, Reach::Within(Radius::Euclidean(0) | Radius::Manhattan(0) | Radius::Chebyshev(0)));
                 // One cell is the goal that searches are quickest for.
@@ -153,15 +161,34 @@ impl Surroundings<'_, '_> {
                     Goal::Near(area, reach)
                 }
             }
-        })
+        };
+        Ok(Aim { goal, floor: map.floor() })
+    }
+
+    /// The map that a request's goals are on. It is the agent's own, unless both are floors.
+    fn map_of_goal<'a>(&'a self, agent: AgentRef, own: &'a GridMap) -> Result<&'a GridMap, RequestError> {
+        let home = agent.order.home.unwrap_or(agent.route.map);
+        let named =
+            agent.request.floor().map(|floor| own.floor().ok_or(Refusal::NoFloor).and(self.maps.find_floor(floor)));
+        let named = named.transpose().map_err(Failure::from)?.map(|(id, _)| id);
+        let at = |position| named.unwrap_or_else(|| self.maps.map_at(position, home));
+        let id = match agent.request.destination {
+            Destination::World(position) => at(position),
+            Destination::Chase(target, _) => {
+                let position = self.positions.of(target).ok_or(RequestError::TargetGone(target))?;
+                let id = self.on_maps.get(target).map_or_else(|_| at(position), MapId::from);
+                let are_floors = own.floor().and_then(|_| self.maps.get(id)?.floor()).is_some();
+                let may_follow = (id == agent.route.map || are_floors) && named.is_none_or(|named| named == id);
+                may_follow.then_some(id).ok_or(RequestError::TargetElsewhere(target))?
+            }
+            _ => named.unwrap_or(home),
+        };
+        if id == agent.route.map { Ok(own) } else { Ok(self.maps.get(id).ok_or(Failure::Unreachable)?) }
     }
 
     /// The cells that a chased entity covers.
-    fn cells_of(&self, target: Entity, map_id: MapId, map: &GridMap) -> Result<CellRect, RequestError> {
+    fn cells_of(&self, target: Entity, map: &GridMap) -> Result<CellRect, RequestError> {
         let position = self.positions.of(target).ok_or(RequestError::TargetGone(target))?;
-        if self.on_maps.get(target).is_ok_and(|on_map| map_id != on_map.into()) {
-            return Err(RequestError::TargetElsewhere(target));
-        }
         let as_obstacle = self.obstacles.get(target).ok().and_then(|obstacle| obstacle.area(map.layout(), position));
         let area = as_obstacle.unwrap_or_else(|| {
             let unit = self.unit_of(target).unwrap_or_default();

@@ -45,7 +45,7 @@ impl Delivery<'_, '_, '_> {
             (Purpose::NextLeg, ..) => agent.ordered.order.next_leg = NextLeg::Unplanned,
 
             (_, Attempt::Refused(error), _) => {
-                agent.ordered.order.plan = None;
+                (agent.ordered.order.plan, agent.route.itinerary) = (None, None);
                 agent.route.follower.cell = agent.route.step().and(agent.route.cell());
                 agent.tell(self.planner, News::NoWay(Retry::OnOpening));
                 self.report_failure(agent, error);
@@ -55,6 +55,13 @@ impl Delivery<'_, '_, '_> {
                 self.set_out(agent, plan, None);
             }
             (_, Attempt::Searched(plan, outcome), Some(map)) if agent.ordered.order.crowd.is_empty() => {
+                agent.route.itinerary = None;
+                self.answer(agent, map, plan, outcome);
+            }
+            (_, Attempt::Journeyed(plan, outcome, itinerary), Some(map)) => {
+                agent.route.itinerary = Some(itinerary);
+                // Any floor may have been edited since the search began.
+                self.notices.agents.push(agent.ordered.entity);
                 self.answer(agent, map, plan, outcome);
             }
             (_, Attempt::Searched(plan, outcome), Some(map)) => self.answer_jam(agent, map, &plan, outcome),
@@ -145,7 +152,7 @@ impl Delivery<'_, '_, '_> {
     /// Puts the agent on a path, or with `None` on its field.
     fn set_out(&mut self, agent: &mut AgentItem, plan: Plan, path: Option<Path>) {
         let (start, is_named) = (plan.query.start(), agent.read().named_start().is_some());
-        let (first, is_partial) = path.as_ref().map_or((start, false), |path| (path.start(), path.is_partial()));
+        let first = path.as_ref().map_or(start, Path::start);
         let (order, follower) = (&mut *agent.ordered.order, &mut agent.route.follower);
         follower.set_way(path);
         follower.unit = plan.query.unit().clone();
@@ -166,7 +173,7 @@ impl Delivery<'_, '_, '_> {
         if agent.follow.is_some() {
             self.planner.plan_ahead(&mut agent.ordered, &agent.route);
         }
-        self.commands.trigger(PathFound { entity: agent.ordered.entity, is_partial });
+        self.commands.trigger(PathFound { entity: agent.ordered.entity, is_partial: agent.route.is_partial() });
     }
 
     fn report_failure(&mut self, agent: &mut AgentItem, error: RequestError) {

@@ -67,6 +67,9 @@ pub(crate) fn send_groups(
             if !surroundings.has_own_unit(entity, &unit) {
                 request = request.with_unit(unit);
             }
+            if let Some(floor) = map.floor() {
+                request = request.on_floor(floor);
+            }
             request.group = Some(*number);
             let has_left = agents.get(entity).is_ok_and(|(route, _)| route.decided_at > *number);
             if let Some(mut member) = commands.get_entity(entity).ok().filter(|_| !has_left) {

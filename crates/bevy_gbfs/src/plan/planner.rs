@@ -2,8 +2,8 @@
 
 use bevy::{ecs::query::QueryData, prelude::*};
 use gbfs_core::{
-    PathSearch,
-    internal::{Action, Extent, News, Stage, Urgency},
+    FloorId, PathSearch,
+    internal::{Action, Extent, JourneySearch, News, Stage, Urgency},
 };
 
 use super::queue::Queue;
@@ -37,7 +37,14 @@ pub(crate) struct Job {
 
 pub(crate) struct LongSearch {
     pub job: Job,
-    pub search: PathSearch,
+    pub search: Searching,
+}
+
+/// A search under way.
+pub(crate) enum Searching {
+    OnOneMap(PathSearch),
+    /// With the floor that it starts on.
+    AcrossFloors(Box<JourneySearch>, FloorId),
 }
 
 /// The parts of an entity that it has only with a request.
@@ -63,17 +70,22 @@ impl Planner {
                 order.turn.take_if(|_| !matches!(before, Stage::Queued(..)));
                 order.next_leg = NextLeg::Unplanned;
             }
-            Action::SetOut | Action::Fail | Action::NextLeg | Action::Arrive => order.turn = None,
+            Action::SetOut | Action::Fail | Action::TakePortal | Action::NextLeg | Action::Arrive => order.turn = None,
         }
-        if matches!(action, Action::StartOver | Action::Fail | Action::NextLeg) {
+        if matches!(action, Action::StartOver | Action::NextLeg) {
+            route.itinerary = None;
+        }
+        if matches!(action, Action::StartOver | Action::Fail | Action::TakePortal | Action::NextLeg) {
             route.follower.drop_way();
             order.crowd.clear();
         }
-        if action != Action::NextLeg {
+        // The way on may be ready, and then needs no turn.
+        if !matches!(action, Action::TakePortal | Action::NextLeg) {
             self.queue_if_due(ordered, route);
         }
         let state = match stage {
             Stage::Queued(..) | Stage::Searching(_) => PathState::Pending,
+            Stage::Underway(_) if route.itinerary.as_ref().is_some_and(|rest| rest.is_partial()) => PathState::Partial,
             Stage::Underway(Extent::Whole) => PathState::Found,
             Stage::Underway(Extent::Partial) => PathState::Partial,
             Stage::Arrived => PathState::Arrived,
@@ -99,7 +111,8 @@ impl Planner {
     /// Has the leg after the present one planned while the agent walks, if there is one.
     pub fn plan_ahead(&mut self, ordered: &mut OrderedItem, route: &Route) {
         let goes_on = ordered.request.destination.leg_after(route.leg).is_some();
-        if goes_on && ordered.order.stage == Stage::Underway(Extent::Whole) {
+        // On a floor, the next leg may need portals, so it is planned when it comes.
+        if goes_on && route.itinerary.is_none() && ordered.order.stage == Stage::Underway(Extent::Whole) {
             ordered.order.next_leg = NextLeg::Asked(self.ask(ordered.entity, route, ordered.request.priority()));
         }
     }

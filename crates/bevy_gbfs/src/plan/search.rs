@@ -5,14 +5,14 @@
 
 use bevy::prelude::*;
 use gbfs_core::{
-    Failure, Path, PathError, PathQuery, PathSearch, Progress,
-    internal::{News, Plan, around_crowd, fit_path},
+    Failure, FloorId, Path, PathError, PathQuery, PathSearch, Progress,
+    internal::{Itinerary, JourneySearch, News, Plan, around_crowd, fit_path},
 };
 
 use super::{
     agent::{Agent, AgentRef, Surroundings},
     deliver::Delivery,
-    planner::{Job, LongSearch, Planner},
+    planner::{Job, LongSearch, Planner, Searching},
     threads::run_until,
 };
 use crate::{
@@ -21,7 +21,12 @@ use crate::{
         record::Purpose,
         request::{Destination, Priority},
     },
-    world::{budget::Spending, field::SharedField, map::GridMap, notices::Notices},
+    world::{
+        budget::Spending,
+        field::SharedField,
+        map::{GridMap, Maps},
+        notices::Notices,
+    },
 };
 
 /// A new request may use this fraction of the budget before others have their turn.
@@ -35,9 +40,11 @@ const HANDLING_UNITS: u64 = 150;
 pub(crate) enum Attempt {
     /// Its map or field is not there yet.
     Waits,
-    Paused(PathSearch),
+    Paused(Searching),
     Refused(RequestError),
     Searched(Plan, Result<Path, Failure>),
+    /// The same for the first floor of a journey, with the rest.
+    Journeyed(Plan, Result<Path, Failure>, Box<Itinerary>),
     /// The agent's field leads on from where it is.
     OnField(Plan),
 }
@@ -78,7 +85,7 @@ impl Planner {
     }
 
     /// Keeps a paused search if there is room for it.
-    pub(super) fn hold(&mut self, job: Job, priority: Priority, search: PathSearch) {
+    pub(super) fn hold(&mut self, job: Job, priority: Priority, search: Searching) {
         if self.running.len() < LONG_SEARCHES {
             self.running.push(LongSearch { job, search });
         } else {
@@ -140,8 +147,12 @@ impl Delivery<'_, '_, '_> {
     fn go_on_with_long(&mut self, agents: &mut Query<Agent>) {
         let running = std::mem::take(&mut self.planner.running);
         let share = self.spending.left().div_ceil(running.len().max(1) as u64);
+        let maps = &self.surroundings.maps;
         let attempts = run_until(running, u64::MAX, |LongSearch { job, search }| {
-            let (attempt, work) = advance(search, share);
+            let (attempt, work) = match search {
+                Searching::OnOneMap(search) => advance(search, share),
+                Searching::AcrossFloors(search, from) => advance_journey(search, from, maps, share),
+            };
             ((job, attempt), work)
         });
         for ((job, attempt), work) in attempts {
@@ -174,7 +185,8 @@ fn attempt(agent: AgentRef, purpose: Purpose, surroundings: &Surroundings, units
         Err(error) => return (Attempt::Refused(error), 0),
     };
     if !agent.order.crowd.is_empty() {
-        return search(around_crowd(&query, &agent.order.crowd));
+        let goal = agent.route.next_portal().map_or_else(|| query.goal().clone(), |portal| portal.entrance().into());
+        return search(around_crowd(&query.with_goal(goal), &agent.order.crowd));
     }
     if let Destination::Field(entity) = agent.request.destination {
         return (
@@ -184,7 +196,15 @@ fn attempt(agent: AgentRef, purpose: Purpose, surroundings: &Surroundings, units
             0,
         );
     }
-    let Some(ready) = agent.request.path().filter(|_| agent.order.plan.is_none()) else { return search(query) };
+    let floors = map.floor().and_then(|from| Some([from, surroundings.aim(agent, agent.route.leg, map).ok()?.floor?]));
+    let search = |query| match floors {
+        Some(ends) => start_journey(query, ends, &surroundings.maps, units),
+        None => search(query),
+    };
+    let is_here = floors.is_none_or(|[from, to]| from == to);
+    let Some(ready) = agent.request.path().filter(|_| is_here && agent.order.plan.is_none()) else {
+        return search(query);
+    };
     match fit_path(map, &query, ready) {
         (Some(path), work) => (Attempt::Searched(Plan { query, checked: map.version() }, Ok(path)), work.units),
         (None, work) => {
@@ -213,11 +233,34 @@ fn advance(search: PathSearch, units: u64) -> (Attempt, u64) {
     match search.advance(units) {
         Progress::Paused(search) => {
             let work = search.work().units - before;
-            (Attempt::Paused(search), work)
+            (Attempt::Paused(Searching::OnOneMap(search)), work)
         }
         Progress::Done(outcome) => {
             let work = outcome.as_ref().map_or_else(PathError::work, Path::work).units - before;
             (Attempt::Searched(plan, outcome.map_err(|error| error.reason().clone())), work)
         }
     }
+}
+
+fn start_journey(query: PathQuery, [from, to]: [FloorId; 2], maps: &Maps, units: u64) -> (Attempt, u64) {
+    let search = match maps.floors() {
+        Ok(floors) => Box::new(JourneySearch::new(&floors, from, to, query)),
+        Err(refusal) => return (Attempt::Refused(Failure::from(refusal).into()), 0),
+    };
+    let set_up = search.work().units;
+    let (attempt, work) = advance_journey(search, from, maps, units);
+    (attempt, set_up + work)
+}
+
+fn advance_journey(mut search: Box<JourneySearch>, from: FloorId, maps: &Maps, units: u64) -> (Attempt, u64) {
+    let (floors, version) = match maps.floors().and_then(|floors| Ok((floors, maps.find_floor(from)?.1.version()))) {
+        Ok(found) => found,
+        Err(refusal) => return (Attempt::Refused(Failure::from(refusal).into()), 0),
+    };
+    let before = search.work().units;
+    let outcome = search.advance(&floors, units);
+    let work = search.work().units - before;
+    let Some(outcome) = outcome else { return (Attempt::Paused(Searching::AcrossFloors(search, from)), work) };
+    let (itinerary, plan, answer) = Itinerary::new(*search, outcome, version);
+    (Attempt::Journeyed(plan, answer, Box::new(itinerary)), work)
 }

@@ -13,7 +13,7 @@ use gbfs_core::{
 };
 
 use super::{
-    agent::{Agent, AgentItem, AgentRef, Surroundings},
+    agent::{Agent, AgentItem, AgentRef, Aim, Surroundings},
     planner::{Ordered, Planner},
 };
 use crate::{
@@ -64,7 +64,7 @@ pub(crate) fn watch_agents(
     mut planner: ResMut<Planner>,
 ) {
     for &entity in &notices.agents {
-        let Ok((mut route, ordered)) = agents.get_mut(entity) else { continue };
+        let Ok((mut route, mut ordered)) = agents.get_mut(entity) else { continue };
         let (map, unit) = (surroundings.map_of(entity), surroundings.unit_of(entity));
         // With no request and no unit of its own, an agent stays as big as it was.
         let unit = unit.filter(|unit| *unit != route.follower.unit);
@@ -73,6 +73,9 @@ pub(crate) fn watch_agents(
         }
         if map != route.map || unit.as_ref().is_some_and(|unit| unit.size() != route.follower.unit.size()) {
             route.put_at(None);
+        }
+        if let Some(ordered) = ordered.as_mut().filter(|_| map != route.map) {
+            ordered.order.home = None;
         }
         route.map = map;
         if let Some(unit) = unit {
@@ -193,10 +196,13 @@ fn has_been_moved(agent: AgentRef, surroundings: &Surroundings) -> bool {
 }
 
 fn has_goal_moved(agent: &AgentItem, map: &GridMap, surroundings: &Surroundings) -> bool {
-    match (surroundings.goal(agent.read(), agent.route.leg, map), &*agent.ordered.state) {
+    match (surroundings.aim(agent.read(), agent.route.leg, map), &*agent.ordered.state) {
         (Err(error), PathState::Failed(known)) => error != *known,
         (Err(_), _) => true,
-        (Ok(goal), _) => agent.ordered.order.plan.as_ref().is_none_or(|plan| *plan.query.goal() != goal),
+        (Ok(Aim { goal, floor }), _) => match &agent.route.itinerary {
+            Some(itinerary) => (itinerary.query.goal(), Some(itinerary.to)) != (&goal, floor),
+            None => agent.ordered.order.plan.as_ref().is_none_or(|plan| *plan.query.goal() != goal),
+        },
     }
 }
 
@@ -222,7 +228,22 @@ fn news_of_map(agent: &mut AgentItem, surroundings: &Surroundings) -> Option<New
             .then_some(News::MapChanged(Urgency::Now));
     };
     let shortcuts = if request.takes_shortcuts() { Shortcuts::Taken } else { Shortcuts::Ignored };
+    let follows_field = matches!(request.destination, Destination::Field(_));
     let can_walk_on = agent.follow.is_some() && stage == Stage::Underway(Extent::Whole);
     let urgency = if can_walk_on { Urgency::Later } else { Urgency::Now };
-    plan.is_outdated(map, stage, &agent.route.follower, shortcuts).then_some(News::MapChanged(urgency))
+    let Route { follower, itinerary, .. } = agent.route.bypass_change_detection();
+    let is_outdated = match (itinerary, map.floor()) {
+        (Some(itinerary), Some(floor)) => {
+            let here = follower.next_cell().unwrap_or(plan.query.start());
+            let is_rest_outdated = |floors| itinerary.is_outdated(&floors, floor, here, stage, shortcuts);
+            // A journey that has failed has no part on this floor.
+            surroundings.maps.floors().map_or(true, is_rest_outdated)
+                || !matches!(stage, Stage::Failed(_)) && plan.is_outdated(map, stage, follower, shortcuts)
+        }
+        (Some(_), None) => true,
+        // It has become a floor since the order failed.
+        (None, Some(_)) if matches!(stage, Stage::Failed(_)) && !follows_field => true,
+        (None, _) => plan.is_outdated(map, stage, follower, shortcuts),
+    };
+    is_outdated.then_some(News::MapChanged(urgency))
 }

@@ -2,9 +2,10 @@
 
 use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
+    math::FloatOrd,
     prelude::*,
 };
-use gbfs_core::{Diagonals, Grid, GridError, GridLayout, Unit};
+use gbfs_core::{Diagonals, FloorId, Floors, Grid, GridError, GridLayout, Hexes, Refusal, Unit};
 
 use super::notices::review_agent;
 
@@ -35,7 +36,7 @@ pub struct GridMap {
 impl From<Grid> for GridMap {
     /// Lays the grid in the XY plane with cells of size 1, row 0 on top and its middle at the origin.
     fn from(grid: Grid) -> Self {
-        Self { layout: GridLayout::default().centered(grid.size()), grid }
+        Self { grid, layout: GridLayout::default() }.with_layout(GridLayout::default()).centered()
     }
 }
 
@@ -48,22 +49,34 @@ impl GridMap {
     /// Scales the map about the world's origin, until one column lies `size` from the next.
     #[must_use]
     pub fn with_cell_size(self, size: f32) -> Self {
-        let [column, row] = [Vec2::X, Vec2::Y].map(|axis| self.layout.offset_to_world(axis));
-        let scale = size / column.length();
-        let layout = GridLayout::from_axes(column * scale, row * scale).with_origin(self.layout.origin() * scale);
-        self.with_layout(layout)
+        Self { layout: self.layout.scaled(size / self.layout.offset_to_world(Vec2::X).length()), ..self }
     }
 
-    /// Says where the cells lie: for 3D, isometric or y-up maps.
+    /// Says where the cells lie: for 3D, isometric or y-up maps. If either the grid or the layout has hexes, both get them.
     #[must_use]
-    pub fn with_layout(self, layout: GridLayout) -> Self {
-        Self { layout, ..self }
+    pub fn with_layout(mut self, layout: GridLayout) -> Self {
+        self.set_layout(layout);
+        self
+    }
+
+    /// Makes the cells [hexes](Grid::with_hexes). The map's middle stays where it is.
+    #[must_use]
+    pub fn with_hexes(self, hexes: Hexes) -> Self {
+        let middle = self.layout.origin() - self.layout.centered_on(self.bounds()).origin();
+        let centered = self.layout.with_hexes(hexes).centered_on(self.bounds());
+        self.with_layout(centered.with_origin(centered.origin() + middle))
+    }
+
+    /// Makes the map one of several [floors](Grid::with_floor), which portals can join.
+    #[must_use]
+    pub fn with_floor(self, floor: FloorId) -> Self {
+        Self { grid: self.grid.with_floor(floor), ..self }
     }
 
     /// Moves the map's middle to the world's origin.
     #[must_use]
     pub fn centered(self) -> Self {
-        Self { layout: self.layout.centered(self.size()), ..self }
+        Self { layout: self.layout.centered_on(self.bounds()), ..self }
     }
 
     /// Sets the diagonal rule.
@@ -84,7 +97,16 @@ impl GridMap {
 
     /// Moves the cells in the world.
     pub fn set_layout(&mut self, layout: GridLayout) {
-        self.layout = layout;
+        if let Some(hexes) = layout.hexes() {
+            self.grid.set_hexes(hexes);
+        }
+        self.layout = self.grid.hexes().map_or(layout, |hexes| layout.with_hexes(hexes));
+    }
+
+    /// Gives the layout the shape of the grid's cells, since a game may have put another grid in its place.
+    pub(crate) fn match_layout_to_grid(&mut self) {
+        let [column, row] = [Vec2::X, Vec2::Y].map(|axis| self.layout.offset_to_world(axis));
+        self.set_layout(GridLayout::from_axes(column, row).with_origin(self.layout.origin()));
     }
 
     /// The world position of a cell's centre.
@@ -94,7 +116,7 @@ impl GridMap {
 
     /// Where the `Transform` of a unit with this anchor sits: in the middle of the cells that it covers.
     pub fn anchor_to_world(&self, anchor: IVec2, unit: &Unit) -> Vec3 {
-        self.layout.point_to_world(middle_of(anchor, unit))
+        self.layout.point_to_world(self.middle_of(anchor, unit))
     }
 
     /// The cell at a world position, or `None` outside the map.
@@ -109,18 +131,35 @@ impl GridMap {
 
     /// The anchor of a unit whose middle is at a world position.
     pub(crate) fn world_to_anchor(&self, world: Vec3, unit: &Unit) -> IVec2 {
-        anchor_at(self.layout.world_to_point(world), UVec2::splat(unit.size()))
+        anchor_at(&self.layout, self.layout.world_to_point(world), UVec2::splat(unit.size()))
+    }
+
+    /// The point in the middle of a unit.
+    pub(crate) fn middle_of(&self, anchor: IVec2, unit: &Unit) -> Vec2 {
+        self.layout.cell_to_point(anchor) + (unit.size() as f32 - 1.0) / 2.0
+    }
+
+    /// The offset from the map's plane to a world position.
+    pub(crate) fn lift_of(&self, world: Vec3) -> Vec3 {
+        (world - self.layout.origin()).project_onto_normalized(self.layout.normal())
     }
 }
 
-/// The point in the middle of a unit.
-pub(crate) fn middle_of(anchor: IVec2, unit: &Unit) -> Vec2 {
-    anchor.as_vec2() + unit.size() as f32 / 2.0
+/// The offset between the centres of two cells, in cells.
+#[inline]
+pub(crate) fn offset_between(hexes: Option<Hexes>, from: IVec2, to: IVec2) -> Vec2 {
+    hexes.map_or(to.as_vec2() - from.as_vec2(), |hexes| hexes.offset(from, to))
 }
 
 /// The anchor of a footprint with its middle at `point`. A point that is not finite gives one outside any map.
-pub(crate) fn anchor_at(point: Vec2, size: UVec2) -> IVec2 {
-    if point.is_finite() { (point - (size.as_vec2() - 1.0) / 2.0).floor().as_ivec2() } else { IVec2::MIN }
+pub(crate) fn anchor_at(layout: &GridLayout, point: Vec2, size: UVec2) -> IVec2 {
+    let anchor = match layout.hexes() {
+        Some(_) => {
+            layout.point_to_cell(point).map(|cell| cell.saturating_sub_unsigned(size.saturating_sub(UVec2::ONE) / 2))
+        }
+        None => layout.point_to_cell(point - (size.as_vec2() - 1.0) / 2.0),
+    };
+    anchor.unwrap_or(IVec2::MIN)
 }
 
 /// A map on an entity: a floor of a building, one arena of several. Entities choose it with [`OnMap`].
@@ -141,6 +180,13 @@ pub struct OnMap(#[entities] pub Entity);
 /// Names a map: an entity's, or with `None` the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct MapId(Option<Entity>);
+
+impl MapId {
+    /// What an entity on this map has.
+    pub fn component(self) -> Option<OnMap> {
+        self.0.map(OnMap)
+    }
+}
 
 impl From<Option<&OnMap>> for MapId {
     fn from(on_map: Option<&OnMap>) -> Self {
@@ -165,6 +211,26 @@ impl Maps<'_, '_> {
     pub fn iter(&self) -> impl Iterator<Item = (MapId, &GridMap)> {
         let default = self.default.as_deref().map(|map| (MapId(None), map));
         default.into_iter().chain(self.local.iter().map(|(entity, map)| (MapId(Some(entity)), &map.0)))
+    }
+
+    /// The maps that have a floor number.
+    pub fn floors(&self) -> Result<Floors<'_>, Refusal> {
+        Floors::new(self.iter().map(|(_, map)| map.grid()).filter(|grid| grid.floor().is_some()))
+    }
+
+    pub fn find_floor(&self, floor: FloorId) -> Result<(MapId, &GridMap), Refusal> {
+        self.iter().find(|(_, map)| map.floor() == Some(floor)).ok_or(Refusal::UnknownFloor(floor))
+    }
+
+    /// The map that a world position means to an agent whose own is `home`.
+    ///
+    /// Among floors, that is the one whose plane is nearest, of those that the position lies over or under.
+    pub fn map_at(&self, world: Vec3, home: MapId) -> MapId {
+        let is_on_floor = self.get(home).is_some_and(|map| map.floor().is_some());
+        let floors =
+            self.iter().filter(|(_, map)| is_on_floor && map.floor().is_some() && map.world_to_cell(world).is_some());
+        let rank = |&(id, map): &(MapId, &GridMap)| (FloatOrd(map.lift_of(world).length()), id != home, map.floor());
+        floors.min_by_key(rank).map_or(home, |(id, _)| id)
     }
 }
 

@@ -52,7 +52,7 @@ impl Obstacle {
     /// The cells that it blocks from a world position.
     pub fn area(&self, layout: &GridLayout, position: Vec3) -> Option<CellRect> {
         let overhang = self.size.checked_sub(UVec2::ONE)?;
-        let anchor = anchor_at(layout.world_to_point(position), self.size);
+        let anchor = anchor_at(layout, layout.world_to_point(position), self.size);
         Some(CellRect::new(anchor, anchor.saturating_add_unsigned(overhang)))
     }
 }

@@ -10,8 +10,9 @@ use crate::game::{Game, Heard, Log};
 /// The cells that an agent covers.
 pub fn body(game: &Game, agent: Entity) -> CellRect {
     let unit = game.world().get::<PathUnit>(agent).cloned().unwrap_or_default();
-    let corner = game.map().layout().world_to_point(game.position(agent)) - (unit.size() - 1) as f32 / 2.0;
-    unit.footprint(corner.floor().as_ivec2())
+    let layout = game.map().layout();
+    let corner = layout.world_to_point(game.position(agent)) - (unit.size() - 1) as f32 / 2.0;
+    unit.footprint(layout.point_to_cell(corner).unwrap())
 }
 
 fn holders(game: &Game, agents: &[Entity]) -> HashMap<IVec2, Entity> {

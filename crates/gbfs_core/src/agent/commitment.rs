@@ -4,6 +4,7 @@ use glam::IVec2;
 
 use super::{follower::Follower, plan::MENDING_UNITS};
 use crate::{
+    engine::target::goal_index,
     geometry::cost::STRAIGHT,
     grid::Grid,
     model::{
@@ -67,6 +68,6 @@ fn old_way(grid: &Grid, query: &PathQuery, follower: &Follower, new: &Path, mete
         mender.shorten();
     }
     let mut old = mender.into_path_like(new);
-    old.goal_index = query.goal.index_nearest(old.end());
+    old.goal_index = goal_index(&query.goal, &grid.view(&query.unit).ok()?, old.end());
     Some(old)
 }

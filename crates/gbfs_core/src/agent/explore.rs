@@ -37,7 +37,8 @@ pub(crate) fn explore(
             break;
         }
         meter.charge(4 * EXPAND_UNITS + view.effort());
-        for next in view.exits(cell).map(|dir| cell + dir.offset()) {
+        let exits = view.exits(cell).filter(|_| cell == start || !view.ends_move(cell));
+        for next in exits.map(|dir| cell + dir.offset()) {
             let Some(cost) = price(cell, next).map(|price| cost + price) else { continue };
             if reached.get(&next).is_none_or(|known| cost < known.cost) {
                 reached.insert(next, Visited { cell, cost });

@@ -5,7 +5,7 @@ use glam::IVec2;
 
 use super::explore::{Visited, explore};
 use crate::{
-    geometry::{cost::STRAIGHT, limits::MAX_GROUP, rect::CellRect},
+    geometry::{cost::STRAIGHT, hex::Hexes, limits::MAX_GROUP, rect::CellRect},
     grid::Grid,
     map::view::View,
     model::{
@@ -81,7 +81,7 @@ pub(crate) fn form_up(
         return Err(Failure::OutOfBounds);
     }
     members.iter().try_for_each(|(_, unit)| grid.view(unit).map(drop))?;
-    let wishes = wishes(members, goal, formation);
+    let wishes = wishes(members, goal, formation, grid.hexes());
     let mut ground = Ground::default();
     let mut places = vec![None; members.len()];
     for (unit, alike) in by_unit(members) {
@@ -93,7 +93,7 @@ pub(crate) fn form_up(
         let distances: HashMap<_, _> = walks.iter().map(|visited| (visited.cell, visited.cost)).collect();
         // A place that is far longer to walk to than to fly to lies behind a wall.
         let is_near = |anchor: &IVec2| {
-            let direct = view.board.prices().across(*anchor - walks[0].cell);
+            let direct = view.board.prices().across(*anchor - walks.first().map_or(goal, |first| first.cell));
             distances.get(anchor).is_some_and(|&distance| distance <= direct * 3 / 2 + 4 * STRAIGHT)
         };
         // All that can have their wish get it, before any other is nudged.
@@ -153,18 +153,24 @@ pub(crate) fn by_unit(members: &[(IVec2, Unit)]) -> Vec<(&Unit, Vec<usize>)> {
 /// The cell in the middle of some anchors.
 pub(crate) fn middle(anchors: impl ExactSizeIterator<Item = IVec2>) -> IVec2 {
     let count = anchors.len().max(1) as i32;
-    (anchors.sum::<IVec2>() + count / 2) / count
+    (anchors.sum::<IVec2>() + count / 2).div_euclid(IVec2::splat(count))
 }
 
 /// Where each member would stand on open ground. In a blob, none has a wish.
-fn wishes(members: &[(IVec2, Unit)], goal: IVec2, formation: Formation) -> Vec<Option<IVec2>> {
+fn wishes(members: &[(IVec2, Unit)], goal: IVec2, formation: Formation, hexes: Option<Hexes>) -> Vec<Option<IVec2>> {
     let travel = goal - middle(members.iter().map(|(anchor, unit)| anchor + unit.overhang() / 2));
     let sizes = || members.iter().map(|(_, unit)| unit.size() as i32);
     let side_of_box = (sizes().map(|size| size * size).sum::<i32>() - 1).max(0).isqrt() + 1;
     let width = match formation {
         Formation::Keep => {
             let is_near = |wish: &IVec2| wish.chebyshev_distance(goal) as i32 <= 16 + 2 * side_of_box;
-            return members.iter().map(|(anchor, _)| Some(anchor + travel).filter(is_near)).collect();
+            let moved = |anchor: IVec2| match hexes {
+                Some(hexes) => {
+                    hexes.from_axial(hexes.to_axial(anchor) + hexes.to_axial(goal) - hexes.to_axial(goal - travel))
+                }
+                None => anchor + travel,
+            };
+            return members.iter().map(|&(anchor, _)| Some(moved(anchor)).filter(is_near)).collect();
         }
         Formation::Blob => return vec![None; members.len()],
         Formation::Line => sizes().sum::<i32>().min(WIDEST_RANK),
@@ -219,7 +225,7 @@ fn walks_from(
         |_| 0,
         |from, to| Some(prices.across(to - from)),
         |visited| {
-            walks.push(visited);
+            walks.extend(view.may_end_at(visited.cell).then_some(visited));
             visited.cost > farthest && walks.len() >= count
         },
     );

@@ -2,7 +2,7 @@
 //!
 //! docs/architecture.md has it as a diagram.
 
-use crate::model::error::Failure;
+use crate::model::error::{Failure, Refusal};
 
 /// Where an order stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,8 @@ pub enum Retry {
 impl From<&Failure> for Retry {
     fn from(failure: &Failure) -> Self {
         match failure {
+            // Giving a class its rules is an edit.
+            Failure::Refused(Refusal::UnknownClass(_)) => Self::OnOpening,
             Failure::OverBudget | Failure::DeadEnd(_) | Failure::Refused(_) => Self::OnNewGrid,
             _ => Self::OnOpening,
         }
@@ -94,6 +96,8 @@ pub enum News {
 /// Which of an order's goals an agent is bound for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Leg {
+    /// None of them yet: its way ends at a portal to another floor.
+    ToPortal,
     /// Another follows it.
     OnTheWay,
     /// The last or only one.
@@ -115,6 +119,8 @@ pub enum Action {
     SetOut,
     /// Drop the way, and report the failure.
     Fail,
+    /// Go through the portal, and on with the journey.
+    TakePortal,
     /// Go on to the next goal.
     NextLeg,
     /// Report the arrival.
@@ -136,6 +142,7 @@ impl Stage {
 
             (Underway(_), News::MapChanged(urgency)) => plan(urgency, First),
             (Underway(_), News::GoalMoved | News::Stranded) => plan(Now, First),
+            (Underway(Extent::Whole), News::AtGoal(Leg::ToPortal)) => (Self::NEW, Action::TakePortal),
             (Underway(Extent::Whole), News::AtGoal(Leg::OnTheWay)) => (Self::NEW, Action::NextLeg),
             (Underway(Extent::Whole), News::AtGoal(Leg::Last)) => (Arrived, Action::Arrive),
             (Arrived | Failed(_), News::MapChanged(_) | News::GoalMoved) => plan(Now, First),

@@ -84,7 +84,8 @@ impl March {
                 fitted: 0,
             })
         };
-        let columns = by_unit(members).into_iter().filter_map(column).collect();
+        // Rows of hexes zigzag, so there no member can walk beside another's path.
+        let columns = by_unit(members).into_iter().filter(|_| grid.hexes().is_none()).filter_map(column).collect();
         Ok((
             Self { orders: places.into_iter().map(|place| Orders { place, path: None }).collect(), columns },
             meter.work,

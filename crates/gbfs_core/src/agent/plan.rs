@@ -68,11 +68,11 @@ impl Plan {
     pub fn goal_holds_at(&self, grid: &Grid, anchor: IVec2) -> bool {
         let depends_on_walls = matches!(
             self.query.goal,
-            Goal::NextTo(_) | Goal::InSight(..) | Goal::Near(_, Reach::NextTo | Reach::InSight(_))
+            Goal::NextTo(_) | Goal::NextToAny(_) | Goal::InSight(..) | Goal::Near(_, Reach::NextTo | Reach::InSight(_))
         );
         let accepts = |view: View| {
             let mut target = Target::default();
-            target.aim_at(&self.query.goal, &view).is_ok() && target.accepts(&view, anchor)
+            self.query.aim(&mut target, &view).is_ok() && target.accepts(&view, anchor)
         };
         !depends_on_walls || grid.view(&self.query.unit).is_ok_and(accepts)
     }
@@ -116,8 +116,7 @@ impl Plan {
             Some(Prospect::Goal) => true,
             Some(Prospect::NearestFloor(end)) => {
                 let mut target = Target::default();
-                let is_aimed =
-                    grid.view(&self.query.unit).is_ok_and(|view| target.aim_at(&self.query.goal, &view).is_ok());
+                let is_aimed = grid.view(&self.query.unit).is_ok_and(|view| self.query.aim(&mut target, &view).is_ok());
                 is_aimed && target.distance_squared(end) < target.distance_squared(path.end())
             }
             Some(Prospect::Unknown) | None => false,
@@ -125,7 +124,7 @@ impl Plan {
     }
 }
 
-fn may_have_opened(grid: &Grid, since: Version) -> bool {
+pub(super) fn may_have_opened(grid: &Grid, since: Version) -> bool {
     grid.changes_since(since).is_none_or(|mut changes| changes.any(|change| change.kind == ChangeKind::Opened))
 }
 
@@ -138,7 +137,7 @@ fn may_have_shortcut(grid: &Grid, since: Version, follower: &Follower, path: &Pa
         let at_least = Cost::from((steps_to(here) + steps_to(path.end())).saturating_sub(2 * follower.unit.size()));
         match change.kind {
             ChangeKind::Closed => false,
-            ChangeKind::Opened => !grid.board.links.is_empty() || at_least < remaining,
+            ChangeKind::Opened => !grid.base.board.links.is_empty() || at_least < remaining,
             // The path itself may have become dearer.
             ChangeKind::Repriced => true,
         }

@@ -1,14 +1,16 @@
-//! The space of single cells, for floods and the reference searches.
+//! The space of single cells: for floods, the reference searches, and wherever jumps are not possible.
 
 use glam::IVec2;
 
 use super::{
+    estimate::Estimator,
     frontier::{Frontier, Offer, Ranking, Space, Successors},
-    nodes::{Node, Place},
+    nodes::{NO_PARENT, Node, Place},
+    target::Target,
 };
 use crate::{
     geometry::direction::DirSet,
-    map::view::{Move, View},
+    map::{steps::Move, view::View},
     model::work::{Meter, Watcher},
 };
 
@@ -27,6 +29,29 @@ pub(crate) trait CellRules {
     fn settle(&mut self, cell: IVec2) -> bool;
 }
 
+/// A search for a target.
+pub(crate) struct Toward<'a> {
+    view: View<'a>,
+    target: &'a Target,
+    estimator: &'a Estimator,
+}
+
+impl<'a> Toward<'a> {
+    pub fn space(view: View<'a>, target: &'a Target, estimator: &'a Estimator) -> CellSpace<'a, Self> {
+        CellSpace { view, rules: Self { view, target, estimator } }
+    }
+}
+
+impl CellRules for Toward<'_> {
+    fn estimate(&self, cell: IVec2) -> u64 {
+        self.estimator.from(cell)
+    }
+
+    fn settle(&mut self, cell: IVec2) -> bool {
+        self.target.accepts(&self.view, cell)
+    }
+}
+
 pub(crate) struct CellSpace<'a, Rules> {
     pub view: View<'a>,
     pub rules: Rules,
@@ -34,29 +59,52 @@ pub(crate) struct CellSpace<'a, Rules> {
 
 impl<Rules: CellRules> CellSpace<'_, Rules> {
     pub fn start(&self, frontier: &mut Frontier, start: IVec2, meter: &mut Meter<impl Watcher>) {
-        frontier.restart(Ranking::UNSCALED, meter).offer(self, Offer::on_foot(Place::of(start), 0, DirSet::NONE));
+        self.start_ranked(Ranking::UNSCALED, frontier, start, meter);
+    }
+
+    pub fn start_ranked(
+        &self,
+        ranking: Ranking,
+        frontier: &mut Frontier,
+        start: IVec2,
+        meter: &mut Meter<impl Watcher>,
+    ) {
+        frontier
+            .restart(ranking, meter)
+            .offer(self, Offer::on_foot(Place::of(start, self.view.board), 0, DirSet::NONE));
     }
 }
 
 impl<Rules: CellRules> Space for CellSpace<'_, Rules> {
     fn cell(&self, place: Place) -> IVec2 {
-        place.cell()
+        place.cell(self.view.board)
     }
 
     fn estimate(&self, place: Place) -> u64 {
-        self.rules.estimate(place.cell())
+        self.rules.estimate(place.cell(self.view.board))
     }
 
     fn is_goal(&mut self, node: &Node) -> bool {
-        self.rules.settle(node.place.cell())
+        self.rules.settle(node.place.cell(self.view.board))
     }
 
     fn expand(&self, node: &Node, successors: &mut Successors<impl Watcher>) -> DirSet {
         successors.meter.charge(self.view.effort());
-        self.view.moves_from(node.place.cell(), |next| {
+        let cell = self.cell(node.place);
+        if node.parent != NO_PARENT && self.view.ends_move(cell) {
+            return DirSet::NONE;
+        }
+        self.view.moves_from(cell, |next| {
             if let Some(cost) = self.rules.cost_after(node.cost, next) {
-                successors
-                    .offer(self, Offer { place: Place::of(next.cell), cost, leads: DirSet::NONE, travel: next.travel });
+                successors.offer(
+                    self,
+                    Offer {
+                        place: Place::of(next.cell, self.view.board),
+                        cost,
+                        leads: DirSet::NONE,
+                        travel: next.travel,
+                    },
+                );
             }
         });
         DirSet::NONE

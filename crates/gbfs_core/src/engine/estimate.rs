@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::{frontier::Ranking, target::Target};
 use crate::{
-    geometry::{cost::Prices, rect::CellRect},
+    geometry::{cost::Prices, hex::Hexes, rect::CellRect},
     map::view::View,
     model::link::Link,
 };
@@ -16,6 +16,7 @@ const ITEMISED_SPOTS: usize = 32;
 #[derive(Default)]
 pub(crate) struct Estimator {
     prices: Prices,
+    hexes: Option<Hexes>,
     bounds: CellRect,
     /// Where the bounds alone are too rough: the cells that the target lies around.
     spots: Vec<CellRect>,
@@ -24,14 +25,14 @@ pub(crate) struct Estimator {
     entrances: Vec<CellRect>,
     /// The least that a way from any entrance can cost, if it takes a link.
     by_link: u64,
-    /// Whether the bounds are all there is to measure.
+    /// Whether the bounds are all there is to measure, and on squares.
     is_simple: bool,
 }
 
 impl Estimator {
     /// Returns the units of work that it took.
     pub fn aim_at(&mut self, target: &Target, view: &View) -> u64 {
-        (self.prices, self.bounds) = (view.lowest_prices(), target.bounds);
+        (self.prices, self.hexes, self.bounds) = (view.lowest_prices(), view.board.hexes, target.bounds);
         self.slack = target.radius().map_or(0, |radius| radius.dearest_crossing(self.prices));
         self.spots.clear();
         if (target.is_listed() || self.slack > 0) && target.spots().len() <= ITEMISED_SPOTS {
@@ -48,7 +49,7 @@ impl Estimator {
                 _ => self.entrances.extend(CellRect::around(links.map(Link::entrance))),
             }
         }
-        self.is_simple = self.spots.is_empty() && self.entrances.is_empty();
+        self.is_simple = self.spots.is_empty() && self.entrances.is_empty() && self.hexes.is_none();
         count as u64
     }
 
@@ -75,10 +76,10 @@ impl Estimator {
 
     fn on_foot(&self, cell: IVec2) -> u64 {
         let to_spots = self.to_nearest(&self.spots, cell).unwrap_or(0).saturating_sub(self.slack);
-        self.prices.across(self.bounds.gap(cell)).max(to_spots)
+        self.prices.between(self.hexes, cell, self.bounds).max(to_spots)
     }
 
     fn to_nearest(&self, spots: &[CellRect], cell: IVec2) -> Option<u64> {
-        spots.iter().map(|spot| self.prices.across(spot.gap(cell))).min()
+        spots.iter().map(|&spot| self.prices.between(self.hexes, cell, spot)).min()
     }
 }

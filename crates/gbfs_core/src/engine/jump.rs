@@ -37,31 +37,31 @@ pub(crate) struct JumpSpace<'a, const PLAIN: bool> {
 impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
     #[inline]
     fn cell(&self, place: Place) -> IVec2 {
-        place.cell()
+        place.cell(self.view.board)
     }
 
     #[inline]
     fn estimate(&self, place: Place) -> u64 {
-        self.estimator.from(place.cell())
+        self.estimator.from(place.cell(self.view.board))
     }
 
     #[inline]
     fn gives_up_at(&self, node: &Node) -> bool {
-        let rest = || self.view.lowest_prices().across(self.target.bounds.gap(node.place.cell()));
+        let rest = || self.view.lowest_prices().across(self.target.bounds.gap(node.place.cell(self.view.board)));
         self.ceiling.is_some_and(|ceiling| node.cost + rest() > ceiling)
     }
 
     #[inline]
     fn is_goal(&mut self, node: &Node) -> bool {
-        self.target.accepts(&self.view, node.place.cell())
+        self.target.accepts(&self.view, node.place.cell(self.view.board))
     }
 
     #[inline]
     fn expand(&self, node: &Node, successors: &mut Successors<impl Watcher>) -> DirSet {
-        let cell = node.place.cell();
+        let cell = node.place.cell(self.view.board);
         if !node.was_expanded {
             self.view.links_from(cell, |link| {
-                let (place, cost) = (Place::of(link.cell), node.cost + link.price);
+                let (place, cost) = (Place::of(link.cell, self.view.board), node.cost + link.price);
                 successors.offer(self, Offer { place, cost, leads: DirSet::ALL, travel: link.travel });
             });
         }
@@ -119,6 +119,6 @@ impl<const PLAIN: bool, W: Watcher> Lookout for Expansion<'_, '_, PLAIN, W> {
     #[inline(never)]
     fn stopped(&mut self, cell: IVec2, arrival: Dir, price: u64) {
         let cost = self.cost + price * self.space.view.cost(cell);
-        self.successors.offer(self.space, Offer::on_foot(Place::of(cell), cost, arrival.into()));
+        self.successors.offer(self.space, Offer::on_foot(Place::of(cell, self.space.view.board), cost, arrival.into()));
     }
 }

@@ -2,7 +2,10 @@
 
 use glam::{IVec2, ivec2};
 
-use super::{cells::CellRules, target::Target};
+use super::{
+    cells::CellRules,
+    target::{Target, distance_squared},
+};
 use crate::{geometry::rect::CellRect, map::view::View, model::work::Meter};
 
 /// The cells that tie for the least distance so far.
@@ -36,18 +39,20 @@ impl Nearest {
         for away in 0.. {
             let spare = self.distance_squared - away * away;
             let rows = [spot.min.y - away, spot.max.y + away];
-            if spare < 0 || !meter.has_work_left() || rows[0] < 0 && rows[1] > map.max.y {
+            if spare < 0 || !meter.has_work_left() || rows[0] < map.min.y && rows[1] > map.max.y {
                 return;
             }
-            let Some(area) = spot.grown(spare.isqrt().max(away)).intersection(map) else { return };
+            let reach =
+                if view.board.hexes.is_some() { self.distance_squared.isqrt() } else { spare.isqrt().max(away) };
+            let Some(area) = spot.grown(reach).intersection(map) else { return };
             let stride = if away == 0 { 1 } else { rows[1] - rows[0] };
-            for y in (rows[0]..=rows[1]).step_by(stride as usize).filter(|y| (0..=map.max.y).contains(y)) {
+            for y in (rows[0]..=rows[1]).step_by(stride as usize).filter(|y| (map.min.y..=map.max.y).contains(y)) {
                 meter.charge(view.effort() * (1 + (area.max.x - area.min.x) as u64 / 64));
                 for CellRect { min, max } in view.open_stretches(area, y) {
                     meter.charge(1);
                     let nearest = spot.min.x.clamp(min.x, max.x)..=spot.max.x.clamp(min.x, max.x);
                     for cell in nearest.map(|x| ivec2(x, y)).take_while(|_| is_wanted(min)) {
-                        self.consider(cell, spot.gap(cell).length_squared());
+                        self.consider(cell, distance_squared(view.board.hexes, spot, cell));
                     }
                 }
             }
@@ -57,13 +62,16 @@ impl Nearest {
 
 /// Floods all that can be reached, and keeps the cells nearest to a target.
 pub(crate) struct NearestReachable<'a> {
+    pub view: View<'a>,
     pub target: &'a Target,
     pub nearest: &'a mut Nearest,
 }
 
 impl CellRules for NearestReachable<'_> {
     fn settle(&mut self, cell: IVec2) -> bool {
-        self.nearest.consider(cell, self.target.distance_squared(cell));
+        if self.view.may_end_at(cell) {
+            self.nearest.consider(cell, self.target.distance_squared(cell));
+        }
         false
     }
 }

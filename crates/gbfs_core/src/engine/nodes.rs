@@ -2,7 +2,7 @@
 
 use glam::{IVec2, ivec2};
 
-use crate::{geometry::direction::DirSet, model::path::Travel};
+use crate::{geometry::direction::DirSet, map::board::Board, model::path::Travel};
 
 /// A place in a space: a cell, or the number of one of the guide's corners.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,13 +10,14 @@ pub(crate) struct Place(pub u32);
 
 impl Place {
     #[inline]
-    pub fn of(cell: IVec2) -> Self {
-        Self((cell.y << 16 | cell.x) as u32)
+    pub fn of(cell: IVec2, board: &Board) -> Self {
+        let offset = cell - board.bounds().min;
+        Self((offset.y << 16 | offset.x) as u32)
     }
 
     #[inline]
-    pub fn cell(self) -> IVec2 {
-        ivec2(self.0 as i32 & 0xffff, self.0 as i32 >> 16)
+    pub fn cell(self, board: &Board) -> IVec2 {
+        board.bounds().min + ivec2(self.0 as i32 & 0xffff, self.0 as i32 >> 16)
     }
 }
 

@@ -20,7 +20,10 @@ use crate::{
 #[inline(always)]
 pub(crate) fn onward_directions<const PLAIN: bool>(view: &View<PLAIN>, cell: IVec2, arrivals: DirSet) -> DirSet {
     let (rule, around) = (view.rule(), view.around(cell));
-    if arrivals == DirSet::ALL {
+    if view.may_be_near_barrier(cell) && view.is_marked(cell) {
+        // The cell before may have been fenced off from any of them.
+        view.exits(cell)
+    } else if arrivals == DirSet::ALL {
         rule.exits(around)
     } else if view.has_uniform_costs() || !view.is_marked(cell) {
         let by_arrival = &ON_EVEN_GROUND[rule as usize][around.index()];

@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::{target::Target, waypoints::two_legs};
 use crate::{
-    geometry::{cost::Cost, line::Line, rect::CellRect},
+    geometry::{cost::Cost, hex::Hexes, line::Line, rect::CellRect},
     map::view::View,
     model::{
         clearance::Clearance,
@@ -15,13 +15,15 @@ use crate::{
 
 /// How many waypoints in a row may give no shortcut before tightening stops looking further back.
 const PATIENCE: u32 = 1;
+/// How many waypoints back a shortcut over hexes may start.
+const HEX_LOOKBACK: usize = 32;
 /// The most legs that a bulge may have.
 const BULGE_LEGS: usize = 8;
 
 /// What may stand in for a stretch of the path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shortcut {
-    /// A way along the grid with at most one bend, if it is cheaper. This is *tightening*.
+    /// A way along the grid with at most one bend, or a line of hexes, if it is cheaper. This is *tightening*.
     TwoLegs,
     /// A row or column that the path leaves and comes back to, if it is no dearer. This takes out *bulges*.
     Straight,
@@ -62,7 +64,10 @@ impl Shortener {
             let next = Waypoint { cost: Cost(waypoints[waypoints.len() - 1].cost.0 + price), ..next };
             match (next.travel, shortcut) {
                 (Travel::Link, _) => waypoints.push(next),
-                (Travel::Walk, Shortcut::TwoLegs) => tighten(view, waypoints, next, meter),
+                (Travel::Walk, Shortcut::TwoLegs) => match view.board.hexes {
+                    Some(hexes) => tighten_on_hexes(hexes, &view.general(), waypoints, next, meter),
+                    None => tighten(view, waypoints, next, meter),
+                },
                 (Travel::Walk, Shortcut::Straight) => straighten(view, waypoints, next, meter),
                 (Travel::Walk, Shortcut::AnyAngle(clearance)) => smooth(view, waypoints, next, clearance, meter),
             }
@@ -102,6 +107,32 @@ fn tighten<const PLAIN: bool>(
         Some((index, legs)) => {
             waypoints.truncate(index + 1);
             legs.into_iter().for_each(|waypoint| extend_waypoints(waypoints, waypoint));
+        }
+        None => extend_waypoints(waypoints, next),
+    }
+}
+
+/// Nearly every hex of a path is a waypoint, so this looks back by 1, 2, 4 and so on.
+fn tighten_on_hexes(
+    hexes: Hexes,
+    view: &View,
+    waypoints: &mut Vec<Waypoint>,
+    next: Waypoint,
+    meter: &mut Meter<impl Watcher>,
+) {
+    let (mut best, mut cost) = (None, next.cost.0);
+    for (index, _) in origins(waypoints).zip(1..=HEX_LOOKBACK).filter(|(_, back)| back.is_power_of_two()) {
+        let from = waypoints[index];
+        let could_gain = from.cost.0 + view.least_price(from.cell, next.cell.into()) < cost;
+        let line = could_gain.then(|| view.hex_line(hexes, from.cell, next.cell, meter)).flatten();
+        if let Some(line) = line.filter(|line| from.cost.0 + line.price < cost) {
+            (best, cost) = (Some((index, line)), from.cost.0 + line.price);
+        }
+    }
+    match best {
+        Some((index, line)) => {
+            waypoints.truncate(index + 1);
+            view.append_hex_line(line, waypoints);
         }
         None => extend_waypoints(waypoints, next),
     }

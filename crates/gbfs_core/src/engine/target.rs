@@ -2,24 +2,29 @@
 
 use glam::{IVec2, ivec2};
 
-use super::nodes::Place;
 use crate::{
-    geometry::{direction::Dir, line::passes_sides, rect::CellRect},
+    geometry::{direction::Dir, hex::Hexes, rect::CellRect},
     map::{lines::is_in_sight, view::View},
     model::{
         error::{Failure, Refusal},
-        goal::{Goal, Radius, Reach},
+        goal::{CellTest, Goal, Radius, Reach},
     },
 };
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 enum Shape {
     /// All of the bounds.
     #[default]
     Rect,
     Listed,
+    /// Next to a listed cell.
+    BesideListed,
     Near(CellRect, Reach),
+    Matching(CellTest),
 }
+
+/// A cell as its line and its place along that.
+type Key = [i32; 2];
 
 /// The anchors at which a path may end, if the unit fits there.
 #[derive(Clone, Debug, Default)]
@@ -30,22 +35,31 @@ pub(crate) struct Target {
     /// What a shape is measured from: the anchors at which the unit covers one of the goal's own cells.
     core: CellRect,
     /// The listed cells in order, and the same with x and y swapped, so that a jump can bisect them.
-    by_row: Vec<u32>,
-    by_column: Vec<u32>,
+    by_row: Vec<Key>,
+    by_column: Vec<Key>,
+    hexes: Option<Hexes>,
+    /// That of the unit.
+    overhang: i32,
 }
 
 impl Target {
     pub fn aim_at(&mut self, goal: &Goal, view: &View) -> Result<(), Failure> {
         let map = view.board.bounds();
+        (self.hexes, self.overhang) = (view.board.hexes, view.unit.overhang());
         let (area, reach) = match *goal {
-            Goal::Cell(cell) => return self.aim_at_rect(cell.into(), map),
-            Goal::Rect(area) => return self.aim_at_rect(area, map),
-            Goal::AnyOf(ref cells) if cells.is_empty() => return Err(Refusal::NoGoals.into()),
-            Goal::AnyOf(ref cells) if !cells.iter().all(|&cell| map.contains(cell)) => {
-                return Err(Failure::OutOfBounds);
-            }
-            Goal::AnyOf(ref cells) => {
+            Goal::Cell(cell) => return self.aim_at_rect(Shape::Rect, cell.into(), map),
+            Goal::Rect(area) => return self.aim_at_rect(Shape::Rect, area, map),
+            Goal::Matching(ref test) => return self.aim_at_rect(Shape::Matching(test.clone()), map, map),
+            Goal::AnyOf(ref cells) | Goal::NextToAny(ref cells) => {
+                if cells.is_empty() {
+                    return Err(Refusal::NoGoals.into());
+                } else if !cells.iter().all(|&cell| map.contains(cell)) {
+                    return Err(Failure::OutOfBounds);
+                }
                 self.aim_at_cells(cells);
+                if let Goal::NextToAny(_) = goal {
+                    return self.aim_at_rect(Shape::BesideListed, view.unit.anchors_over(self.bounds).grown(1), map);
+                }
                 return Ok(());
             }
             Goal::NextTo(cell) => (cell.into(), Reach::NextTo),
@@ -61,13 +75,38 @@ impl Target {
         Ok(())
     }
 
-    fn aim_at_rect(&mut self, area: CellRect, map: CellRect) -> Result<(), Failure> {
+    /// Like [`Self::aim_at`], for a query that takes what it can get. A goal that lies wholly off the map is moved
+    /// to the edge.
+    pub fn aim_toward(&mut self, goal: &Goal, view: &View) -> Result<Aim, Failure> {
+        match self.aim_at(goal, view) {
+            Err(Failure::OutOfBounds) => {}
+            aimed => return aimed.map(|()| Aim::AtGoal),
+        }
+        let map = view.board.bounds();
+        let onto_edge = |area: CellRect| Goal::Rect(CellRect::new(map.nearest(area.min), map.nearest(area.max)));
+        let inside = |cells: &[IVec2]| cells.iter().copied().filter(|&cell| map.contains(cell)).collect();
+        let (goal, aim) = match goal {
+            Goal::AnyOf(cells) | Goal::NextToAny(cells) if !cells.iter().any(|&cell| map.contains(cell)) => {
+                (Goal::AnyOf(cells.iter().map(|&cell| map.nearest(cell)).collect()), Aim::AtEdge)
+            }
+            Goal::AnyOf(cells) => (Goal::AnyOf(inside(cells)), Aim::AtGoal),
+            Goal::NextToAny(cells) => (Goal::NextToAny(inside(cells)), Aim::AtGoal),
+            &(Goal::Cell(cell) | Goal::NextTo(cell) | Goal::Within(cell, _) | Goal::InSight(cell, _)) => {
+                (onto_edge(cell.into()), Aim::AtEdge)
+            }
+            &(Goal::Rect(area) | Goal::Near(area, _)) => (onto_edge(area), Aim::AtEdge),
+            Goal::Matching(_) => return Err(Failure::OutOfBounds),
+        };
+        self.aim_at(&goal, view).map(|()| aim)
+    }
+
+    fn aim_at_rect(&mut self, shape: Shape, area: CellRect, map: CellRect) -> Result<(), Failure> {
         self.bounds = area.intersection(map).ok_or(Failure::OutOfBounds)?;
-        (self.shape, self.core) = (Shape::Rect, self.bounds);
+        (self.shape, self.core) = (shape, self.bounds);
         Ok(())
     }
 
-    /// Takes cells of the map, and at least one.
+    /// Takes cells of the map that it was last aimed on, and at least one.
     pub fn aim_at_cells(&mut self, cells: &[IVec2]) {
         self.bounds = CellRect::around(cells.iter().copied()).unwrap_or_default();
         self.core = self.bounds;
@@ -87,7 +126,12 @@ impl Target {
     }
 
     pub fn is_listed(&self) -> bool {
-        matches!(self.shape, Shape::Listed)
+        matches!(self.shape, Shape::Listed | Shape::BesideListed)
+    }
+
+    /// Whether only the game's own test can tell where it is.
+    pub fn is_tested(&self) -> bool {
+        matches!(self.shape, Shape::Matching(_))
     }
 
     pub fn needs_sight(&self) -> bool {
@@ -97,25 +141,33 @@ impl Target {
     pub fn radius(&self) -> Option<Radius> {
         match self.shape {
             Shape::Near(_, Reach::Within(radius) | Reach::InSight(radius)) => Some(radius),
-            Shape::Near(_, Reach::NextTo) => Some(Radius::Chebyshev(1)),
-            Shape::Rect | Shape::Listed => None,
+            Shape::Near(_, Reach::NextTo) | Shape::BesideListed => Some(Radius::Chebyshev(1)),
+            Shape::Rect | Shape::Listed | Shape::Matching(_) => None,
         }
     }
 
     /// What "near the goal" is measured from: each listed cell, or else the core.
     pub fn spots(&self) -> impl ExactSizeIterator<Item = CellRect> + Clone + '_ {
-        let count = if self.is_listed() { self.by_row.len() } else { 1 };
-        (0..count).map(|index| if self.is_listed() { Place(self.by_row[index]).cell().into() } else { self.core })
+        let listed = |index: usize| ivec2(self.by_row[index][1], self.by_row[index][0]);
+        (0..if self.is_listed() { self.by_row.len() } else { 1 }).map(move |index| match self.shape {
+            Shape::Listed => listed(index).into(),
+            Shape::BesideListed => CellRect::new(listed(index) - self.overhang, listed(index)),
+            _ => self.core,
+        })
     }
 
-    /// The square of the distance to the nearest spot, as the crow flies.
+    /// The square of the distance to the nearest spot.
     pub fn distance_squared(&self, cell: IVec2) -> i32 {
-        self.spots().map(|spot| spot.gap(cell).length_squared()).min().unwrap_or(0)
+        self.spots().map(|spot| distance_squared(self.hexes, spot, cell)).min().unwrap_or(0)
     }
 
     /// Rectangles that together hold every accepted cell.
     pub fn areas(&self) -> impl Iterator<Item = CellRect> + '_ {
-        self.spots().map(|spot| if self.is_listed() { spot } else { self.bounds })
+        self.spots().filter_map(|spot| match self.shape {
+            Shape::Listed => Some(spot),
+            Shape::BesideListed => spot.grown(1).intersection(self.bounds),
+            _ => Some(self.bounds),
+        })
     }
 
     #[inline]
@@ -127,40 +179,96 @@ impl Target {
     #[inline(never)]
     pub fn first_hit<const PLAIN: bool>(&self, view: &View<PLAIN>, from: IVec2, dir: Dir, length: i32) -> Option<i32> {
         let ray = CellRect::new(from, from + dir.offset() * length).intersection(self.bounds)?;
-        if self.is_listed() {
-            let keys = if dir.is_horizontal() { &self.by_row } else { &self.by_column };
-            let first = keys.partition_point(|&key| key < key_along(ray.min, dir));
-            let past = keys.partition_point(|&key| key <= key_along(ray.max, dir));
-            let ends = [keys[first..past].first()?, keys[first..past].last()?];
-            return ends.map(|key| key.abs_diff(key_along(from, dir)) as i32).into_iter().min();
+        if matches!(self.shape, Shape::Listed) && (PLAIN || !view.unit.mask.has_pass_only()) {
+            let keys = self.listed_along(ray, dir);
+            return [keys.first()?, keys.last()?].map(|key| (key[1] - key_along(from, dir)[1]).abs()).into_iter().min();
+        }
+        if matches!(self.shape, Shape::BesideListed) {
+            self.listed_in(CellRect::new(ray.min, ray.max + self.overhang).grown(1), dir).next()?;
         }
         let [one, other] = [ray.min, ray.max].map(|end| (end - from).dot(dir.offset()));
         (one.min(other)..=one.max(other)).find(|&steps| self.shape_holds(view, from + dir.offset() * steps))
     }
 
+    /// The keys of the listed cells in a part of one line that runs in `dir`.
+    fn listed_along(&self, part: CellRect, dir: Dir) -> &[Key] {
+        let keys = if dir.is_horizontal() { &self.by_row } else { &self.by_column };
+        let first = keys.partition_point(|&key| key < key_along(part.min, dir));
+        &keys[first..keys.partition_point(|&key| key <= key_along(part.max, dir))]
+    }
+
+    /// The listed cells in an area, which is read line by line in `dir`.
+    fn listed_in(&self, area: CellRect, dir: Dir) -> impl Iterator<Item = IVec2> {
+        let ([first, low], [last, high]) = (key_along(area.min, dir), key_along(area.max, dir));
+        let cell = move |[line, along]: Key| if dir.is_horizontal() { ivec2(along, line) } else { ivec2(line, along) };
+        let part = move |line| CellRect::new(cell([line, low]), cell([line, high]));
+        (first..=last).flat_map(move |line| self.listed_along(part(line), dir)).copied().map(cell)
+    }
+
     fn shape_holds<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2) -> bool {
-        let nearest_covered = |goal: IVec2| view.unit.footprint(cell).nearest(goal);
-        match self.shape {
-            Shape::Rect => true,
-            Shape::Listed => self.by_row.binary_search(&key_along(cell, Dir::POS_X)).is_ok(),
-            Shape::Near(area, Reach::NextTo) => {
-                let own = nearest_covered(area.min);
-                !self.core.contains(cell)
-                    && passes_sides(view.rule(), own, area.nearest(own), |side| view.is_floor(side))
+        let body = || view.unit.footprint(cell);
+        let reaches = |radius: Radius, area: CellRect, cell| match self.hexes {
+            Some(hexes) => hexes.distance(cell, area.nearest(cell)) <= radius.cells() as u32,
+            None => radius.reaches(area.gap(cell)),
+        };
+        view.may_end_at(cell)
+            && match self.shape {
+                Shape::Rect => true,
+                Shape::Matching(ref test) => test.passes(cell),
+                Shape::Listed => self.by_row.binary_search(&key_along(cell, Dir::POS_X)).is_ok(),
+                Shape::BesideListed => {
+                    self.listed_in(body().grown(1), Dir::POS_X).any(|listed| is_next_to(view, cell, listed.into()))
+                }
+                Shape::Near(area, Reach::NextTo) => is_next_to(view, cell, area),
+                Shape::Near(_, Reach::Within(radius)) => reaches(radius, self.core, cell),
+                Shape::Near(area, Reach::InSight(radius)) => {
+                    let sees = |seen: IVec2| {
+                        let own = body().nearest(seen);
+                        reaches(radius, seen.into(), own) && is_in_sight(view.sight, seen, own)
+                    };
+                    self.core.contains(cell) || reaches(radius, self.core, cell) && area.outline().any(sees)
+                }
             }
-            Shape::Near(_, Reach::Within(radius)) => radius.reaches(self.core.gap(cell)),
-            Shape::Near(area, Reach::InSight(radius)) => {
-                let sees = |seen: IVec2| {
-                    let own = nearest_covered(seen);
-                    radius.reaches((seen - own).abs()) && is_in_sight(view.board, seen, own)
-                };
-                self.core.contains(cell) || radius.reaches(self.core.gap(cell)) && area.outline().any(sees)
-            }
-        }
+    }
+}
+
+/// What [`Target::aim_toward`] has aimed at.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Aim {
+    AtGoal,
+    AtEdge,
+}
+
+/// Whether a step could lead from one of the unit's cells into `area`, if that were open. It must cover none of it.
+fn is_next_to<const PLAIN: bool>(view: &View<PLAIN>, anchor: IVec2, area: CellRect) -> bool {
+    let (body, ground) = (view.unit.footprint(anchor), view.ground);
+    let Some(facing) = area.grown(1).intersection(body).filter(|_| !body.overlaps(area)) else { return false };
+    let joins = |step| ground.joins(view.rule(), step, |side| view.is_floor(side), |cell| ground.edges(cell).closed);
+    facing.cells().any(|own| match ground.hexes {
+        Some(hexes) => hexes.neighbours(own).any(|next| area.contains(next) && joins([own, next])),
+        None => joins([own, area.nearest(own)]),
+    })
+}
+
+/// For a goal with a list of cells, the place in it of the one that a path ends on, next to, or near.
+pub(crate) fn goal_index(goal: &Goal, view: &View, end: IVec2) -> Option<usize> {
+    let (Goal::AnyOf(cells) | Goal::NextToAny(cells)) = goal else { return None };
+    let is_met = |cell: IVec2| matches!(goal, Goal::NextToAny(_)) && is_next_to(view, end, cell.into());
+    // A listed cell may lie anywhere off the map.
+    let gap = |cell: IVec2| cell.saturating_sub(end).max(-IVec2::MAX).as_i64vec2().length_squared();
+    let rank = |cell: IVec2| (!is_met(cell), gap(cell));
+    (0..cells.len()).min_by_key(|&index| rank(cells[index]))
+}
+
+/// The square of the distance from `cell` to `spot`: as the crow flies, or on hexes in steps.
+pub(crate) fn distance_squared(hexes: Option<Hexes>, spot: CellRect, cell: IVec2) -> i32 {
+    match hexes {
+        Some(hexes) => hexes.distance(cell, spot.nearest(cell)).pow(2) as i32,
+        None => spot.gap(cell).length_squared(),
     }
 }
 
 /// Orders cells line by line, for lines that run in `dir`.
-fn key_along(cell: IVec2, dir: Dir) -> u32 {
-    Place::of(if dir.is_horizontal() { cell } else { ivec2(cell.y, cell.x) }).0
+fn key_along(cell: IVec2, dir: Dir) -> Key {
+    if dir.is_horizontal() { [cell.y, cell.x] } else { [cell.x, cell.y] }
 }

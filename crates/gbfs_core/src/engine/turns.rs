@@ -5,7 +5,7 @@ use glam::IVec2;
 use super::{
     estimate::Estimator,
     frontier::{Frontier, Offer, Ranking, Space, Successors},
-    nodes::{Node, Place},
+    nodes::{NO_PARENT, Node, Place},
     target::Target,
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
         direction::{Dir, DirSet},
         score::Score,
     },
-    map::view::View,
+    map::{board::Board, view::View},
     model::{
         path::Travel,
         work::{Meter, Watcher},
@@ -33,8 +33,8 @@ pub(crate) struct TurnSpace<'a> {
     pub estimator: &'a Estimator,
 }
 
-fn place_of(cell: IVec2, heading: u32) -> Place {
-    Place(Place::of(cell).0 | (heading & 3) << LOW_SHIFT | (heading >> 2) << HIGH_SHIFT)
+fn place_of(cell: IVec2, heading: u32, board: &Board) -> Place {
+    Place(Place::of(cell, board).0 | (heading & 3) << LOW_SHIFT | (heading >> 2) << HIGH_SHIFT)
 }
 
 fn heading_at(place: Place) -> u32 {
@@ -43,14 +43,14 @@ fn heading_at(place: Place) -> u32 {
 
 impl TurnSpace<'_> {
     pub fn start(&self, frontier: &mut Frontier, start: IVec2, meter: &mut Meter<impl Watcher>) {
-        let offer = Offer::on_foot(place_of(start, NO_HEADING), Score::ZERO.0, DirSet::NONE);
+        let offer = Offer::on_foot(place_of(start, NO_HEADING, self.view.board), Score::ZERO.0, DirSet::NONE);
         frontier.restart(Ranking::UNSCALED, meter).offer(self, offer);
     }
 }
 
 impl Space for TurnSpace<'_> {
     fn cell(&self, place: Place) -> IVec2 {
-        Place(place.0 & !(3 << LOW_SHIFT | 3 << HIGH_SHIFT)).cell()
+        Place(place.0 & !(3 << LOW_SHIFT | 3 << HIGH_SHIFT)).cell(self.view.board)
     }
 
     fn estimate(&self, place: Place) -> u64 {
@@ -64,14 +64,23 @@ impl Space for TurnSpace<'_> {
     fn expand(&self, node: &Node, successors: &mut Successors<impl Watcher>) -> DirSet {
         let (cell, heading) = (self.cell(node.place), heading_at(node.place));
         successors.meter.charge(self.view.effort());
+        if node.parent != NO_PARENT && self.view.ends_move(cell) {
+            return DirSet::NONE;
+        }
+        let unstaggered = |cell| self.view.board.hexes.map_or(cell, |hexes| hexes.to_axial(cell));
         self.view.moves_from(cell, |next| {
             let onward = match next.travel {
-                Travel::Walk => Dir::toward(next.cell - cell).index() as u32,
+                Travel::Walk => Dir::toward(unstaggered(next.cell) - unstaggered(cell)).index() as u32,
                 Travel::Link => NO_HEADING,
             };
             let is_turn = heading != onward && heading != NO_HEADING && onward != NO_HEADING;
             let cost = Score(node.cost).plus(next.price, is_turn.into()).0;
-            let offer = Offer { place: place_of(next.cell, onward), cost, leads: DirSet::NONE, travel: next.travel };
+            let offer = Offer {
+                place: place_of(next.cell, onward, self.view.board),
+                cost,
+                leads: DirSet::NONE,
+                travel: next.travel,
+            };
             successors.offer(self, offer);
         });
         DirSet::NONE

@@ -71,7 +71,8 @@ pub(crate) fn two_legs<const PLAIN: bool>(
     let sweep_first = bend(view.rule(), from.cell, to);
     // The straight leg is the quicker to rule out.
     let mut attempt = |bend: IVec2, legs: [[IVec2; 2]; 2]| {
-        if !legs.into_iter().all(|[from, to]| view.leg_is_clear(from, to, meter)) {
+        let ends_early = bend != from.cell && bend != to && view.ends_move(bend);
+        if ends_early || !legs.into_iter().all(|[from, to]| view.leg_is_clear(from, to, meter)) {
             return None;
         }
         let at_bend = from.cost.0 + view.leg_price(from.cell, bend, meter);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::IVec2;
 
-use super::direction::Dir;
+use super::{direction::Dir, hex::Hexes, rect::CellRect};
 
 /// One straight step over plain floor, in the integer units that searches add up.
 ///
@@ -87,6 +87,15 @@ impl Prices {
     pub fn across(self, offset: IVec2) -> u64 {
         let (x, y) = (offset.x.unsigned_abs(), offset.y.unsigned_abs());
         self.straight * u64::from(x.max(y)) + (self.diagonal - self.straight) * u64::from(x.min(y))
+    }
+
+    /// The cheapest way from `cell` to `area` over open ground, on squares or on hexes.
+    #[inline]
+    pub fn between(self, hexes: Option<Hexes>, cell: IVec2, area: CellRect) -> u64 {
+        match hexes {
+            Some(hexes) => self.straight * u64::from(hexes.distance(cell, area.nearest(cell))),
+            None => self.across(area.gap(cell)),
+        }
     }
 
     pub fn times(self, cell_cost: u64) -> Self {

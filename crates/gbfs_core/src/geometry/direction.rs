@@ -73,6 +73,7 @@ pub(crate) struct DirSet(pub u8);
 impl DirSet {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(0xff);
+    pub const STRAIGHT: Self = Self(0x55);
 
     #[inline]
     pub fn contains(self, dir: Dir) -> bool {
@@ -82,6 +83,11 @@ impl DirSet {
     #[inline]
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
+    }
+
+    #[inline]
+    pub fn within(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     #[inline]

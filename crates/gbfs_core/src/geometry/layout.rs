@@ -2,10 +2,16 @@
 
 use glam::{IVec2, UVec2, Vec2, Vec3, vec2, vec3};
 
+use super::{
+    hex::{HEX_ROWS, Hexes},
+    rect::CellRect,
+};
+
 /// Where cells lie in the world: an origin and two axes.
 ///
 /// A *point* is a position in cells. Cell (0, 0) covers the points from (0, 0) to (1, 1), and the
-/// origin is the world position of point (0, 0).
+/// origin is the world position of point (0, 0). On hexes, point (0, 0) is the centre of cell (0, 0), and
+/// neighbouring centres lie 1 apart.
 ///
 /// ```
 /// use gbfs_core::{GridLayout, ivec2};
@@ -20,6 +26,7 @@ pub struct GridLayout {
     origin: Vec3,
     column_step: Vec3,
     row_step: Vec3,
+    hexes: Option<Hexes>,
 }
 
 impl Default for GridLayout {
@@ -31,7 +38,7 @@ impl Default for GridLayout {
 impl GridLayout {
     /// A layout from the world offsets that lead to the next column and to the next row.
     pub fn from_axes(column_step: Vec3, row_step: Vec3) -> Self {
-        Self { origin: Vec3::ZERO, column_step, row_step }
+        Self { origin: Vec3::ZERO, column_step, row_step, hexes: None }
     }
 
     /// For 2D, with row 0 on top: a map appears as it was typed.
@@ -55,21 +62,55 @@ impl GridLayout {
         Self::from_axes(vec3(half.x, -half.y, 0.0), vec3(-half.x, -half.y, 0.0))
     }
 
-    /// Puts the outer corner of cell (0, 0) at `origin`.
+    /// For 2D hexes with tiles of this width and height, just as `bevy_ecs_tilemap` draws them: row 0 is at the bottom.
+    pub fn hex_tiles(hexes: Hexes, tile_size: Vec2) -> Self {
+        let steps = tile_size * if hexes.is_pointy() { vec2(1.0, HEX_ROWS) } else { vec2(HEX_ROWS, 1.0) };
+        Self::from_axes(Vec3::X * steps.x, Vec3::Y * steps.y).with_hexes(hexes)
+    }
+
+    /// The same plane and directions, with hexes whose centres are one cell's size apart.
+    #[must_use]
+    pub fn with_hexes(self, hexes: Hexes) -> Self {
+        Self { hexes: Some(hexes), ..self }
+    }
+
+    /// Puts the outer corner of cell (0, 0) at `origin`, or on hexes its centre.
     #[must_use]
     pub fn with_origin(self, origin: Vec3) -> Self {
         Self { origin, ..self }
     }
 
-    /// Puts the middle of a map of `size` cells at the world's origin.
+    /// Scales it about the world's origin.
     #[must_use]
-    pub fn centered(self, size: UVec2) -> Self {
-        self.with_origin(-self.offset_to_world(size.as_vec2() / 2.0))
+    pub fn scaled(self, factor: f32) -> Self {
+        let [origin, column_step, row_step] = [self.origin, self.column_step, self.row_step].map(|part| part * factor);
+        Self { origin, column_step, row_step, ..self }
     }
 
-    /// The world position of the outer corner of cell (0, 0).
+    /// Puts the middle of a map of `size` cells, from cell (0, 0) on, at the world's origin.
+    #[must_use]
+    pub fn centered(self, size: UVec2) -> Self {
+        self.centered_on(CellRect { min: IVec2::ZERO, max: size.as_ivec2().saturating_sub(IVec2::ONE) })
+    }
+
+    /// Puts the middle of `area` at the world's origin.
+    #[must_use]
+    pub fn centered_on(self, area: CellRect) -> Self {
+        // On hexes, the outermost centres lie in the first two rows and columns, or in the last two.
+        let corners = [area.min, area.max].map(|corner| CellRect::from(corner).grown(1).intersection(area));
+        let points = corners.into_iter().flatten().flat_map(CellRect::cells).map(|cell| self.cell_to_point(cell));
+        let middle = points.clone().fold(Vec2::MAX, Vec2::min).midpoint(points.fold(Vec2::MIN, Vec2::max));
+        self.with_origin(-self.offset_to_world(middle))
+    }
+
+    /// The world position of the outer corner of cell (0, 0), or on hexes of its centre.
     pub fn origin(&self) -> Vec3 {
         self.origin
+    }
+
+    /// How its hexes are staggered. `None` for squares.
+    pub fn hexes(&self) -> Option<Hexes> {
+        self.hexes
     }
 
     /// Whether the axes are finite and span a plane. If not, no world position has a cell.
@@ -80,14 +121,25 @@ impl GridLayout {
     /// The world position of a cell's centre.
     #[inline]
     pub fn cell_to_world(&self, cell: IVec2) -> Vec3 {
-        self.point_to_world(cell.as_vec2() + 0.5)
+        self.point_to_world(self.cell_to_point(cell))
+    }
+
+    /// The point at a cell's centre.
+    #[inline]
+    pub fn cell_to_point(&self, cell: IVec2) -> Vec2 {
+        self.hexes.map_or(cell.as_vec2() + 0.5, |hexes| hexes.offset(IVec2::ZERO, cell))
     }
 
     /// The cell at a world position, whatever its depth or height. `None` if that is not finite.
     #[inline]
     pub fn world_to_cell(&self, world: Vec3) -> Option<IVec2> {
-        let point = self.world_to_point(world);
-        point.is_finite().then(|| point.floor().as_ivec2())
+        self.point_to_cell(self.world_to_point(world))
+    }
+
+    /// The cell that a point lies in. `None` if it is not finite.
+    #[inline]
+    pub fn point_to_cell(&self, point: Vec2) -> Option<IVec2> {
+        point.is_finite().then(|| self.hexes.map_or(point.floor().as_ivec2(), |hexes| hexes.cell_at(point)))
     }
 
     /// The world position of a point.
@@ -100,13 +152,13 @@ impl GridLayout {
     #[inline]
     pub fn world_to_point(&self, world: Vec3) -> Vec2 {
         // In double precision, so that a position on a cell's border falls on the right side of it.
-        let (column, row) = (self.column_step.as_dvec3(), self.row_step.as_dvec3());
+        let [column, row] = [self.column_step, self.row_step].map(|axis| axis.as_dvec3());
         let (offset, normal) = ((world - self.origin).as_dvec3(), column.cross(row));
         let along = |area: glam::DVec3| (area.dot(normal) / normal.length_squared()) as f32;
         vec2(along(offset.cross(row)), along(column.cross(offset)))
     }
 
-    /// The world offset that an offset in cells stands for.
+    /// The world offset that an offset between two points stands for.
     #[inline]
     pub fn offset_to_world(&self, offset: Vec2) -> Vec3 {
         self.column_step * offset.x + self.row_step * offset.y

@@ -2,9 +2,7 @@
 
 use std::cmp::Ordering;
 
-use glam::{IVec2, ivec2};
-
-use super::rule::Diagonals;
+use glam::IVec2;
 
 /// Yields each cell that a line enters. It steps diagonally only where it passes exactly through a corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -78,10 +76,4 @@ impl Iterator for Line {
         };
         Some(self.cell())
     }
-}
-
-/// Whether a line may go from one cell to the next, as far as the cells at its sides are concerned.
-#[inline]
-pub(crate) fn passes_sides(rule: Diagonals, from: IVec2, to: IVec2, is_open: impl Fn(IVec2) -> bool) -> bool {
-    from.x == to.x || from.y == to.y || rule.passes(is_open(ivec2(from.x, to.y)), is_open(ivec2(to.x, from.y)))
 }

@@ -34,6 +34,24 @@ impl CellRect {
         self.max
     }
 
+    /// The rectangle moved by `offset`.
+    #[must_use]
+    pub fn moved(self, offset: IVec2) -> Self {
+        Self { min: self.min.saturating_add(offset), max: self.max.saturating_add(offset) }
+    }
+
+    /// Columns and rows. It must be no bigger than a map.
+    #[inline]
+    pub(crate) fn size(self) -> IVec2 {
+        self.max - self.min + 1
+    }
+
+    /// The place of one of its cells, counted row by row.
+    #[inline]
+    pub(crate) fn index_of(self, cell: IVec2) -> usize {
+        ((cell.y - self.min.y) * self.size().x + cell.x - self.min.x) as usize
+    }
+
     /// Whether `cell` lies inside.
     #[inline]
     pub fn contains(self, cell: IVec2) -> bool {

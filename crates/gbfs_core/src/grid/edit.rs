@@ -1,13 +1,11 @@
 //! Changing tiles, rules and links.
 
-use std::sync::Arc;
-
 use glam::IVec2;
 
-use super::Grid;
+use super::{Grid, layer::Upkeep};
 use crate::{
-    geometry::{cost::Cost, rect::CellRect, rule::Diagonals},
-    map::{history::ChangeKind, regions::Regions},
+    geometry::{cost::Cost, hex::Hexes, rect::CellRect, rule::Diagonals},
+    map::history::ChangeKind,
     model::{error::GridError, link::Link, tile::Tile},
 };
 
@@ -16,18 +14,27 @@ const ITEMISED_CELLS: usize = 64;
 /// A batch of more than one cell in this many is quicker with stops and regions made anew after it.
 const BULK_SHARE: usize = 32;
 
-/// When stops and regions catch up with an edited cell.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Upkeep {
-    AtOnce,
-    AfterBatch,
+/// What an edit has done to a cell, for any class of unit.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Effects {
+    pub closed: bool,
+    pub opened: bool,
+    pub repriced: bool,
+}
+
+impl Effects {
+    const KINDS: [ChangeKind; 3] = [ChangeKind::Closed, ChangeKind::Opened, ChangeKind::Repriced];
+
+    fn by_kind(self) -> [bool; 3] {
+        [self.closed, self.opened, self.repriced]
+    }
 }
 
 impl Grid {
     /// Sets one cell.
     pub fn set_tile(&mut self, cell: IVec2, tile: Tile) -> Result<(), GridError> {
         self.check_edit(cell, tile)?;
-        self.edit(std::iter::once((cell, tile)), 1);
+        self.edit(std::iter::once((cell, tile)), 1, Self::put_tile);
         Ok(())
     }
 
@@ -35,7 +42,7 @@ impl Grid {
     pub fn fill(&mut self, area: CellRect, tile: Tile) -> Result<(), GridError> {
         self.check_edit(area.min, tile)?;
         self.check_edit(area.max, tile)?;
-        self.edit(area.cells().map(|cell| (cell, tile)), (area.max - area.min + 1).element_product() as usize);
+        self.edit(area.cells().map(|cell| (cell, tile)), area.size().element_product() as usize, Self::put_tile);
         Ok(())
     }
 
@@ -43,8 +50,29 @@ impl Grid {
     pub fn set_tiles(&mut self, edits: impl IntoIterator<Item = (IVec2, Tile)>) -> Result<(), GridError> {
         let edits: Vec<_> = edits.into_iter().collect();
         edits.iter().try_for_each(|&(cell, tile)| self.check_edit(cell, tile))?;
-        self.edit(edits.iter().copied(), edits.len());
+        self.edit(edits.iter().copied(), edits.len(), Self::put_tile);
         Ok(())
+    }
+
+    /// This grid with hexes for cells. Each keeps its column and row, and a step to it costs what the cell does.
+    ///
+    /// Hexes have no diagonals. Queries refuse a hex map with a diagonal rule or cost other than the default, and
+    /// they refuse big units and smoothing. Barriers that are there already stay only where the two cells are still neighbours.
+    #[must_use]
+    pub fn with_hexes(mut self, hexes: Hexes) -> Self {
+        self.set_hexes(hexes);
+        self
+    }
+
+    /// See [`Grid::with_hexes`]. It takes a pass over the map.
+    pub fn set_hexes(&mut self, hexes: Hexes) {
+        if self.hexes() != Some(hexes) {
+            let parted = self.barriers().map(|barrier| barrier.cells()).filter(|&[a, b]| hexes.distance(a, b) > 1);
+            parted.collect::<Vec<_>>().into_iter().for_each(|[a, b]| _ = self.remove_barrier(a, b));
+            self.base.board_mut().hexes = Some(hexes);
+            self.base.catch_up(None);
+            self.rules_changed();
+        }
     }
 
     /// This grid with another diagonal rule.
@@ -57,8 +85,8 @@ impl Grid {
     /// Changes the diagonal rule. It takes a pass over the map.
     pub fn set_diagonals(&mut self, rule: Diagonals) {
         if rule != self.diagonals() {
-            Arc::make_mut(&mut self.board).rule = rule;
-            self.refresh_all();
+            self.base.board_mut().rule = rule;
+            self.base.catch_up(None);
             self.rules_changed();
         }
     }
@@ -68,7 +96,7 @@ impl Grid {
         let cost = Cost::from_cells(cells).filter(|_| (1.0..=2.0).contains(&cells));
         let cost = cost.ok_or(GridError::DiagonalCost(cells))?;
         if cost != self.diagonal_cost() {
-            Arc::make_mut(&mut self.board).diagonal_price = cost.0;
+            self.base.board_mut().diagonal_price = cost.0;
             self.rules_changed();
         }
         Ok(())
@@ -82,37 +110,25 @@ impl Grid {
             return Err(GridError::Link(link));
         }
         for way in link.ways() {
-            Arc::make_mut(&mut Arc::make_mut(&mut self.board).links).insert(way);
-            self.link_changed(way, ChangeKind::Opened);
-        }
-        if self.is_open(link.from) && self.is_open(link.to) {
-            self.regions.join(link.from, link.to);
+            self.layers_mut().for_each(|layer| layer.add_link(way));
+            self.history.record(way.from.into(), ChangeKind::Opened);
         }
         Ok(())
     }
 
     /// Removes a link, whatever it costs: both ways if it is two-way. Says whether there was one.
     pub fn remove_link(&mut self, link: Link) -> bool {
-        let present: Vec<_> = link.ways().filter(|way| self.board.links.get(way.from, way.to).is_some()).collect();
+        let present: Vec<_> = link.ways().filter(|way| self.base.board.links.get(way.from, way.to).is_some()).collect();
         for &way in &present {
-            Arc::make_mut(&mut Arc::make_mut(&mut self.board).links).remove(way.from, way.to);
-            self.link_changed(way, ChangeKind::Closed);
-        }
-        if !present.is_empty() && self.is_open(link.from) && self.is_open(link.to) {
-            self.regions.split(&self.board, [link.from, link.to].into_iter());
+            self.layers_mut().for_each(|layer| layer.remove_link(way));
+            self.history.record(way.from.into(), ChangeKind::Closed);
         }
         !present.is_empty()
     }
 
-    fn link_changed(&mut self, way: Link, kind: ChangeKind) {
-        let board = Arc::make_mut(&mut self.board);
-        board.refresh_marks(way.from.into());
-        board.refresh_stops_around(way.from);
-        self.history.record(way.from.into(), kind);
-    }
-
     fn rules_changed(&mut self) {
-        self.guide.start_over();
+        self.base.guide.start_over();
+        self.prepare_anew(|_| true);
         self.history.forget();
     }
 
@@ -125,87 +141,48 @@ impl Grid {
         if tile == Tile::Floor(0) { Err(GridError::ZeroCost(cell)) } else { Ok(()) }
     }
 
-    /// Applies `count` edits that have been checked.
-    fn edit(&mut self, edits: impl Iterator<Item = (IVec2, Tile)>, count: usize) {
-        let bulk = count > ITEMISED_CELLS && count > self.board.cell_count() / BULK_SHARE;
+    /// Applies `count` edits that have been checked, each by a call of `put`.
+    pub(super) fn edit<Value>(
+        &mut self,
+        edits: impl Iterator<Item = (IVec2, Value)>,
+        count: usize,
+        put: impl Fn(&mut Self, IVec2, Value, Upkeep) -> Effects,
+    ) {
+        let bulk = count > ITEMISED_CELLS && count > self.base.board.cell_count() / BULK_SHARE;
         let upkeep = if bulk { Upkeep::AfterBatch } else { Upkeep::AtOnce };
-        let kinds = [ChangeKind::Closed, ChangeKind::Opened, ChangeKind::Repriced];
         let mut areas: [Option<CellRect>; 3] = [None; 3];
-        for (cell, tile) in edits {
-            let wall = tile == Tile::Wall;
-            let repriced = matches!(tile, Tile::Floor(cost) if self.set_cost(cell, cost, upkeep));
-            let flipped = self.set_wall(cell, wall, upkeep);
-            for (index, happened) in [flipped && wall, flipped && !wall, repriced].into_iter().enumerate() {
-                if happened && count <= ITEMISED_CELLS {
-                    self.history.record(cell.into(), kinds[index]);
-                } else if happened {
+        for (cell, value) in edits {
+            let effects = put(self, cell, value, upkeep).by_kind();
+            for index in (0..3).filter(|&index| effects[index]) {
+                if count <= ITEMISED_CELLS {
+                    self.history.record(cell.into(), Effects::KINDS[index]);
+                } else {
                     areas[index] = Some(areas[index].map_or(cell.into(), |area| area.union(cell.into())));
                 }
             }
+            if !bulk && effects.contains(&true) {
+                self.refresh_prepared(cell.into());
+            }
         }
         if let Some(changed) = areas.into_iter().flatten().reduce(CellRect::union).filter(|_| bulk) {
-            if self.board.marks_through_walls.is_some() || !self.board.costs.tally.is_uniform() {
-                Arc::make_mut(&mut self.board).refresh_marks(changed.grown(1));
-            }
-            self.refresh_all();
+            self.base.catch_up(Some(changed));
+            self.prepare_anew(|_| true);
         }
-        for (area, kind) in areas.into_iter().zip(kinds) {
+        for (area, kind) in areas.into_iter().zip(Effects::KINDS) {
             if let Some(area) = area {
                 self.history.record(area, kind);
             }
         }
     }
 
-    fn refresh_all(&mut self) {
-        Arc::make_mut(&mut self.board).refresh_all_stops();
-        self.regions = Regions::new(&self.board);
-    }
-
-    /// Says whether the cost changed.
-    fn set_cost(&mut self, cell: IVec2, cost: u8, upkeep: Upkeep) -> bool {
-        if self.board.cost(cell) == cost {
-            return false;
-        }
-        let board = Arc::make_mut(&mut self.board);
-        board.set_cost(cell, cost);
-        if upkeep == Upkeep::AtOnce {
-            board.refresh_marks(CellRect::from(cell).grown(1));
-            board.refresh_stops_around(cell);
-        }
-        true
-    }
-
-    /// Makes a tile a wall or floor, and says whether that changed it. Under an obstacle, the cell stays blocked.
-    fn set_wall(&mut self, cell: IVec2, wall: bool, upkeep: Upkeep) -> bool {
-        if self.board.is_wall_tile(cell) == wall {
-            return false;
-        }
-        if self.obstacles.contains_key(&cell.to_array()) {
-            Arc::make_mut(&mut Arc::make_mut(&mut self.board).covered).set(cell, [true, wall]);
-        } else {
-            self.set_blocked(cell, wall, upkeep);
-        }
-        true
-    }
-
-    /// Closes or opens a cell to the searches.
-    pub(super) fn set_blocked(&mut self, cell: IVec2, blocked: bool, upkeep: Upkeep) {
-        if self.board.walls.get(cell) == blocked {
-            return;
-        }
-        let board = Arc::make_mut(&mut self.board);
-        board.set_blocked(cell, blocked);
-        self.guide.note_edit(cell, blocked);
-        if upkeep == Upkeep::AtOnce {
-            if !board.costs.tally.is_uniform() {
-                board.refresh_marks(CellRect::from(cell).grown(1));
-            }
-            board.refresh_stops_around(cell);
-            if blocked {
-                self.regions.closed(board, cell);
-            } else {
-                self.regions.opened(board, cell);
-            }
-        }
+    /// Under an obstacle, the cell stays blocked.
+    fn put_tile(&mut self, cell: IVec2, tile: Tile, upkeep: Upkeep) -> Effects {
+        let wall = tile == Tile::Wall;
+        let repriced = matches!(tile, Tile::Floor(cost) if self.base.set_cost(cell, cost, upkeep));
+        let flipped = match self.base.board.covered.get(cell) {
+            [true, _] => self.base.set_covered(cell, [true, wall]),
+            [false, _] => self.base.set_blocked(cell, wall, upkeep),
+        };
+        Effects { closed: flipped && wall, opened: flipped && !wall, repriced }
     }
 }

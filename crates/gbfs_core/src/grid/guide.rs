@@ -6,7 +6,8 @@ use crate::{guide::GuideState, model::work::Work};
 impl Grid {
     /// Builds a guide for the walls as they are, which makes later searches several times faster.
     ///
-    /// It serves paths to one cell for units of size 1. Edits never wait for it, and never make an
+    /// It serves paths to one cell for units of size 1, and each class and prepared size gets a guide of its own.
+    /// Edits never wait for it, and never make an
     /// answer wrong. After a wall is added, it still serves the paths that pass elsewhere. After one is
     /// removed, searches do without it until it is built again.
     ///
@@ -24,7 +25,7 @@ impl Grid {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn build_guide(&mut self) -> GuideState {
-        self.guide.abandon_build();
+        self.layers_mut().for_each(|layer| layer.guide.abandon_build());
         self.advance_guide(u64::MAX);
         self.guide_state()
     }
@@ -33,16 +34,20 @@ impl Grid {
     ///
     /// The grid may be edited between slices. The old guide serves until the new one is whole.
     pub fn advance_guide(&mut self, units: u64) -> Work {
-        self.guide.advance(&self.board, units)
+        let mut work = Work::default();
+        for layer in self.layers_mut() {
+            work.units += layer.guide.advance(&layer.board, units.saturating_sub(work.units)).units;
+        }
+        work
     }
 
     /// Frees the guide.
     pub fn drop_guide(&mut self) {
-        self.guide.start_over();
+        self.layers_mut().for_each(|layer| layer.guide.start_over());
     }
 
-    /// Where the guide stands.
+    /// Where the guide for plain units stands.
     pub fn guide_state(&self) -> GuideState {
-        self.guide.state(&self.board)
+        self.base.guide.state(&self.base.board)
     }
 }

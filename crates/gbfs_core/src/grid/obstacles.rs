@@ -1,11 +1,44 @@
 //! Things that stand on the map for a while.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use glam::IVec2;
 
-use super::{Grid, edit::Upkeep};
+use super::{Grid, layer::Upkeep};
 use crate::{geometry::rect::CellRect, map::history::ChangeKind};
+
+#[derive(Clone, Default)]
+pub(super) struct Obstacles {
+    /// How many stand on each cell of the map that has any.
+    counts: BTreeMap<[i32; 2], u32>,
+    /// By its corners, how often each area was added, less how often it was removed. New cells get their counts from this.
+    areas: BTreeMap<[[i32; 2]; 2], i64>,
+}
+
+impl Obstacles {
+    fn note_area(&mut self, area: CellRect, change: i64) {
+        let key = [area.min.into(), area.max.into()];
+        let count = self.areas.remove(&key).unwrap_or(0) + change;
+        if count != 0 {
+            self.areas.insert(key, count);
+        }
+    }
+
+    /// Counts the obstacles on the cells that a map gains, and returns all cells that are covered now.
+    pub fn move_bounds(&mut self, old: CellRect, new: CellRect) -> Vec<IVec2> {
+        self.counts.retain(|&cell, _| new.contains(cell.into()));
+        let mut gained = BTreeMap::new();
+        for (&[min, max], &count) in &self.areas {
+            let cells = CellRect::new(min.into(), max.into()).intersection(new).into_iter().flat_map(CellRect::cells);
+            cells
+                .filter(|&cell| !old.contains(cell))
+                .for_each(|cell| *gained.entry(cell.to_array()).or_insert(0) += count);
+        }
+        self.counts
+            .extend(gained.into_iter().filter(|&(_, count)| count > 0).map(|(cell, count)| (cell, count as u32)));
+        self.counts.keys().map(|&cell| cell.into()).collect()
+    }
+}
 
 impl Grid {
     /// Blocks the cells of `area` that are on the map, and leaves their tiles as they are.
@@ -13,8 +46,9 @@ impl Grid {
     /// Obstacles are counted: where two overlap, a cell is free again once both are removed. They
     /// stay out of saves.
     pub fn add_obstacle(&mut self, area: CellRect) {
+        self.obstacles.note_area(area, 1);
         self.for_each_cover(area, ChangeKind::Closed, |grid, cell| {
-            let count = grid.obstacles.entry(cell.to_array()).or_default();
+            let count = grid.obstacles.counts.entry(cell.to_array()).or_default();
             *count += 1;
             let is_first = *count == 1;
             if is_first {
@@ -26,8 +60,9 @@ impl Grid {
 
     /// Takes back one [`Grid::add_obstacle`].
     pub fn remove_obstacle(&mut self, area: CellRect) {
+        self.obstacles.note_area(area, -1);
         self.for_each_cover(area, ChangeKind::Opened, |grid, cell| {
-            let Some(count) = grid.obstacles.get_mut(&cell.to_array()) else { return false };
+            let Some(count) = grid.obstacles.counts.get_mut(&cell.to_array()) else { return false };
             *count -= 1;
             let was_last = *count == 0;
             if was_last {
@@ -39,29 +74,31 @@ impl Grid {
 
     /// Removes every obstacle.
     pub fn clear_obstacles(&mut self) {
-        while let Some((&cell, _)) = self.obstacles.first_key_value() {
-            let cell = IVec2::from(cell);
-            self.uncover(cell);
-            self.history.record(cell.into(), ChangeKind::Opened);
+        self.obstacles.areas.clear();
+        while let Some((&cell, _)) = self.obstacles.counts.first_key_value() {
+            self.for_each_cover(IVec2::from(cell).into(), ChangeKind::Opened, |grid, cell| {
+                grid.uncover(cell);
+                true
+            });
         }
     }
 
     fn cover(&mut self, cell: IVec2) {
-        let board = Arc::make_mut(&mut self.board);
-        Arc::make_mut(&mut board.covered).set(cell, [true, board.walls.get(cell)]);
-        self.set_blocked(cell, true, Upkeep::AtOnce);
+        self.base.set_covered(cell, [true, self.base.board.walls.get(cell)]);
+        self.base.set_blocked(cell, true, Upkeep::AtOnce);
     }
 
     fn uncover(&mut self, cell: IVec2) {
-        self.obstacles.remove(&cell.to_array());
-        self.set_blocked(cell, self.board.is_wall_tile(cell), Upkeep::AtOnce);
-        Arc::make_mut(&mut Arc::make_mut(&mut self.board).covered).set(cell, [false; 2]);
+        self.obstacles.counts.remove(&cell.to_array());
+        self.base.set_blocked(cell, self.base.board.is_wall_tile(cell), Upkeep::AtOnce);
+        self.base.set_covered(cell, [false; 2]);
     }
 
     /// Runs `change` on the map's cells in `area`, and records the area if it says that one changed.
     fn for_each_cover(&mut self, area: CellRect, kind: ChangeKind, change: impl Fn(&mut Self, IVec2) -> bool) {
         let Some(area) = area.intersection(self.bounds()) else { return };
         if area.cells().filter(|&cell| change(self, cell)).count() > 0 {
+            self.refresh_prepared(area);
             self.history.record(area, kind);
         }
     }

@@ -1,16 +1,28 @@
 //! The saved form of a grid. docs/formats.md describes it.
 
-use glam::{IVec2, uvec2};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+mod additions;
 
-use super::Grid;
+use std::fmt;
+
+use glam::{IVec2, uvec2};
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{Error, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+};
+
+use self::additions::Additions;
+use super::{Grid, bounds::check_bounds};
 use crate::{
-    geometry::cost::Cost,
+    geometry::{cost::Cost, rect::CellRect},
     map::{board::Board, costs::Costs, plane::Plane},
     model::{link::Link, tile::Tile},
 };
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
+const FIELDS: &[&str] =
+    &["version", "width", "height", "diagonals", "diagonal_cost", "runs", "links", "checksum", "additions"];
+
+type Damage = Box<dyn std::error::Error>;
 
 /// Self-describing and compact formats alike read the fields in this order, the version first.
 #[derive(Serialize, Deserialize)]
@@ -25,6 +37,9 @@ struct Saved {
     runs: Vec<Run>,
     links: Vec<SavedLink>,
     checksum: u32,
+    /// Format 1 has none.
+    #[serde(default)]
+    additions: Additions,
 }
 
 /// Like cells, row by row: how many, whether they are walls, and their cost.
@@ -39,24 +54,33 @@ struct SavedLink {
 }
 
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        FORMAT_VERSION => Ok(FORMAT_VERSION),
-        other => Err(D::Error::custom(format!(
-            "the map was saved in format {other}, and this release reads format {FORMAT_VERSION}"
+    check_version(u32::deserialize(deserializer)?)
+}
+
+fn check_version<E: Error>(version: u32) -> Result<u32, E> {
+    match version {
+        1..=FORMAT_VERSION => Ok(version),
+        _ => Err(E::custom(format!(
+            "the map was saved in format {version}, and this release reads formats 1 to {FORMAT_VERSION}"
         ))),
     }
 }
 
+/// Each value with how often it comes in a row.
+fn runs_of<Value: PartialEq>(values: impl Iterator<Item = Value>) -> Vec<(u32, Value)> {
+    let mut runs: Vec<(u32, Value)> = Vec::new();
+    for value in values {
+        match runs.last_mut() {
+            Some((count, last)) if *last == value => *count += 1,
+            _ => runs.push((1, value)),
+        }
+    }
+    runs
+}
+
 impl Saved {
     fn of(grid: &Grid) -> Self {
-        let mut runs: Vec<Run> = Vec::new();
-        for cell in grid.bounds().cells() {
-            let (wall, cost) = (grid.tile(cell) == Some(Tile::Wall), grid.board.cost(cell));
-            match runs.last_mut() {
-                Some(run) if (run.1, run.2) == (wall, cost) => run.0 += 1,
-                _ => runs.push(Run(1, wall, cost)),
-            }
-        }
+        let cells = grid.bounds().cells().map(|cell| (grid.tile(cell) == Some(Tile::Wall), grid.base.board.cost(cell)));
         let link = |link: Link| SavedLink { from: link.from.into(), to: link.to.into(), cost: link.cost.0 };
         let mut saved = Self {
             version: FORMAT_VERSION,
@@ -64,9 +88,10 @@ impl Saved {
             height: grid.size().y,
             diagonals: grid.diagonals().to_string(),
             diagonal_cost: grid.diagonal_cost().0,
-            runs,
+            runs: runs_of(cells).into_iter().map(|(count, (wall, cost))| Run(count, wall, cost)).collect(),
             links: grid.links().map(link).collect(),
             checksum: 0,
+            additions: Additions::of(grid),
         };
         saved.checksum = saved.sum();
         saved
@@ -80,10 +105,12 @@ impl Saved {
             [link.from[0] as u64, link.from[1] as u64, link.to[0] as u64, link.to[1] as u64, link.cost]
         });
         let bytes = head.into_iter().chain(runs).chain(links).flat_map(u64::to_le_bytes).chain(self.diagonals.bytes());
+        let added = if self.version == 1 { Vec::new() } else { self.additions.values() };
+        let bytes = bytes.chain(added.into_iter().flat_map(i64::to_le_bytes));
         bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
     }
 
-    fn into_grid(self) -> Result<Grid, Box<dyn std::error::Error>> {
+    fn into_grid(self) -> Result<Grid, Damage> {
         Grid::check_size(self.width, self.height)?;
         let size = uvec2(self.width, self.height).as_ivec2();
         let cells: u64 = self.runs.iter().map(|run| u64::from(run.0)).sum();
@@ -93,24 +120,62 @@ impl Saved {
         if self.runs.iter().any(|run| run.2 == 0) {
             return Err("a cell costs 0".into());
         }
-        if self.checksum != self.sum() {
+        if self.checksum != self.sum() || self.version == 1 && self.additions != Additions::default() {
             return Err("its checksum does not match".into());
         }
+        let bounds = CellRect::new(IVec2::ZERO, size - 1).moved(self.additions.origin.into());
+        check_bounds(bounds)?;
         let each_cell = || self.runs.iter().flat_map(|run| std::iter::repeat_n(run, run.0 as usize));
         let walls: Vec<bool> = each_cell().map(|run| run.1).collect();
         let costs = Costs::from_cells(each_cell().map(|run| run.2).collect());
-        let board = Board::new(size, Plane::from_fn(size, |index| walls[index]), costs);
-        let mut grid = Grid::from_board(board).with_diagonals(self.diagonals.parse()?);
+        let mut draft = Board::draft(bounds, Plane::from_fn(bounds, |index| walls[index]), costs);
+        draft.rule = self.diagonals.parse()?;
+        self.additions.add_to_draft(&mut draft)?;
+        let mut grid = Grid::from_draft(draft);
         grid.set_diagonal_cost(Cost(self.diagonal_cost).in_cells())?;
         for link in self.links {
             grid.add_link(Link::one_way(IVec2::from(link.from), IVec2::from(link.to), Cost(link.cost)))?;
         }
+        self.additions.add_to_grid(&mut grid)?;
         Ok(grid)
     }
 }
 
+/// A compact format does not say where a value ends, so the version has to tell how many fields there are.
+struct AnyVersion;
+
+impl<'de> Visitor<'de> for AnyVersion {
+    type Value = Saved;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a saved grid")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Saved, A::Error> {
+        Saved::deserialize(MapAccessDeserializer::new(fields))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Saved, A::Error> {
+        fn next<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(fields: &mut A) -> Result<T, A::Error> {
+            fields.next_element()?.ok_or_else(|| A::Error::custom("the saved map ends early"))
+        }
+        let version = check_version(next(&mut fields)?)?;
+        Ok(Saved {
+            version,
+            width: next(&mut fields)?,
+            height: next(&mut fields)?,
+            diagonals: next(&mut fields)?,
+            diagonal_cost: next(&mut fields)?,
+            runs: next(&mut fields)?,
+            links: next(&mut fields)?,
+            checksum: next(&mut fields)?,
+            additions: if version == 1 { Additions::default() } else { next(&mut fields)? },
+        })
+    }
+}
+
 impl Serialize for Grid {
-    /// Saves tiles, rules and links, with a format version. Obstacles and the guide are left out.
+    /// Saves all but the obstacles and the guide, with a format version.
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Saved::of(self).serialize(serializer)
     }
@@ -118,7 +183,7 @@ impl Serialize for Grid {
 
 impl<'de> Deserialize<'de> for Grid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let saved = Saved::deserialize(deserializer)?;
+        let saved = deserializer.deserialize_struct("Grid", FIELDS, AnyVersion)?;
         saved.into_grid().map_err(|cause| D::Error::custom(format!("the saved map is damaged: {cause}")))
     }
 }

@@ -51,8 +51,8 @@ impl Builder {
             let graph = &mut self.graph;
             if graph.corners.len() > MAX_CORNERS || graph.edges.len() > EDGES_PER_CELL * graph.board.cell_count() {
                 return BuildProgress::TooBig;
-            } else if self.rows_done < graph.board.size.y {
-                graph.add_corners(self.rows_done, meter);
+            } else if self.rows_done < graph.board.bounds().size().y {
+                graph.add_corners(graph.board.bounds().min.y + self.rows_done, meter);
                 self.rows_done += 1;
             } else if graph.first_edges.len() < graph.corners.len() {
                 graph.add_edges(meter);

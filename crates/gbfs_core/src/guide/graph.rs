@@ -59,20 +59,18 @@ pub(super) struct Graph {
 impl Graph {
     /// A graph with no corners yet.
     pub fn new(live: &Board) -> Self {
-        let board = Board {
-            marks: Some(Plane::filled(live.size, false)),
-            costs: Arc::new(Costs::uniform(live.cell_count(), 1)),
-            open_costs: Tally::uniform(live.cell_count(), 1),
-            marks_through_walls: None,
-            ..live.clone()
-        };
+        let mut board = live.clone();
+        (board.marks, board.marks_through_walls) = (Some(Plane::filled(live.bounds(), false)), None);
+        board.costs = Arc::new(Costs::uniform(live.cell_count(), 1));
+        board.open_costs = Tally::uniform(live.cell_count(), 1);
         Self { board, ranks: Vec::new(), corners: Vec::new(), first_edges: Vec::new(), edges: Vec::new() }
     }
 
     /// Marks and numbers the corners of the next row.
     pub fn add_corners(&mut self, y: i32, meter: &mut Meter) {
-        for left in (0..self.board.size.x).step_by(64) {
-            let on_map = u64::MAX >> (64 - (self.board.size.x - left).min(64));
+        let bounds = self.board.bounds();
+        for left in (bounds.min.x..=bounds.max.x).step_by(64) {
+            let on_map = u64::MAX >> (64 - (bounds.max.x + 1 - left).min(64));
             let mut corners = self.corners_from(ivec2(left, y)) & on_map;
             meter.charge(8 + 4 * u64::from(corners.count_ones()));
             while corners != 0 {
@@ -82,7 +80,7 @@ impl Graph {
                 self.board.stops.set(cell, true);
                 let word = self.board.stops.lane(Dir::POS_X).bit(cell) / 64;
                 self.ranks.resize(word + 1, self.corners.len() as u32);
-                self.corners.push(Place::of(cell));
+                self.corners.push(Place::of(cell, &self.board));
             }
         }
     }
@@ -102,7 +100,7 @@ impl Graph {
 
     /// Finds the edges of the first corner that has none yet.
     pub fn add_edges(&mut self, meter: &mut Meter) {
-        let cell = self.corners[self.first_edges.len()].cell();
+        let cell = self.corners[self.first_edges.len()].cell(&self.board);
         let mut edges = std::mem::take(&mut self.edges);
         let mut firsts = [edges.len() as u32; 9];
         let exits = self.view().exits(cell);

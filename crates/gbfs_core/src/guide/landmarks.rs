@@ -69,7 +69,7 @@ struct Entry {
 
 impl Survey {
     pub fn new(graph: &Graph) -> Self {
-        let (corners, longest_edge) = (graph.corners.len(), graph.board.size.element_sum() as usize);
+        let (corners, longest_edge) = (graph.corners.len(), graph.board.bounds().size().element_sum() as usize);
         Self {
             buckets: vec![Vec::new(); (longest_edge + 1).next_power_of_two()],
             distances: vec![Distances::default(); corners],

@@ -162,7 +162,7 @@ impl GuideSpace<'_> {
 impl Space for GuideSpace<'_> {
     #[inline]
     fn cell(&self, place: Place) -> IVec2 {
-        self.guide.graph.corners[place.0 as usize].cell()
+        self.guide.graph.corners[place.0 as usize].cell(&self.guide.graph.board)
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! Everything that a search reads: walls, costs, links, and where jumps stop.
+//! Everything that a search reads: walls, costs, barriers, links, and where jumps stop.
 
 use std::{
     ops::{BitAnd, Not},
@@ -8,6 +8,7 @@ use std::{
 use glam::IVec2;
 
 use super::{
+    barriers::{Barriers, Edges},
     costs::{Costs, Tally},
     plane::{Plane, window_at},
 };
@@ -15,6 +16,7 @@ use crate::{
     geometry::{
         cost::{DIAGONAL, Prices, STRAIGHT},
         direction::Dir,
+        hex::Hexes,
         rect::CellRect,
         rule::Diagonals,
         sparse::SparseBits,
@@ -25,15 +27,16 @@ use crate::{
 /// The part of a grid that a paused search keeps as its snapshot.
 #[derive(Clone, Debug)]
 pub(crate) struct Board {
-    pub size: IVec2,
+    bounds: CellRect,
+    pub hexes: Option<Hexes>,
     pub rule: Diagonals,
     pub diagonal_price: u64,
     /// Walls, obstacles and the border.
     pub walls: Plane,
     /// For each cell under an obstacle: a set bit, and whether its tile is a wall.
     pub covered: Arc<SparseBits<2>>,
-    /// Cells that a jump must look at, whatever its direction: those next to an open cell of another cost, and
-    /// those where a link starts. Absent until there is one.
+    /// Cells that a jump must look at, whatever its direction: those next to an open cell of another cost or
+    /// to a barrier, and those where a link starts. Absent until there is one.
     pub marks: Option<Plane>,
     /// The same for units that pass walls. Only they see the costs beneath walls.
     pub marks_through_walls: Option<Plane>,
@@ -45,21 +48,24 @@ pub(crate) struct Board {
     /// The costs of the open cells.
     pub open_costs: Tally,
     pub links: Arc<Links>,
+    pub barriers: Arc<Barriers>,
 }
 
 impl Board {
-    pub fn new(size: IVec2, walls: Plane, costs: Costs) -> Self {
+    /// A board with the default rules. Set the other fields, and then [finish](Board::finish) it.
+    pub fn draft(bounds: CellRect, walls: Plane, costs: Costs) -> Self {
         let open_costs = if costs.tally.is_uniform() {
             Tally::uniform(walls.count_unset(), costs.tally.cheapest())
         } else {
-            let open = CellRect::new(IVec2::ZERO, size - 1).cells().enumerate().filter(|&(_, cell)| !walls.get(cell));
+            let open = bounds.cells().enumerate().filter(|&(_, cell)| !walls.get(cell));
             Tally::of(open.map(|(index, _)| costs.get(index)))
         };
-        let mut board = Self {
-            size,
+        Self {
+            bounds,
+            hexes: None,
             rule: Diagonals::default(),
             diagonal_price: DIAGONAL,
-            stops: Plane::filled(size, true),
+            stops: Plane::filled(bounds, true),
             walls,
             covered: Arc::default(),
             marks: None,
@@ -67,31 +73,66 @@ impl Board {
             open_costs,
             costs: Arc::new(costs),
             links: Arc::default(),
-        };
-        if !board.costs.tally.is_uniform() {
-            board.refresh_marks(board.bounds());
+            barriers: Arc::default(),
         }
-        board.refresh_all_stops();
-        board
+    }
+
+    /// Takes the shape of the cells, the diagonal rules and the links of `other`.
+    pub fn with_rules_of(self, other: &Self) -> Self {
+        let Self { hexes, rule, diagonal_price, .. } = *other;
+        Self { hexes, rule, diagonal_price, links: other.links.clone(), ..self }
+    }
+
+    /// Works out the marks and stops of a draft.
+    pub fn finish(mut self) -> Self {
+        if !self.costs.tally.is_uniform() || !self.barriers.is_empty() {
+            self.refresh_marks(self.bounds);
+        } else {
+            self.links.clone().iter().for_each(|link| self.refresh_marks(link.from.into()));
+        }
+        self.refresh_all_stops();
+        self
     }
 
     #[inline]
     pub fn bounds(&self) -> CellRect {
-        CellRect { min: IVec2::ZERO, max: self.size - 1 }
+        self.bounds
     }
 
     #[inline]
     pub fn contains(&self, cell: IVec2) -> bool {
-        cell.as_uvec2().cmplt(self.size.as_uvec2()).all()
+        self.bounds.contains(cell)
     }
 
     pub fn cell_count(&self) -> usize {
-        self.size.element_product() as usize
+        self.bounds.size().element_product() as usize
     }
 
     #[inline]
     pub fn index(&self, cell: IVec2) -> usize {
-        (cell.y * self.size.x + cell.x) as usize
+        self.bounds.index_of(cell)
+    }
+
+    /// Whether it takes more than the walls and the diagonal rule to tell which steps there are.
+    #[inline]
+    pub fn is_irregular(&self) -> bool {
+        self.hexes.is_some() || !self.barriers.is_empty()
+    }
+
+    /// The edges of any cell at all.
+    #[inline]
+    pub fn edges(&self, cell: IVec2) -> Edges {
+        if self.barriers.is_empty() || !self.contains(cell) {
+            Edges::default()
+        } else {
+            self.barriers.get(self.index(cell))
+        }
+    }
+
+    /// Marks and stops are left to the caller.
+    pub fn set_edges(&mut self, cell: IVec2, edges: Edges) {
+        let (index, all_cells) = (self.index(cell), self.cell_count());
+        Arc::make_mut(&mut self.barriers).set(index, edges, all_cells);
     }
 
     #[inline]
@@ -102,7 +143,11 @@ impl Board {
     /// The prices of steps onto a cell that costs 1.
     #[inline]
     pub fn prices(&self) -> Prices {
-        let diagonal = if self.rule == Diagonals::Never { 2 * STRAIGHT } else { self.diagonal_price };
+        let diagonal = match self.rule {
+            _ if self.hexes.is_some() => STRAIGHT,
+            Diagonals::Never => 2 * STRAIGHT,
+            _ => self.diagonal_price,
+        };
         Prices { straight: STRAIGHT, diagonal }
     }
 
@@ -130,7 +175,7 @@ impl Board {
     }
 
     pub fn set_mark(&mut self, cell: IVec2, marked: bool) {
-        set_lazily(&mut self.marks, self.size, cell, marked);
+        set_lazily(&mut self.marks, self.bounds, cell, marked);
     }
 
     /// Works out both kinds of marks anew for the cells of `area`.
@@ -141,10 +186,13 @@ impl Board {
             let block = CellRect { min: (cell - 1).max(bounds.min), max: (cell + 1).min(bounds.max) };
             let mut differing = block.cells().filter(|&other| self.cost(other) != cost).peekable();
             let starts_link = !self.links.is_empty() && self.links.leaving(cell).next().is_some();
-            let through_walls = starts_link || differing.peek().is_some();
-            let marked = starts_link || !self.walls.get(cell) && differing.any(|other| !self.walls.get(other));
+            let is_near_barrier =
+                !self.barriers.is_empty() && block.cells().any(|other| !self.edges(other).closed.is_empty());
+            let is_special = starts_link || is_near_barrier;
+            let through_walls = is_special || differing.peek().is_some();
+            let marked = is_special || !self.walls.get(cell) && differing.any(|other| !self.walls.get(other));
             self.set_mark(cell, marked);
-            set_lazily(&mut self.marks_through_walls, self.size, cell, through_walls);
+            set_lazily(&mut self.marks_through_walls, self.bounds, cell, through_walls);
         }
     }
 
@@ -184,9 +232,9 @@ impl Board {
 }
 
 /// Sets a bit of a plane that takes no memory until its first bit is set.
-fn set_lazily(plane: &mut Option<Plane>, size: IVec2, cell: IVec2, value: bool) {
+fn set_lazily(plane: &mut Option<Plane>, bounds: CellRect, cell: IVec2, value: bool) {
     if value || plane.is_some() {
-        plane.get_or_insert_with(|| Plane::filled(size, false)).set(cell, value);
+        plane.get_or_insert_with(|| Plane::filled(bounds, false)).set(cell, value);
     }
 }
 

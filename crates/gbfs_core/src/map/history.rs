@@ -40,11 +40,11 @@ pub struct Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChangeKind {
-    /// A wall or obstacle came, or a link went: a path may be cut.
+    /// A wall, obstacle or barrier came, or a link or portal went: a path may be cut.
     Closed,
-    /// A wall or obstacle went, or a link came: there may be a new way.
+    /// A wall, obstacle or barrier went, or a link or portal came: there may be a new way.
     Opened,
-    /// A cost changed.
+    /// A cost or a kind of terrain changed.
     Repriced,
 }
 

@@ -7,25 +7,40 @@ use crate::{
     geometry::{
         cost::STRAIGHT,
         direction::Dir,
-        line::{Line, passes_sides},
+        hex::{Hexes, Lean},
+        line::Line,
         rect::CellRect,
         rule::Diagonals,
     },
     model::{
         clearance::Clearance,
-        work::{Meter, Watcher},
+        path::{Path, Travel, Waypoint, extend_waypoints},
+        work::{Meter, Watcher, Work},
     },
 };
+
+/// A line of hexes that can be walked.
+#[derive(Clone, Copy)]
+pub(crate) struct HexLine {
+    hexes: Hexes,
+    to: IVec2,
+    lean: Lean,
+    pub price: u64,
+}
 
 /// Both cells must be on the map.
 pub(crate) fn is_in_sight(board: &Board, from: IVec2, to: IVec2) -> bool {
     // With no diagonal steps to go by, sight passes a corner as the strictest step would.
     let rule = if board.rule == Diagonals::Never { Diagonals::Strict } else { board.rule };
     let is_open = |cell| !board.walls.get(cell);
-    let mut last = from;
-    Line::new(from, to).all(|cell| {
-        passes_sides(rule, std::mem::replace(&mut last, cell), cell, is_open) && (cell == to || is_open(cell))
-    })
+    let look_on = |last, cell| {
+        let is_clear = cell == to || is_open(cell);
+        (is_clear && board.joins(rule, [last, cell], is_open, |cell| board.edges(cell).opaque)).then_some(cell)
+    };
+    match board.hexes {
+        Some(hexes) => Lean::BOTH.into_iter().any(|lean| hexes.steps(from, to, lean).try_fold(from, look_on).is_some()),
+        None => Line::new(from, to).try_fold(from, look_on).is_some(),
+    }
 }
 
 /// Each line's ends must be on the map.
@@ -36,16 +51,63 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         if Line::follows_grid(offset) {
             return self.leg_is_clear(from, to, meter).then(|| self.leg_price(from, to, meter));
         }
-        let (mut last, mut dearest) = (from, 0);
-        for cell in Line::new(from, to) {
-            meter.charge(self.effort());
-            if !self.allows_step(std::mem::replace(&mut last, cell), cell) {
-                return None;
-            }
-            dearest = self.cost(cell).max(dearest);
-        }
+        let mut dearest = 0;
+        self.walk(from, to, Line::new(from, to), meter, |cell| dearest = self.cost(cell).max(dearest))?;
         let length = (offset.length_squared() as u64 * STRAIGHT.pow(2) - 1).isqrt() + 1;
         Some(length * dearest)
+    }
+
+    /// Tells `enter` of each of the cells that lead to `to`. `None` if a step is illegal, or the move ends early.
+    fn walk(
+        &self,
+        from: IVec2,
+        to: IVec2,
+        mut cells: impl Iterator<Item = IVec2>,
+        meter: &mut Meter<impl Watcher>,
+        mut enter: impl FnMut(IVec2),
+    ) -> Option<()> {
+        let step = |last, cell| {
+            meter.charge(self.effort());
+            (self.allows_step(last, cell) && (cell == to || !self.ends_move(cell))).then(|| enter(cell)).and(Some(cell))
+        };
+        cells.try_fold(from, step).map(drop)
+    }
+
+    /// The cheaper way along the line between two hexes, if one is clear.
+    pub fn hex_line(&self, hexes: Hexes, from: IVec2, to: IVec2, meter: &mut Meter<impl Watcher>) -> Option<HexLine> {
+        let priced = |lean| {
+            let mut price = 0;
+            self.walk(from, to, hexes.steps(from, to, lean), meter, |cell| price += STRAIGHT * self.cost(cell))?;
+            Some(HexLine { hexes, to, lean, price })
+        };
+        Lean::BOTH.into_iter().filter_map(priced).min_by_key(|line| line.price)
+    }
+
+    /// Adds a line that starts at the last of `waypoints`.
+    pub fn append_hex_line(&self, line: HexLine, waypoints: &mut Vec<Waypoint>) {
+        let mut last = waypoints[waypoints.len() - 1];
+        for cell in line.hexes.steps(last.cell, line.to, line.lean) {
+            last = Waypoint::walked_to(cell, last.cost.0 + STRAIGHT * self.cost(cell));
+            extend_waypoints(waypoints, last);
+        }
+    }
+
+    /// The path over `waypoints`. On hexes a column or row may zigzag in the world, so there it names every cell.
+    pub fn path(&self, waypoints: &[Waypoint], work: Work) -> Path {
+        if self.board.hexes.is_none() {
+            return Path::new(waypoints, work);
+        }
+        let mut cells = vec![waypoints[0]];
+        for [from, to] in waypoints.array_windows() {
+            let mut cost = from.cost.0;
+            let line = (to.travel == Travel::Walk).then(|| Line::new(from.cell, to.cell));
+            for cell in line.into_iter().flatten().filter(|&cell| cell != to.cell) {
+                cost += STRAIGHT * self.cost(cell);
+                cells.push(Waypoint::walked_to(cell, cost));
+            }
+            cells.push(*to);
+        }
+        Path::new(&cells, work)
     }
 
     /// Whether a clear line keeps its distance from the cells where the unit does not fit.
@@ -63,17 +125,15 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
             let away = i128::from(along.perp_dot(offset) * Clearance::PER_CELL / 2);
             is_beside && away.pow(2) < i128::from(clearance.0).pow(2) * i128::from(along.length_squared())
         };
-        let is_free = |corner: IVec2| CellRect::new(corner - 1, corner).cells().all(|cell| self.fits(cell));
+        let is_free = |corner: IVec2| {
+            let block = CellRect::new(corner - 1, corner);
+            let is_fenced = |cell: IVec2| self.edges(cell).closed.any(|dir| block.contains(cell + dir.offset()));
+            block.cells().all(|cell| self.fits(cell) && !is_fenced(cell))
+        };
         std::iter::once(from).chain(Line::new(from, to)).all(|cell| {
             meter.charge(2 * self.effort());
             CellRect::new(cell, cell + 1).cells().all(|corner| !is_near(corner) || is_free(corner))
         })
-    }
-
-    /// Whether the unit may step between two neighbouring cells.
-    #[inline]
-    pub fn allows_step(&self, from: IVec2, to: IVec2) -> bool {
-        self.is_open(to) && passes_sides(self.rule(), from, to, |side| self.is_open(side))
     }
 
     /// Whether a leg, which is a line that follows the grid, can be walked.
@@ -82,6 +142,9 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         let length = (to - from).abs().max_element();
         if length == 0 {
             return true;
+        }
+        if self.board.is_irregular() || !PLAIN && self.unit.mask.has_stops() {
+            return self.walk(from, to, Line::new(from, to), meter, drop).is_some();
         }
         let dir = Dir::toward(to - from);
         let (mut cell, mut left) = (from, length);

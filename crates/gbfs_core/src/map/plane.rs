@@ -12,7 +12,7 @@ const MARGIN: i32 = 256;
 /// A border of one cell surrounds the map, so a scan always ends before it runs into the next line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Lane {
-    /// The bit of cell (0, 0).
+    /// The bit of cell (0, 0), which may be far off the map. So it wraps, and so do sums with it.
     origin: i32,
     /// How far the bit moves for one cell along x and along y.
     strides: IVec2,
@@ -25,7 +25,8 @@ pub(crate) struct Lane {
 impl Lane {
     #[inline]
     pub fn bit(&self, cell: IVec2) -> usize {
-        (self.origin + self.strides.dot(cell)) as u32 as usize
+        let along = self.strides.wrapping_mul(cell);
+        self.origin.wrapping_add(along.x).wrapping_add(along.y) as u32 as usize
     }
 
     #[inline]
@@ -48,8 +49,8 @@ pub(crate) struct Plane {
 
 impl Plane {
     /// A plane with every bit the same, the border's too.
-    pub fn filled(size: IVec2, value: bool) -> Self {
-        let mut end = 0;
+    pub fn filled(bounds: CellRect, value: bool) -> Self {
+        let (size, mut end) = (bounds.size(), 0);
         let lanes = Dir::STRAIGHT.map(|dir| {
             let (length, lines) = if dir.is_horizontal() { (size.x, size.y) } else { (size.y, size.x) };
             let line_bits = length + 2;
@@ -58,9 +59,12 @@ impl Plane {
             end = last + line_bits + MARGIN;
             let along = dir.offset();
             let across = IVec2::ONE - along.abs();
+            let strides = along + across * line_bits;
+            let (corner, shift) =
+                (first + if along.element_sum() > 0 { 1 } else { length }, strides.wrapping_mul(bounds.min));
             Lane {
-                origin: first + if along.element_sum() > 0 { 1 } else { length },
-                strides: along + across * line_bits,
+                origin: corner.wrapping_sub(shift.x).wrapping_sub(shift.y),
+                strides,
                 line_bits: line_bits as usize,
                 first_bit: first as usize,
                 last_bit: last as usize,
@@ -70,14 +74,14 @@ impl Plane {
     }
 
     /// A plane with its border set, which asks `is_set` for the cell at each row-major index.
-    pub fn from_fn(size: IVec2, is_set: impl Fn(usize) -> bool) -> Self {
-        let mut plane = Self::filled(size, true);
+    pub fn from_fn(bounds: CellRect, is_set: impl Fn(usize) -> bool) -> Self {
+        let mut plane = Self::filled(bounds, true);
         // Block by block, so that the lanes that run along columns stay in the cache.
-        for top in (0..size.y).step_by(64) {
-            for left in (0..size.x).step_by(64) {
+        for top in (bounds.min.y..=bounds.max.y).step_by(64) {
+            for left in (bounds.min.x..=bounds.max.x).step_by(64) {
                 let corner = IVec2::new(left, top);
-                for cell in CellRect::new(corner, (corner + 63).min(size - 1)).cells() {
-                    if !is_set((cell.y * size.x + cell.x) as usize) {
+                for cell in CellRect::new(corner, (corner + 63).min(bounds.max)).cells() {
+                    if !is_set(bounds.index_of(cell)) {
                         plane.set(cell, false);
                     }
                 }
@@ -100,7 +104,7 @@ impl Plane {
     #[inline]
     pub fn get(&self, cell: IVec2) -> bool {
         let lane = &self.lanes[0];
-        let bit = (lane.origin + cell.x + cell.y * lane.strides.y) as u32 as usize;
+        let bit = lane.origin.wrapping_add(cell.x).wrapping_add(cell.y.wrapping_mul(lane.strides.y)) as u32 as usize;
         is_set(&self.words, bit)
     }
 

@@ -7,6 +7,7 @@ use glam::{IVec2, ivec2};
 use super::{board::Board, view::View};
 use crate::geometry::{
     direction::{Around, Dir, DirSet},
+    rect::CellRect,
     rule::Diagonals,
 };
 
@@ -28,16 +29,32 @@ const ALONE: u32 = 0;
 /// A label on each open cell, and a union-find forest that says which labels are one region.
 ///
 /// Opening a cell unites labels. Closing one floods from each side at the same pace until only one
-/// side is left, so it costs about the smaller sides. Links count as two-way.
+/// side is left, so it costs about the smaller sides. Links and one-way steps count as two-way.
 #[derive(Clone, Debug)]
 pub(crate) struct Regions {
-    /// One for each pair of cells in a row: if both are open, they are connected under every rule.
     labels: Vec<u32>,
-    pairs_per_row: usize,
+    grain: Grain,
+    bounds: CellRect,
+    labels_per_row: usize,
     /// A label's parent or, for a root, minus the height of its tree.
     forest: Vec<i32>,
     /// The size at which the forest is cleared of the labels that edits left behind.
     forest_limit: usize,
+}
+
+/// What shares a label, and is flooded in one go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Grain {
+    /// Open cells that lie side by side are connected. So each pair in a row has one label, and a flood takes whole spans.
+    Spans,
+    /// Each cell by itself, for maps with hexes or barriers.
+    Cells,
+}
+
+impl Grain {
+    fn label_shift(self) -> u32 {
+        u32::from(self == Self::Spans)
+    }
 }
 
 /// Open cells in a row, from wall to wall.
@@ -57,25 +74,29 @@ struct Flood {
 
 impl Regions {
     pub fn new(board: &Board) -> Self {
-        let pairs_per_row = (board.size.x as usize).div_ceil(2);
-        let labels = vec![ALONE; pairs_per_row * board.size.y as usize];
-        let mut regions = Self { labels, pairs_per_row, forest: vec![-1], forest_limit: 0 };
+        let (bounds, grain) = (board.bounds(), if board.is_irregular() { Grain::Cells } else { Grain::Spans });
+        let labels_per_row = (bounds.size().x as usize).div_ceil(1 << grain.label_shift());
+        let labels = vec![ALONE; labels_per_row * bounds.size().y as usize];
+        let mut regions = Self { labels, grain, bounds, labels_per_row, forest: vec![-1], forest_limit: 0 };
         let mut flood = Flood::default();
-        for y in 0..board.size.y {
-            spans_touching(board, y, 0, board.size.x - 1, |cell| {
-                if regions.label(cell) != ALONE || neighbours(board, cell).next().is_none() {
-                    return;
-                }
-                flood.label = regions.new_label();
-                regions.paint(board, cell, &mut flood);
-                while let Some(span) = flood.spans.pop_front() {
-                    beside_span(board, span, |cell| {
-                        if regions.label(cell) == ALONE {
-                            regions.paint(board, cell, &mut flood);
-                        }
-                    });
-                }
-            });
+        let mut fill_from = |cell| {
+            if regions.label(cell) != ALONE || neighbours(board, cell).next().is_none() {
+                return;
+            }
+            flood.label = regions.new_label();
+            regions.paint(board, cell, &mut flood);
+            while let Some(span) = flood.spans.pop_front() {
+                beside_span(board, grain, span, |cell| {
+                    if regions.label(cell) == ALONE {
+                        regions.paint(board, cell, &mut flood);
+                    }
+                });
+            }
+        };
+        match grain {
+            Grain::Spans => (bounds.min.y..=bounds.max.y)
+                .for_each(|y| spans_touching(board, y, bounds.min.x, bounds.max.x, &mut fill_from)),
+            Grain::Cells => bounds.cells().filter(|&cell| !board.walls.get(cell)).for_each(fill_from),
         }
         regions.forest.shrink_to_fit();
         regions.forest_limit = regions.forest.len() + 1024 + board.cell_count() / 16;
@@ -95,7 +116,8 @@ impl Regions {
     pub fn opened(&mut self, board: &Board, cell: IVec2) {
         let slot = self.slot(cell);
         // The slot is stale, unless the other cell of the pair has kept it true.
-        if board.walls.get(ivec2(cell.x ^ 1, cell.y)) {
+        let other = cell.with_x(self.bounds.min.x + ((cell.x - self.bounds.min.x) ^ 1));
+        if self.grain == Grain::Cells || board.walls.get(other) {
             self.labels[slot] = ALONE;
         }
         neighbours(board, cell).for_each(|neighbour| self.join(cell, neighbour));
@@ -104,10 +126,32 @@ impl Regions {
 
     /// Call after `cell` became a wall.
     pub fn closed(&mut self, board: &Board, cell: IVec2) {
-        let sides = sides(board.rule, View::plain(board).around(cell));
+        let sides = match self.grain {
+            Grain::Spans => sides(board.rule, View::plain(board).around(cell)),
+            Grain::Cells => joined(board, cell),
+        };
         let mut linked = open_partners(board, Span { first: cell, last_x: cell.x }).peekable();
         if sides.count() > 1 || linked.peek().is_some() {
             self.split(board, sides.map(|dir| cell + dir.offset()).chain(linked));
+        }
+    }
+
+    /// Call after the edges of the cells in `area` have changed.
+    pub fn fenced(&mut self, board: &Board, area: CellRect) {
+        if self.grain == Grain::Spans {
+            *self = Self::new(board);
+            return;
+        }
+        // A diagonal step between two cells beside the area may have come or gone too.
+        let mut cells: Vec<_> = area.grown(1).cells().filter(|&cell| View::plain(board).fits(cell)).collect();
+        for &cell in &cells {
+            neighbours(board, cell).for_each(|neighbour| self.join(cell, neighbour));
+        }
+        while let Some(region) = cells.first().map(|&cell| self.of(cell)) {
+            let seeds: Vec<_> = cells.extract_if(.., |&mut cell| self.of(cell) == region).collect();
+            if seeds.len() > 1 {
+                self.split(board, seeds.into_iter());
+            }
         }
     }
 
@@ -141,7 +185,7 @@ impl Regions {
             let mut flood = floods.swap_remove(smallest);
             // A flood that runs dry without meeting another is a region of its own.
             let Some(span) = flood.spans.pop_front() else { continue };
-            beside_span(board, span, |cell| {
+            beside_span(board, self.grain, span, |cell| {
                 let label = self.label(cell);
                 if label < first_new {
                     self.paint(board, cell, &mut flood);
@@ -169,8 +213,8 @@ impl Regions {
 
     /// Gives the whole span through `cell` the flood's label, and queues it.
     fn paint(&mut self, board: &Board, cell: IVec2, flood: &mut Flood) {
-        let first = cell.with_x(cell.x + 1 - open_stretch(board, cell, Dir::NEG_X));
-        let last_x = cell.x - 1 + open_stretch(board, cell, Dir::POS_X);
+        let reach = |dir| if self.grain == Grain::Spans { open_stretch(board, cell, dir) - 1 } else { 0 };
+        let (first, last_x) = (cell.with_x(cell.x - reach(Dir::NEG_X)), cell.x + reach(Dir::POS_X));
         let slots = self.slot(first)..=self.slot(first.with_x(last_x));
         self.labels[slots].fill(flood.label);
         flood.cells += (last_x - first.x + 1) as usize;
@@ -179,7 +223,8 @@ impl Regions {
 
     #[inline]
     fn slot(&self, cell: IVec2) -> usize {
-        cell.y as usize * self.pairs_per_row + cell.x as usize / 2
+        let offset = cell - self.bounds.min;
+        offset.y as usize * self.labels_per_row + (offset.x as usize >> self.grain.label_shift())
     }
 
     #[inline]
@@ -231,9 +276,19 @@ fn joining_rule(rule: Diagonals) -> Diagonals {
     if rule == Diagonals::Always { rule } else { Diagonals::Never }
 }
 
+/// The directions of the open cells that a step joins `cell` to, either way. It may leave out diagonals that add nothing.
+fn joined(board: &Board, cell: IVec2) -> DirSet {
+    let view = View::plain(board);
+    if !board.is_irregular() {
+        return joining_rule(board.rule).exits(view.around(cell));
+    }
+    let needs_diagonals = board.hexes.is_some() || board.rule == Diagonals::Always;
+    (view.exits(cell) | view.entries(cell)).within(if needs_diagonals { DirSet::ALL } else { DirSet::STRAIGHT })
+}
+
 fn neighbours(board: &Board, cell: IVec2) -> impl Iterator<Item = IVec2> {
-    let steps = joining_rule(board.rule).exits(View::plain(board).around(cell));
-    steps.map(move |dir| cell + dir.offset()).chain(open_partners(board, Span { first: cell, last_x: cell.x }))
+    let steps = joined(board, cell).map(move |dir| cell + dir.offset());
+    steps.chain(open_partners(board, Span { first: cell, last_x: cell.x }))
 }
 
 fn open_partners(board: &Board, span: Span) -> impl Iterator<Item = IVec2> {
@@ -241,7 +296,10 @@ fn open_partners(board: &Board, span: Span) -> impl Iterator<Item = IVec2> {
 }
 
 /// Calls `each` with a cell of every span that `span` touches or is linked to.
-fn beside_span(board: &Board, span: Span, mut each: impl FnMut(IVec2)) {
+fn beside_span(board: &Board, grain: Grain, span: Span, mut each: impl FnMut(IVec2)) {
+    if grain == Grain::Cells {
+        return neighbours(board, span.first).for_each(each);
+    }
     let reach = i32::from(board.rule == Diagonals::Always);
     for y in [span.first.y - 1, span.first.y + 1] {
         spans_touching(board, y, span.first.x - reach, span.last_x + reach, &mut each);

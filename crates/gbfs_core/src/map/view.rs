@@ -9,46 +9,27 @@ use super::{
 use crate::{
     geometry::{
         cost::Prices,
-        direction::{Around, Dir, DirSet},
+        direction::{Around, Dir},
         rect::CellRect,
         rule::Diagonals,
-        score::Score,
     },
-    model::{link::Link, mask::MaskBits, path::Travel, unit::Unit},
+    model::{mask::MaskBits, unit::Unit},
 };
 
 /// The board in terms of a unit's anchor: a cell is open if the whole unit fits there.
 ///
 /// With the unit's size and mask folded in here, every search treats every unit as a point. `PLAIN`
-/// promises a default unit, which takes the checks for any other out of the hot loops.
+/// promises that the board has all of that folded in already, which takes those checks out of the hot loops.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a, const PLAIN: bool = false> {
+    /// What searches read: `ground`, or a board that was prepared for the unit's size.
     pub board: &'a Board,
+    /// The cells as the unit's class sees them, whatever its size.
+    pub ground: &'a Board,
+    /// The map itself, whose walls block sight.
+    pub sight: &'a Board,
     pub unit: &'a Unit,
     plain: bool,
-}
-
-/// One move out of a cell, or into it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Move {
-    /// The cell at the move's other end.
-    pub cell: IVec2,
-    pub price: u64,
-    /// In half cells. A link has none.
-    pub length: u64,
-    pub travel: Travel,
-}
-
-impl Move {
-    fn by_link(cell: IVec2, link: Link) -> Self {
-        Self { cell, price: link.cost.0, length: 0, travel: Travel::Link }
-    }
-
-    /// The score of a way with this move added, where the shorter of equally cheap ways is the better.
-    #[inline]
-    pub fn added_to(self, score: Score) -> Score {
-        score.plus(self.price, self.length)
-    }
 }
 
 /// The walls and marks of 128 cells in a line.
@@ -61,8 +42,16 @@ struct Strip {
 impl<'a> View<'a> {
     /// The unit must have passed [`Unit::check`].
     #[inline]
-    pub fn new(board: &'a Board, unit: &'a Unit) -> Self {
-        Self { board, unit, plain: unit.is_plain() }
+    pub fn new([board, ground, sight]: [&'a Board; 3], unit: &'a Unit) -> Self {
+        let is_size_folded_in = unit.size() == 1 || !std::ptr::eq(board, ground);
+        Self { board, ground, sight, unit, plain: is_size_folded_in && unit.mask.is_empty() }
+    }
+
+    /// The same view with the promise, if it can give that.
+    #[inline]
+    pub fn as_plain(&self) -> Option<View<'a, true>> {
+        let Self { board, ground, sight, unit, plain } = *self;
+        plain.then_some(View { board, ground, sight, unit, plain })
     }
 }
 
@@ -70,7 +59,7 @@ impl<'a> View<'a, true> {
     #[inline]
     pub fn plain(board: &'a Board) -> Self {
         static PLAIN_UNIT: Unit = Unit::of_size(1);
-        Self { board, unit: &PLAIN_UNIT, plain: true }
+        Self { board, ground: board, sight: board, unit: &PLAIN_UNIT, plain: true }
     }
 }
 
@@ -79,7 +68,7 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     /// The same view without the promise, for code that is not worth compiling twice.
     #[inline]
     pub fn general(&self) -> View<'a> {
-        View { board: self.board, unit: self.unit, plain: self.is_plain() }
+        View { board: self.board, ground: self.ground, sight: self.sight, unit: self.unit, plain: self.is_plain() }
     }
 
     #[inline]
@@ -106,7 +95,7 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     /// Whether a longer way can cost just as much as a shorter one.
     pub fn has_equally_cheap_detours(&self) -> bool {
         let prices = self.board.prices();
-        prices.diagonal == prices.straight || !self.has_uniform_costs()
+        prices.diagonal == prices.straight && self.board.hexes.is_none() || !self.has_uniform_costs()
     }
 
     /// The prices of steps onto the cheapest cells, which no path can beat.
@@ -139,13 +128,34 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
 
     /// Which of `first` and the 63 cells after it are closed to the unit, whatever its size.
     fn masked_walls(&self, first: IVec2, dir: Dir, mask: MaskBits) -> u64 {
-        let blocked = self.board.walls.window(first, dir);
-        if mask.opened_walls == mask.opened_obstacles {
-            return blocked & !mask.opened_walls | mask.walls;
+        let blocked = self.ground.walls.window(first, dir);
+        if mask.opened_walls | mask.opened_obstacles == 0 {
+            return blocked | mask.walls;
         }
-        let [covered, walls_beneath] = self.board.covered.window(first, dir);
+        let [covered, walls_beneath] = self.ground.covered.window(first, dir);
         let wall_tiles = blocked & !covered | walls_beneath;
-        wall_tiles & !mask.opened_walls | covered & !mask.opened_obstacles | mask.walls
+        wall_tiles & !mask.opened_walls | covered & !mask.opened_obstacles | mask.walls | !self.on_map(first, dir)
+    }
+
+    /// Which of `first` and the 63 cells after it are on the map. No mask opens the others.
+    fn on_map(&self, first: IVec2, dir: Dir) -> u64 {
+        let Some(part) = CellRect::new(first, first + dir.offset() * 63).intersection(self.board.bounds()) else {
+            return 0;
+        };
+        let [one, other] = [part.min, part.max].map(|end| (end - first).dot(dir.offset()));
+        u64::MAX << one.min(other) & u64::MAX >> (63 - one.max(other))
+    }
+
+    /// Whether the unit's move ends when it comes to `anchor`.
+    #[inline]
+    pub fn ends_move(&self, anchor: IVec2) -> bool {
+        !PLAIN && self.unit.mask.has_stops() && self.unit.mask.has_stop_in(self.unit.footprint(anchor))
+    }
+
+    /// Whether a path or a range may end at `anchor`, if the unit fits there.
+    #[inline]
+    pub fn may_end_at(&self, anchor: IVec2) -> bool {
+        PLAIN || !self.unit.mask.has_pass_only() || !self.unit.mask.has_pass_only_in(self.unit.footprint(anchor))
     }
 
     #[inline]
@@ -170,13 +180,17 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     }
 
     /// The stretches of open cells in one row of an area of the map. One may be split at every 64th cell.
+    ///
+    /// Where cells that lie side by side may differ in their region or their rules, each is a stretch of its own.
     pub fn open_stretches(&self, area: CellRect, y: i32) -> impl Iterator<Item = CellRect> {
+        let longest = if self.board.is_irregular() || self.unit.mask.has_pass_only() { 1 } else { 64 };
         (area.min.x..=area.max.x).step_by(64).flat_map(move |x| {
             let mut open = !self.walls(ivec2(x, y), Dir::POS_X) & u64::MAX >> (63 - (area.max.x - x).min(63));
             std::iter::from_fn(move || {
                 let skipped = Some(open.trailing_zeros()).filter(|_| open != 0)?;
-                let (first, length) = (ivec2(x + skipped as i32, y), (open >> skipped).trailing_ones() as i32);
-                open &= open.wrapping_add(1 << skipped);
+                let (first, length) =
+                    (ivec2(x + skipped as i32, y), (open >> skipped).trailing_ones().min(longest) as i32);
+                open &= !(u64::MAX >> (64 - length) << skipped);
                 Some(CellRect { min: first, max: first.with_x(first.x + length - 1) })
             })
         })
@@ -190,55 +204,6 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
         }
         let row = |dy| self.walls(cell + ivec2(-1, dy), Dir::POS_X);
         Around::from_rows([row(-1), row(0), row(1)])
-    }
-
-    /// The legal steps out of a cell of the map.
-    #[inline]
-    pub fn exits(&self, cell: IVec2) -> DirSet {
-        self.rule().exits(self.around(cell))
-    }
-
-    /// Every step and link out of an open cell.
-    #[inline]
-    pub fn moves_from(&self, cell: IVec2, mut each: impl FnMut(Move)) {
-        for dir in self.exits(cell) {
-            let next = cell + dir.offset();
-            each(Move {
-                cell: next,
-                price: self.board.prices().step(dir) * self.cost(next),
-                length: dir.length(),
-                travel: Travel::Walk,
-            });
-        }
-        self.links_from(cell, each);
-    }
-
-    /// Every step and link into an open cell.
-    #[inline]
-    pub fn moves_into(&self, cell: IVec2, mut each: impl FnMut(Move)) {
-        let prices = self.board.prices().times(self.cost(cell));
-        for dir in self.exits(cell) {
-            each(Move {
-                cell: cell + dir.offset(),
-                price: prices.step(dir),
-                length: dir.length(),
-                travel: Travel::Walk,
-            });
-        }
-        if !self.board.links.is_empty() {
-            for link in self.board.links.entering(cell).filter(|link| self.is_open(link.from)) {
-                each(Move::by_link(link.from, link));
-            }
-        }
-    }
-
-    #[inline]
-    pub fn links_from(&self, cell: IVec2, mut each: impl FnMut(Move)) {
-        if !self.board.links.is_empty() {
-            for link in self.board.links.leaving(cell).filter(|link| self.is_open(link.to)) {
-                each(Move::by_link(link.to, link));
-            }
-        }
     }
 
     #[inline(never)]
@@ -273,7 +238,7 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
         let mut lines = Strip::default();
         for line in 0..=overhang {
             let start = lead + across * line;
-            if !self.board.contains(start * across) {
+            if !self.board.contains(start * across + self.board.bounds().min * (1 - across)) {
                 return Strip { walls: !0, marks: 0 };
             }
             for shift in [0, 64] {
@@ -286,6 +251,24 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
             }
         }
         let smear = |bits: u128| (0..=overhang).fold(0, |all, shift| all | bits >> shift);
-        Strip { walls: smear(lines.walls), marks: smear(lines.marks) }
+        let mut strip = Strip { walls: smear(lines.walls), marks: smear(lines.marks) };
+        let mut suspects = if overhang == 0 || self.board.barriers.is_empty() { 0 } else { strip.marks & !strip.walls };
+        while suspects != 0 {
+            let bit = suspects.trailing_zeros();
+            strip.walls |= u128::from(self.straddles_barrier(first + dir.offset() * bit as i32)) << bit;
+            suspects &= suspects - 1;
+        }
+        strip
+    }
+
+    /// Whether a wall or a fence runs through the cells that the unit covers.
+    fn straddles_barrier(&self, anchor: IVec2) -> bool {
+        let (body, is_closed) = (self.unit.footprint(anchor), |cell, dir| self.board.edges(cell).closed.contains(dir));
+        body.cells().any(|cell| {
+            [Dir::POS_X, Dir::POS_Y].into_iter().any(|dir| {
+                let next = cell + dir.offset();
+                body.contains(next) && is_closed(cell, dir) && is_closed(next, dir.turned(4))
+            })
+        })
     }
 }

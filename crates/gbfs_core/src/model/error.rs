@@ -3,8 +3,14 @@
 use glam::{IVec2, UVec2};
 use thiserror::Error;
 
-use super::{link::Link, unit::Unit, work::Work};
-use crate::geometry::limits::{MAX_CELLS, MAX_GROUP, MAX_SIDE};
+use super::{
+    class::TerrainKind,
+    link::Link,
+    portal::{FloorId, Portal},
+    unit::Unit,
+    work::Work,
+};
+use crate::geometry::limits::{MAX_CELLS, MAX_CLASSES, MAX_COORDINATE, MAX_GROUP, MAX_PORTALS, MAX_PREPARED, MAX_SIDE};
 
 /// Why a grid could not be made or edited. A refused edit changes nothing.
 #[derive(Clone, Debug, Error, PartialEq)]
@@ -50,6 +56,33 @@ pub enum GridError {
         /// The cells in the first row.
         expected: usize,
     },
+    /// A corner of the map would lie too far from cell (0, 0).
+    #[error("cell {0} is too far out: coordinates run from -{max} to {max}", max = MAX_COORDINATE)]
+    TooFarOut(IVec2),
+    /// The two cells of a barrier share no edge.
+    #[error("cells {0} and {1} share no edge, so no barrier can stand between them")]
+    NoSharedEdge(IVec2, IVec2),
+    /// A class was given a cost of 0 for this kind.
+    #[error("terrain kind {} costs 0: costs run from 1 to 255", .0.0)]
+    ZeroKindCost(TerrainKind),
+    /// The grid has as many classes as it can have.
+    #[error("a map can have up to {MAX_CLASSES} classes of unit")]
+    TooManyClasses,
+    /// The grid is prepared for as many big units as it can be.
+    #[error("a map can be prepared for up to {MAX_PREPARED} kinds of big unit")]
+    TooManyPrepared,
+    /// The grid can't be prepared for a unit that its queries refuse.
+    #[error(transparent)]
+    Unit(#[from] Refusal),
+    /// A portal's cost is out of range, or its grid has no floor number, or the one that it leads to.
+    #[error(
+        "a portal must lead from a map with a floor number to another floor, and cost more than 0, at most {}",
+        Link::MAX_COST
+    )]
+    Portal(Portal),
+    /// The grid has as many portals as it can have.
+    #[error("a map can have up to {MAX_PORTALS} portals")]
+    TooManyPortals,
 }
 
 /// A search that gave no path: why, and how much work it took to know.
@@ -118,7 +151,8 @@ pub enum Refusal {
     /// The unit's size is out of range.
     #[error("a unit of size {0} is not possible: sizes run from 1 to {max}", max = Unit::MAX_SIZE)]
     UnitSize(u32),
-    /// The unit's mask names a cell that is not on the map.
+    /// No query is refused for this any more.
+    #[deprecated = "a mask may reach past the map's edge"]
     #[error("the unit's mask reaches outside the map")]
     MaskOutOfBounds,
     /// A reference search was given an option, or a map with links.
@@ -133,4 +167,19 @@ pub enum Refusal {
     /// A group has more members than [`Formation::MAX_MEMBERS`](crate::Formation::MAX_MEMBERS).
     #[error("a group of {0} is too big: it may have up to {max} members", max = MAX_GROUP)]
     GroupSize(usize),
+    /// The unit's class has no [rules](crate::Grid::set_class) on this map.
+    #[error("class {0} has no rules on this map")]
+    UnknownClass(u8),
+    /// The query or the map has a setting that is for squares only.
+    #[error("hex maps do not support {0}")]
+    NotOnHexes(&'static str),
+    /// No map has this floor number.
+    #[error("no map is {0}")]
+    UnknownFloor(FloorId),
+    /// Several maps have this floor number.
+    #[error("more than one map is {0}")]
+    DuplicateFloor(FloorId),
+    /// A map that has to be a floor has no [number](crate::Grid::set_floor).
+    #[error("the map has no floor number")]
+    NoFloor,
 }

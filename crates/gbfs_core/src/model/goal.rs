@@ -1,9 +1,10 @@
 //! Where a path may end.
 
-use std::sync::Arc;
+use std::{fmt, panic::AssertUnwindSafe, sync::Arc};
 
 use glam::IVec2;
 
+use super::shared::Shared;
 use crate::geometry::{cost::Prices, limits::MAX_SIDE, rect::CellRect};
 
 /// Where a path may end. A cell, a [`CellRect`] and a list of cells each convert into one.
@@ -27,6 +28,39 @@ pub enum Goal {
     Rect(CellRect),
     /// In reach of something that covers this rectangle, such as a building or a big unit. It may be walls.
     Near(CellRect, Reach),
+    /// One step from the nearest of these cells, as for `NextTo`. [`Path::goal_index`](crate::Path::goal_index) says which.
+    NextToAny(Arc<[IVec2]>),
+    /// The nearest anchor that passes the game's own test. See [`Goal::matching`].
+    Matching(CellTest),
+}
+
+/// A game's own test of a cell, made by [`Goal::matching`]. It is equal only to its clones.
+pub struct CellTest(AssertUnwindSafe<Shared<dyn Fn(IVec2) -> bool + Send + Sync>>);
+
+impl CellTest {
+    pub(crate) fn passes(&self, cell: IVec2) -> bool {
+        self.0.0.0(cell)
+    }
+}
+
+impl Clone for CellTest {
+    fn clone(&self) -> Self {
+        Self(AssertUnwindSafe(self.0.clone()))
+    }
+}
+
+impl PartialEq for CellTest {
+    fn eq(&self, other: &Self) -> bool {
+        *self.0 == *other.0
+    }
+}
+
+impl Eq for CellTest {}
+
+impl fmt::Debug for CellTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.0.fmt(f)
+    }
 }
 
 /// How near to something a unit wants to be. It is measured between the nearest cells of the two.
@@ -48,10 +82,24 @@ impl From<Radius> for Reach {
 }
 
 impl Goal {
-    /// For a list of cells, the place in it of the one that is nearest to `end`.
-    pub(crate) fn index_nearest(&self, end: IVec2) -> Option<usize> {
-        let Self::AnyOf(cells) = self else { return None };
-        (0..cells.len()).min_by_key(|&index| cells[index].distance_squared(end))
+    /// One step from the nearest of `cells`: the nearest tree to fell, or enemy to strike.
+    pub fn next_to_any(cells: impl IntoIterator<Item = IVec2>) -> Self {
+        Self::NextToAny(cells.into_iter().collect())
+    }
+
+    /// The nearest cell that passes `test`, which must always give the same answer for the same cell.
+    ///
+    /// The search spreads evenly from the start. If no cell passes, it covers all that can be reached.
+    ///
+    /// ```
+    /// use gbfs_core::{Goal, Grid, ivec2};
+    ///
+    /// let far_side = Goal::matching(|cell| cell.x >= 5);
+    /// assert_eq!(Grid::new(9, 9)?.find_path(ivec2(0, 4), far_side)?.end(), ivec2(5, 4));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn matching(test: impl Fn(IVec2) -> bool + Send + Sync + 'static) -> Self {
+        Self::Matching(CellTest(AssertUnwindSafe(Shared(Arc::new(test)))))
     }
 }
 
@@ -80,6 +128,8 @@ impl<const N: usize> From<[IVec2; N]> for Goal {
 }
 
 /// A distance in cells, with the way to measure it. The edge counts as inside.
+///
+/// On hexes, all three count steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Radius {

@@ -1,15 +1,18 @@
 //! Changes to the map that only some units see.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use glam::IVec2;
 
-use crate::geometry::{direction::Dir, limits::MAX_SIDE, rect::CellRect, sparse::SparseBits};
+use crate::geometry::{direction::Dir, limits::MAX_COORDINATE, rect::CellRect, sparse::SparseBits};
 
-/// Extra walls, extra costs and opened walls, for the units that carry it.
+/// Extra walls, extra costs, opened walls and the rules of a turn, for the units that carry it.
 ///
 /// It stores only the cells that it names, and clones share them. Where it both walls and opens a
-/// cell, the later call wins. A query refuses a mask that names a cell outside the map.
+/// cell, the later call wins. Cells outside the map play no part.
 ///
 /// ```
 /// use gbfs_core::{Grid, Mask, PathQuery, Unit, ivec2};
@@ -29,6 +32,8 @@ struct Layers {
     /// For each cell, the fields of [`MaskBits`] in their order.
     bits: SparseBits<4>,
     extra_costs: BTreeMap<[i32; 2], u8>,
+    pass_only: BTreeSet<[i32; 2]>,
+    stops: BTreeSet<[i32; 2]>,
 }
 
 /// What a mask says of 64 cells in a line.
@@ -98,23 +103,59 @@ impl Mask {
         })
     }
 
+    /// Lets the unit pass over `cells`, but not end a path or a range on them: the cells of its allies.
+    #[must_use]
+    pub fn with_pass_only(self, cells: impl IntoIterator<Item = IVec2>) -> Self {
+        self.with(cells, |layers, cell| _ = layers.pass_only.insert(cell.to_array()))
+    }
+
+    /// Ends the unit's move when it enters one of `cells`: a zone of control. It may leave the one that it starts on.
+    ///
+    /// ```
+    /// use gbfs_core::{Grid, Mask, Unit, ivec2};
+    ///
+    /// let turn = Mask::new().with_pass_only([ivec2(1, 0)]).with_stops([ivec2(2, 0)]);
+    /// let range = Grid::new(5, 1)?.move_range(ivec2(0, 0), 4, &Unit::default().with_mask(turn))?;
+    /// assert!(range.cells().eq([ivec2(0, 0), ivec2(2, 0)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_stops(self, cells: impl IntoIterator<Item = IVec2>) -> Self {
+        self.with(cells, |layers, cell| _ = layers.stops.insert(cell.to_array()))
+    }
+
     fn with(mut self, cells: impl IntoIterator<Item = IVec2>, change: impl Fn(&mut Layers, IVec2)) -> Self {
-        for cell in cells {
+        let any_map = CellRect::from(IVec2::ZERO).grown(MAX_COORDINATE);
+        for cell in cells.into_iter().filter(|&cell| any_map.contains(cell)) {
             let first = || Arc::new(Layers { area: cell.into(), ..Layers::default() });
             let layers = Arc::make_mut(self.0.get_or_insert_with(first));
             layers.area = layers.area.union(cell.into());
-            // No map holds the others. They widen the area, so that queries refuse the mask.
-            if cell.as_uvec2().max_element() < MAX_SIDE {
-                change(layers, cell);
-            }
+            change(layers, cell);
         }
         self
     }
 
-    /// The smallest rectangle around the cells that the mask names.
     #[inline]
-    pub(crate) fn area(&self) -> Option<CellRect> {
-        self.0.as_ref().map(|layers| layers.area)
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    #[inline]
+    pub(crate) fn has_stops(&self) -> bool {
+        self.0.as_ref().is_some_and(|layers| !layers.stops.is_empty())
+    }
+
+    #[inline]
+    pub(crate) fn has_pass_only(&self) -> bool {
+        self.0.as_ref().is_some_and(|layers| !layers.pass_only.is_empty())
+    }
+
+    pub(crate) fn has_stop_in(&self, area: CellRect) -> bool {
+        self.0.as_ref().is_some_and(|layers| area.cells().any(|cell| layers.stops.contains(&cell.to_array())))
+    }
+
+    pub(crate) fn has_pass_only_in(&self, area: CellRect) -> bool {
+        self.0.as_ref().is_some_and(|layers| area.cells().any(|cell| layers.pass_only.contains(&cell.to_array())))
     }
 
     #[inline]

@@ -15,7 +15,7 @@ pub enum Travel {
     Link,
 }
 
-/// A cell where a path starts, turns, takes or leaves a link, or ends.
+/// A cell where a path starts, turns, takes or leaves a link, or ends. On hexes, every cell is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Waypoint {
@@ -141,7 +141,7 @@ impl Path {
         self.ending == Ending::Snapped
     }
 
-    /// For [`Goal::AnyOf`](crate::Goal::AnyOf), the place in its list of the cell that the path ends on or near.
+    /// For a goal with a list of cells, the place in that list of the cell that the path ends on or near.
     pub fn goal_index(&self) -> Option<usize> {
         self.goal_index
     }

@@ -1,8 +1,8 @@
-//! Who is moving: a size, and a view of the map of its own.
+//! Who is moving: a size, a class, and a view of the map of its own.
 
 use glam::IVec2;
 
-use super::{error::Refusal, mask::Mask};
+use super::{class::UnitClass, error::Refusal, mask::Mask};
 use crate::geometry::rect::CellRect;
 
 /// Who is moving. The default fills one cell and sees the map as it is.
@@ -22,6 +22,7 @@ use crate::geometry::rect::CellRect;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unit {
     size: u32,
+    class: Option<u8>,
     pub(crate) mask: Mask,
 }
 
@@ -37,7 +38,12 @@ impl Unit {
 
     /// A unit of `size` x `size` cells. Queries refuse a size of 0 or above [`Unit::MAX_SIZE`].
     pub const fn of_size(size: u32) -> Self {
-        Self { size, mask: Mask::new() }
+        Self { size, class: None, mask: Mask::new() }
+    }
+
+    /// A unit of this class, and of its size.
+    pub const fn of_class(class: UnitClass) -> Self {
+        Self { size: class.size(), class: Some(class.number()), mask: Mask::new() }
     }
 
     /// Lets the unit see the map through `mask`.
@@ -51,6 +57,12 @@ impl Unit {
     #[inline]
     pub fn size(&self) -> u32 {
         self.size
+    }
+
+    /// Its class, if it has one.
+    #[inline]
+    pub fn class(&self) -> Option<UnitClass> {
+        self.class.map(|number| UnitClass::new(number).with_size(self.size))
     }
 
     /// The mask through which it sees the map.
@@ -78,16 +90,10 @@ impl Unit {
 
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        self.size == 1 && self.mask.area().is_none()
+        self.size == 1 && self.class.is_none() && self.mask.is_empty()
     }
 
-    pub(crate) fn check(&self, map: CellRect) -> Result<(), Refusal> {
-        if !(1..=Self::MAX_SIZE).contains(&self.size) {
-            return Err(Refusal::UnitSize(self.size));
-        }
-        match self.mask.area() {
-            Some(area) if !map.contains(area.min) || !map.contains(area.max) => Err(Refusal::MaskOutOfBounds),
-            _ => Ok(()),
-        }
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        if (1..=Self::MAX_SIZE).contains(&self.size) { Ok(()) } else { Err(Refusal::UnitSize(self.size)) }
     }
 }

@@ -49,7 +49,8 @@ impl Grid {
             built
         });
         let touches_an_end = |wall: &IVec2| target.bounds.grown(1).contains(*wall) || cells.contains(wall);
-        if view.is_plain() && !walls.iter().any(touches_an_end) && can_all_be_walked_around(&view, walls) {
+        let is_simple = view.is_plain() && unit.size() == 1 && !view.board.is_irregular();
+        if is_simple && !walls.iter().any(touches_an_end) && can_all_be_walked_around(&view, walls) {
             return Ok(false);
         }
 

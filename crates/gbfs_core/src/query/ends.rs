@@ -7,7 +7,10 @@ use super::{
     scratch::{Lease, Scratch},
 };
 use crate::{
-    engine::{nearest::Nearest, target::Target},
+    engine::{
+        nearest::Nearest,
+        target::{Aim, Target},
+    },
     grid::Grid,
     map::view::View,
     model::{
@@ -44,28 +47,43 @@ pub(super) fn settle_ends(
         return Err(Refusal::Bound(bound).into());
     }
     query.clearance()?;
-    target.aim_at(&query.goal, &view)?;
+    if query.smoothing.is_some() && view.board.hexes.is_some() {
+        return Err(Refusal::NotOnHexes("smoothing").into());
+    }
+    let aim = query.aim(target, &view)?;
     let start = settle_start(query, &view, target, nearest, meter)?;
-
-    // Regions can prove only that there is no way, and not even that for a unit that passes walls.
-    let region = (!query.unit.mask.opens_cells()).then(|| grid.regions.of(start));
-    let may_reach = |cell| region.is_none_or(|region| grid.regions.of(cell) == region);
+    // Regions can prove only that there is no way.
+    let region = grid.regions_for(&query.unit).map(|regions| (regions, regions.of(start)));
+    let may_reach = |cell| region.is_none_or(|(regions, own)| regions.of(cell) == own);
     let ending = match check_target(target, &view, may_reach, meter) {
+        _ if aim == Aim::AtEdge => Ending::Partial,
         Ok(()) => return Ok(Ends { start, ending: Ending::AtGoal, needs_flood: false }),
         Err(Failure::GoalBlocked) if query.snap => Ending::Snapped,
         Err(_) if query.partial => Ending::Partial,
         Err(failure) => return Err(failure),
     };
-
     nearest.clear();
     let mut looking = Meter::up_to(LOOKING_UNITS);
-    target.spots().for_each(|spot| nearest.look_around(spot, &view, may_reach, &mut looking));
+    target.spots().for_each(|spot| {
+        nearest.look_around(spot, &view, |cell| may_reach(cell) && view.may_end_at(cell), &mut looking)
+    });
     meter.charge(looking.work.units);
-    let needs_flood = !looking.has_work_left();
+    let needs_flood = !looking.has_work_left() || nearest.cells.is_empty();
     if !needs_flood {
         target.aim_at_cells(&nearest.cells);
     }
     Ok(Ends { start, ending, needs_flood })
+}
+
+impl PathQuery {
+    /// Aims at its goal. If it takes a partial path, that may lie off the map.
+    pub(crate) fn aim(&self, target: &mut Target, view: &View) -> Result<Aim, Failure> {
+        if self.partial {
+            target.aim_toward(&self.goal, view)
+        } else {
+            target.aim_at(&self.goal, view).map(|()| Aim::AtGoal)
+        }
+    }
 }
 
 fn settle_start(
@@ -97,11 +115,14 @@ fn check_target(
     meter: &mut Meter,
 ) -> Result<(), Failure> {
     if let Some(cell) = target.only_cell() {
-        return match view.is_open(cell) {
+        return match view.is_open(cell) && view.may_end_at(cell) {
             true if may_reach(cell) => Ok(()),
             true => Err(Failure::Unreachable),
             false => Err(Failure::GoalBlocked),
         };
+    }
+    if target.is_tested() {
+        return Ok(());
     }
     let mut failure = Failure::GoalBlocked;
     for (area, y) in target.areas().flat_map(|area| (area.min.y..=area.max.y).map(move |y| (area, y))) {

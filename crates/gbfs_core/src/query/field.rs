@@ -8,10 +8,7 @@ use crate::{
     engine::{nodes::Place, target::Target},
     geometry::{cost::Cost, rect::CellRect, score::Score},
     grid::Grid,
-    map::{
-        history::Version,
-        view::{Move, View},
-    },
+    map::{history::Version, steps::Move, view::View},
     model::{
         cursor::Step,
         error::Failure,
@@ -43,7 +40,7 @@ pub struct DistanceField {
     goal: Goal,
     unit: Unit,
     target: Target,
-    size: IVec2,
+    bounds: CellRect,
     entries: Vec<Entry>,
     /// The grid's state whose changes have all been put in `dirty`.
     version: Option<Version>,
@@ -78,7 +75,7 @@ impl DistanceField {
             goal: goal.into(),
             unit,
             target: Target::default(),
-            size: IVec2::ZERO,
+            bounds: CellRect::default(),
             entries: Vec::new(),
             version: None,
             dirty: Vec::new(),
@@ -112,7 +109,7 @@ impl DistanceField {
             if let Some(area) = self.dirty.pop() {
                 self.reconsider_first_row(area, &view, &mut meter);
             } else if let Some(Reverse((cost, place))) = self.unsettled.pop() {
-                self.settle(Place(place).cell(), cost, &view, &mut meter);
+                self.settle(Place(place).cell(view.board), cost, &view, &mut meter);
             } else {
                 break;
             }
@@ -131,7 +128,7 @@ impl DistanceField {
     }
 
     fn score(&self, cell: IVec2) -> Option<Score> {
-        let is_inside = cell.cmpge(IVec2::ZERO).all() && cell.cmplt(self.size).all();
+        let is_inside = !self.entries.is_empty() && self.bounds.contains(cell);
         is_inside.then(|| self.entry(cell).settled).filter(|&score| score != Score::NO_WAY)
     }
 
@@ -139,7 +136,10 @@ impl DistanceField {
     ///
     /// The step is legal on `grid` as it is now, even while the field lags behind.
     pub fn next_step(&self, grid: &Grid, cell: IVec2) -> Option<Step> {
-        self.best_step(grid, cell, |here, there, next| (there < here).then(|| next.added_to(there)))
+        let view = grid.view(&self.unit).ok()?;
+        self.best_step(grid, cell, |here, there, next| {
+            (there < here && leads_on(&view, next.cell, there)).then(|| next.added_to(there))
+        })
     }
 
     /// The step from `cell` to the neighbour farthest from the goals. `None` where none is farther.
@@ -202,7 +202,7 @@ impl DistanceField {
             self.dirty.extend(self.target.needs_sight().then_some(self.target.bounds));
         } else {
             self.target.aim_at(&self.goal, view)?;
-            self.size = view.board.size;
+            self.bounds = view.board.bounds();
             self.entries.clear();
             self.entries.resize(view.board.cell_count(), Entry { settled: Score::NO_WAY, offered: Score::NO_WAY });
             self.unsettled.clear();
@@ -229,10 +229,15 @@ impl DistanceField {
         if view.is_open(cell) && self.target.accepts(view, cell) {
             offered = Score::ZERO;
         } else if view.is_open(cell) {
-            view.moves_from(cell, |next| offered = offered.min(next.added_to(self.entry(next.cell).settled)));
+            view.moves_from(cell, |next| {
+                let there = self.entry(next.cell).settled;
+                if leads_on(view, next.cell, there) {
+                    offered = offered.min(next.added_to(there));
+                }
+            });
         }
         if offered != self.entry(cell).offered {
-            self.set_offered(cell, offered);
+            self.set_offered(cell, offered, view);
         }
     }
 
@@ -246,15 +251,18 @@ impl DistanceField {
         meter.charge(view.effort() + 2 * OPEN_UNITS);
         if offered < settled {
             self.entry_mut(cell).settled = offered;
+            if !leads_on(view, cell, offered) {
+                return;
+            }
             view.moves_into(cell, |before| {
                 if before.added_to(offered) < self.entry(before.cell).offered {
-                    self.set_offered(before.cell, before.added_to(offered));
+                    self.set_offered(before.cell, before.added_to(offered), view);
                 }
             });
         } else {
             // The cell got dearer: take back what it told its neighbours, and let it settle anew.
             self.entry_mut(cell).settled = Score::NO_WAY;
-            self.set_offered(cell, offered);
+            self.set_offered(cell, offered, view);
             view.moves_into(cell, |before| {
                 if (settled..Score::NO_WAY).contains(&self.entry(before.cell).offered) {
                     self.reconsider(before.cell, view, meter);
@@ -263,22 +271,27 @@ impl DistanceField {
         }
     }
 
-    fn set_offered(&mut self, cell: IVec2, offered: Score) {
+    fn set_offered(&mut self, cell: IVec2, offered: Score, view: &View) {
         let entry = self.entry_mut(cell);
         entry.offered = offered;
         if entry.settled != offered {
             let lower = offered.min(entry.settled);
-            self.unsettled.push(Reverse((lower, Place::of(cell).0)));
+            self.unsettled.push(Reverse((lower, Place::of(cell, view.board).0)));
         }
     }
 
     fn entry(&self, cell: IVec2) -> Entry {
-        self.entries[(cell.y * self.size.x + cell.x) as usize]
+        self.entries[self.bounds.index_of(cell)]
     }
 
     fn entry_mut(&mut self, cell: IVec2) -> &mut Entry {
-        &mut self.entries[(cell.y * self.size.x + cell.x) as usize]
+        &mut self.entries[self.bounds.index_of(cell)]
     }
+}
+
+/// A cell that ends the unit's move is of use only if it is a goal.
+fn leads_on(view: &View, cell: IVec2, score: Score) -> bool {
+    score == Score::ZERO || !view.ends_move(cell)
 }
 
 impl fmt::Debug for DistanceField {

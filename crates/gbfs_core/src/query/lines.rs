@@ -13,17 +13,22 @@ impl Grid {
     /// Whether no wall or obstacle lies on the line between two cell centres. It is the same both ways.
     ///
     /// Either end may be a wall, so a unit can see the tower that it attacks. Where the line passes
-    /// exactly through a corner the diagonal rule decides, with `Never` as strict as `Strict`.
+    /// exactly through a corner the diagonal rule decides, with `Never` as strict as `Strict`. Where it runs along
+    /// the edge between two hexes, one clear side will do. Thin walls block sight. Fences and kinds of terrain don't.
     pub fn line_of_sight(&self, from: IVec2, to: IVec2) -> bool {
-        self.contains(from) && self.contains(to) && is_in_sight(&self.board, from, to)
+        self.contains(from) && self.contains(to) && is_in_sight(&self.base.board, from, to)
     }
 
     /// What `unit` pays to walk the straight line between two cells, or `None` if it can't.
     ///
     /// For neighbours this is the cost of one step. A line off the grid's eight directions costs its
-    /// length times the dearest cell that it enters.
+    /// length times the dearest cell that it enters. A line of hexes costs its steps.
     pub fn line_cost(&self, from: IVec2, to: IVec2, unit: &Unit) -> Option<Cost> {
         let view = self.view(unit).ok().filter(|view| view.fits(from) && view.fits(to))?;
-        view.line_price(from, to, &mut Meter::up_to(u64::MAX)).map(Cost)
+        let meter = &mut Meter::up_to(u64::MAX);
+        match self.hexes() {
+            Some(hexes) => view.hex_line(hexes, from, to, meter).map(|line| Cost(line.price)),
+            None => view.line_price(from, to, meter).map(Cost),
+        }
     }
 }

@@ -62,13 +62,19 @@ impl<'a> Mender<'a> {
         self.waypoints[self.waypoints.len() - 1]
     }
 
+    /// Whether it has come to a cell that ends the unit's move.
+    fn has_stopped(&self) -> bool {
+        self.waypoints.len() > 1 && self.view.ends_move(self.last().cell)
+    }
+
     /// Goes on by way of each of these waypoints that the unit can get to. Their costs play no part.
     pub fn follow(&mut self, waypoints: impl IntoIterator<Item = Waypoint>) -> Option<()> {
         let mut before = None;
         for next in waypoints {
             let last = self.last();
             let is_old_leg = before.replace(next.cell) == Some(last.cell);
-            if !self.view.fits(next.cell) {
+
+            if !self.view.fits(next.cell) || self.has_stopped() {
                 continue;
             }
             self.meter.charge(OPEN_UNITS);
@@ -91,6 +97,9 @@ impl<'a> Mender<'a> {
         let last = self.last();
         if goal == Goal::Cell(last.cell) {
             return Some(());
+        }
+        if self.has_stopped() {
+            return None;
         }
         let budget = Some(self.meter.limit.checked_sub(self.meter.work.units)?);
         let (start, search) = (last.cell, Search::Auto);
@@ -120,7 +129,7 @@ impl<'a> Mender<'a> {
     }
 
     pub fn into_path(self) -> Path {
-        let mut path = Path::new(&self.waypoints, Work::default());
+        let mut path = self.view.path(&self.waypoints, Work::default());
         path.clearance = self.clearance;
         path
     }

@@ -159,6 +159,8 @@ impl PathQuery {
 
     /// Where the goal is blocked or unreachable, goes to the reachable cell nearest to it as the crow
     /// flies, and of those the cheapest. The path is marked as [partial](crate::Path::is_partial).
+    ///
+    /// A goal beyond the map's bounds leads toward the nearest cell of its edge.
     #[must_use]
     pub fn with_partial(self) -> Self {
         Self { partial: true, ..self }

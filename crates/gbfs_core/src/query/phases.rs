@@ -10,19 +10,20 @@ use super::{
 };
 use crate::{
     engine::{
-        cells::CellSpace,
+        cells::{CellSpace, Toward},
         frontier::{Offer, Ranking, Space, Stop},
         jump::JumpSpace,
         nearest::NearestReachable,
         nodes::Place,
         shorten::{Shortcut, end_at_first_goal},
+        target::goal_index,
         turns::TurnSpace,
         waypoints::{chain, lay_out, two_legs},
     },
     geometry::direction::DirSet,
     grid::Grid,
     guide::{Guide, space::Trust},
-    map::{board::Board, view::View},
+    map::view::View,
     model::{
         error::{Failure, PathError},
         path::{Ending, Path, Waypoint, extend_waypoints},
@@ -43,6 +44,8 @@ enum Phase {
     Jumping {
         ceiling: Option<u64>,
     },
+    /// Cell by cell, where jumps are not possible.
+    Stepping,
     CountingTurns,
     /// Looking for the reachable cells nearest to the goal.
     Flooding {
@@ -63,7 +66,7 @@ pub(super) struct Phases {
 }
 
 impl Phases {
-    /// Does all that needs the whole grid. The rest needs only its board.
+    /// Does all that needs the whole grid. The rest needs only the unit's view.
     pub fn new(grid: &Grid, query: &PathQuery, meter: &mut Meter) -> Self {
         let mut scratch = Lease::new();
         let mut ends = Ends { start: query.start, ending: Ending::AtGoal, needs_flood: false };
@@ -76,14 +79,17 @@ impl Phases {
                 if ends.needs_flood { Phase::Flooding { started: false } } else { Phase::Choosing }
             }),
         };
-        let guide = grid.guide.usable(&grid.board, &query.unit);
+        let guide = grid
+            .layers_for(&query.unit)
+            .ok()
+            .and_then(|layers| layers[0].guide.usable(&View::new(layers.map(|layer| &*layer.board), &query.unit)));
         Self { phase: phase.unwrap_or_else(Phase::Failed), ends, ranking: Ranking::OPTIMAL, guide, scratch }
     }
 
     /// Works until the meter's limit. Returns the outcome, once there is one.
     pub fn advance(
         &mut self,
-        board: &Board,
+        view: View,
         query: &PathQuery,
         meter: &mut Meter<impl Watcher>,
     ) -> Option<Result<Path, PathError>> {
@@ -92,11 +98,13 @@ impl Phases {
         meter.limit = meter.limit.min(budget);
         loop {
             let next = match &self.phase {
-                Phase::Found => return Some(Ok(self.path(query, meter))),
+                Phase::Found => return Some(Ok(self.path(&view, query, meter))),
                 Phase::Failed(reason) => return Some(Err(PathError { reason: reason.clone(), work: meter.work })),
                 _ if !meter.has_work_left() => None,
-                _ if query.unit.is_plain() => self.work_on(View::plain(board), query, meter),
-                _ => self.work_on(View::new(board, &query.unit), query, meter),
+                _ => match view.as_plain() {
+                    Some(plain) => self.work_on(plain, query, meter),
+                    None => self.work_on(view, query, meter),
+                },
             };
             self.phase = match next {
                 Some(phase) => phase,
@@ -133,11 +141,7 @@ impl Phases {
             &mut Phase::Jumping { ceiling } => {
                 match frontier.run(&mut JumpSpace { view, target, estimator, ceiling }, meter) {
                     Stop::Paused => return None,
-                    Stop::Found(last) => {
-                        chain(frontier.nodes(), last, Place::cell, &mut shortener.old);
-                        lay_out(&view, start, &shortener.old, waypoints);
-                        self.shorten(first_pass(self.ranking != Ranking::OPTIMAL, &view), query)
-                    }
+                    Stop::Found(last) => self.found(view, last, query),
                     Stop::Exhausted if ceiling.is_some() => {
                         self.ranking = AUTO;
                         estimator.suit(AUTO, &view);
@@ -147,6 +151,11 @@ impl Phases {
                     Stop::Exhausted => self.missed(view.general(), query),
                 }
             }
+            Phase::Stepping => match frontier.run(&mut Toward::space(view.general(), target, estimator), meter) {
+                Stop::Paused => return None,
+                Stop::Found(last) => self.found(view, last, query),
+                Stop::Exhausted => self.missed(view.general(), query),
+            },
             Phase::CountingTurns => {
                 let mut space = TurnSpace { view: view.general(), target, estimator };
                 match frontier.run(&mut space, meter) {
@@ -164,12 +173,18 @@ impl Phases {
                 if is_new {
                     nearest.clear();
                 }
-                let mut space = CellSpace { view: view.general(), rules: NearestReachable { target, nearest } };
+                let mut space = CellSpace {
+                    view: view.general(),
+                    rules: NearestReachable { view: view.general(), target, nearest },
+                };
                 if is_new {
                     space.start(frontier, start, meter);
                 }
                 if let Stop::Paused = frontier.run(&mut space, meter) {
                     return None;
+                }
+                if nearest.cells.is_empty() {
+                    return Some(Phase::Failed(Failure::Unreachable));
                 }
                 target.aim_at_cells(&nearest.cells);
                 Phase::Choosing
@@ -219,6 +234,9 @@ impl Phases {
             _ => Ranking::OPTIMAL,
         };
 
+        if view.board.hexes.is_some() || query.unit.mask.has_stops() || target.is_tested() {
+            return self.choose_steps(ranking, view.general(), query, meter);
+        }
         if let Some(goal) = target.only_cell() {
             if let Some(legs) = two_legs(&view, start, goal, estimator.from(start.cell) + 1, meter) {
                 meter.expanded(|| start.cell);
@@ -242,9 +260,42 @@ impl Phases {
         let ceiling = tries_greedy.then(|| estimator.from(start.cell) * AUTO_BOUND[0] / AUTO_BOUND[1]);
         self.ranking = if tries_greedy { Ranking::GREEDY_FOR_NOW } else { ranking };
         estimator.suit(self.ranking, &view);
-        let offer = Offer::on_foot(Place::of(start.cell), 0, DirSet::ALL);
+        let offer = Offer::on_foot(Place::of(start.cell, view.board), 0, DirSet::ALL);
         frontier.restart(self.ranking, meter).offer(&JumpSpace { view, target, estimator, ceiling }, offer);
         Phase::Jumping { ceiling }
+    }
+
+    /// Takes the line of hexes if nothing can beat it, or else starts a search that goes cell by cell.
+    fn choose_steps(
+        &mut self,
+        ranking: Ranking,
+        view: View,
+        query: &PathQuery,
+        meter: &mut Meter<impl Watcher>,
+    ) -> Phase {
+        let Scratch { frontier, target, estimator, waypoints, .. } = &mut *self.scratch;
+        let start = self.ends.start;
+        let line =
+            view.board.hexes.zip(target.only_cell()).and_then(|(hexes, goal)| view.hex_line(hexes, start, goal, meter));
+        if let Some(line) = line.filter(|line| line.price <= estimator.from(start)) {
+            waypoints.clear();
+            waypoints.push(Waypoint::walked_to(start, 0));
+            view.append_hex_line(line, waypoints);
+            return self.shorten(None, query);
+        }
+        // With no estimate, a greedy ranking would have nothing to go by.
+        self.ranking = if target.is_tested() { Ranking::OPTIMAL } else { ranking };
+        estimator.suit(self.ranking, &view);
+        Toward::space(view, target, estimator).start_ranked(self.ranking, frontier, start, meter);
+        Phase::Stepping
+    }
+
+    /// The phase after a search over cells or jump points that has ended at node `last`.
+    fn found<const PLAIN: bool>(&mut self, view: View<PLAIN>, last: u32, query: &PathQuery) -> Phase {
+        let Scratch { frontier, waypoints, shortener, .. } = &mut *self.scratch;
+        chain(frontier.nodes(), last, |place| place.cell(view.board), &mut shortener.old);
+        lay_out(&view, self.ends.start, &shortener.old, waypoints);
+        self.shorten(first_pass(self.ranking != Ranking::OPTIMAL, &view), query)
     }
 
     /// The phase after one that left a whole path: the pass that is named, or else smoothing if that is asked for.
@@ -265,15 +316,15 @@ impl Phases {
             self.ends.ending = Ending::Partial;
         }
         // Nearness is to the goal itself, not to the cells that stood in for it.
-        let aimed = self.scratch.target.aim_at(&query.goal, &view);
-        aimed.map_or_else(Phase::Failed, |()| Phase::Flooding { started: false })
+        let aimed = query.aim(&mut self.scratch.target, &view);
+        aimed.map_or_else(Phase::Failed, |_| Phase::Flooding { started: false })
     }
 
-    fn path(&self, query: &PathQuery, meter: &Meter<impl Watcher>) -> Path {
-        let mut path = Path::new(&self.scratch.waypoints, meter.work);
+    fn path(&self, view: &View, query: &PathQuery, meter: &Meter<impl Watcher>) -> Path {
+        let mut path = view.path(&self.scratch.waypoints, meter.work);
         (path.ending, path.snapped_start) = (self.ends.ending, self.ends.start != query.start);
         path.clearance = query.clearance().unwrap_or_default();
-        path.goal_index = query.goal.index_nearest(path.end());
+        path.goal_index = goal_index(&query.goal, view, path.end());
         path
     }
 }

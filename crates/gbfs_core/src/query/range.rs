@@ -12,7 +12,7 @@ use crate::{
     },
     geometry::{cost::Cost, score::Score},
     grid::Grid,
-    map::view::Move,
+    map::{steps::Move, view::View},
     model::{
         error::Failure,
         path::{Path, Travel, Waypoint, extend_waypoints},
@@ -35,7 +35,9 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct MoveRange {
     reached: Vec<Reached>,
+    /// Only those that the unit may end its move on.
     by_cell: HashMap<IVec2, u32>,
+    is_on_hexes: bool,
     work: Work,
 }
 
@@ -48,7 +50,14 @@ struct Reached {
 impl MoveRange {
     /// Every cell in range, in a fixed order, with the start first.
     pub fn cells(&self) -> impl Iterator<Item = IVec2> + '_ {
-        self.reached.iter().map(|reached| reached.waypoint.cell)
+        self.reached.iter().map(|reached| reached.waypoint.cell).filter(|cell| self.by_cell.contains_key(cell))
+    }
+
+    /// Every cell in range with its cost, the cheapest first.
+    pub fn by_cost(&self) -> impl Iterator<Item = (IVec2, Cost)> + use<> {
+        let mut cells: Vec<_> = self.cells().filter_map(|cell| Some((cell, self.cost_to(cell)?))).collect();
+        cells.sort_by_key(|&(_, cost)| cost);
+        cells.into_iter()
     }
 
     /// What it costs to go to `cell`, if that is in range.
@@ -61,10 +70,9 @@ impl MoveRange {
         let parent = |&index: &u32| Some(self.reached[index as usize].parent).filter(|&parent| parent != NO_PARENT);
         let backward: Vec<_> = std::iter::successors(Some(*self.by_cell.get(&cell)?), parent).collect();
         let mut waypoints = Vec::new();
-        backward
-            .iter()
-            .rev()
-            .for_each(|&index| extend_waypoints(&mut waypoints, self.reached[index as usize].waypoint));
+        for waypoint in backward.iter().rev().map(|&index| self.reached[index as usize].waypoint) {
+            if self.is_on_hexes { waypoints.push(waypoint) } else { extend_waypoints(&mut waypoints, waypoint) }
+        }
         Some(Path::new(&waypoints, self.work))
     }
 }
@@ -88,7 +96,7 @@ impl<F: Fn(IVec2, u64) -> bool> CellRules for WithinCost<F> {
 
 /// Collects anchors at which units don't overlap.
 struct Spread<'a> {
-    unit: &'a Unit,
+    view: View<'a>,
     count: usize,
     anchors: Vec<IVec2>,
 }
@@ -99,8 +107,9 @@ impl CellRules for Spread<'_> {
     }
 
     fn settle(&mut self, cell: IVec2) -> bool {
-        let overlaps = |other: &IVec2| other.chebyshev_distance(cell) < self.unit.size();
-        if self.anchors.len() < self.count && (self.unit.size() == 1 || !self.anchors.iter().rev().any(overlaps)) {
+        let overlaps = |other: &IVec2| other.chebyshev_distance(cell) < self.view.unit.size();
+        let is_free = || self.view.unit.size() == 1 || !self.anchors.iter().rev().any(overlaps);
+        if self.anchors.len() < self.count && self.view.may_end_at(cell) && is_free() {
             self.anchors.push(cell);
         }
         self.anchors.len() == self.count
@@ -130,11 +139,16 @@ impl Grid {
         space.start(&mut scratch.frontier, start, &mut meter);
         scratch.frontier.run(&mut space, &mut meter);
         let reached = scratch.frontier.nodes().iter().map(|node| Reached {
-            waypoint: Waypoint { cell: node.place.cell(), travel: node.travel, cost: Cost(Score(node.cost).cost()) },
+            waypoint: Waypoint {
+                cell: node.place.cell(view.board),
+                travel: node.travel,
+                cost: Cost(Score(node.cost).cost()),
+            },
             parent: node.parent,
         });
-        let by_cell = reached.clone().map(|reached| reached.waypoint.cell).zip(0..).collect();
-        Ok(MoveRange { reached: reached.collect(), by_cell, work: meter.work })
+        let cells = reached.clone().map(|reached| reached.waypoint.cell).zip(0..);
+        let by_cell = cells.filter(|&(cell, _)| cell == start || view.may_end_at(cell)).collect();
+        Ok(MoveRange { reached: reached.collect(), by_cell, is_on_hexes: self.hexes().is_some(), work: meter.work })
     }
 
     /// Finds places for `count` units around `goal`, nearest first by the cost of walking from it.
@@ -158,7 +172,7 @@ impl Grid {
         scratch.nearest.clear();
         scratch.nearest.look_around(goal.into(), &view, |_| true, &mut meter);
         let &middle = scratch.nearest.cells.first().ok_or(Failure::GoalBlocked)?;
-        let mut space = CellSpace { view, rules: Spread { unit, count, anchors: Vec::new() } };
+        let mut space = CellSpace { view, rules: Spread { view, count, anchors: Vec::new() } };
         space.start(&mut scratch.frontier, middle, &mut meter);
         scratch.frontier.run(&mut space, &mut meter);
         Ok(space.rules.anchors)

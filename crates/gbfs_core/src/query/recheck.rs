@@ -30,7 +30,7 @@ impl Grid {
                 && view.fits(step.to)
                 && match step.travel {
                     Travel::Walk => step.from.chebyshev_distance(step.to) == 1 && view.allows_step(step.from, step.to),
-                    Travel::Link => self.board.links.get(step.from, step.to).is_some(),
+                    Travel::Link => self.base.board.links.get(step.from, step.to).is_some(),
                 }
         })
     }

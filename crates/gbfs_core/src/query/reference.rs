@@ -18,12 +18,12 @@ pub(super) mod heuristic;
 pub(super) mod textbook;
 mod walk;
 
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 use glam::IVec2;
 
 pub use self::heuristic::{CustomHeuristic, Heuristic};
-use crate::grid::Grid;
+use crate::{grid::Grid, model::shared::Shared};
 
 /// A search for [`Search::Reference`](crate::Search::Reference).
 ///
@@ -73,24 +73,3 @@ type SearchFn = dyn Fn(&Grid, IVec2, IVec2) -> Option<Vec<IVec2>> + Send + Sync;
 /// A game's own search, made by [`Reference::custom`]. It is equal only to its clones.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CustomSearch(Shared<SearchFn>);
-
-/// A function that can be cloned, printed and compared.
-pub(crate) struct Shared<F: ?Sized>(Arc<F>);
-
-impl<F: ?Sized> Clone for Shared<F> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
-
-impl<F: ?Sized> PartialEq for Shared<F> {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl<F: ?Sized> fmt::Debug for Shared<F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("..")
-    }
-}

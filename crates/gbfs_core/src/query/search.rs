@@ -7,7 +7,7 @@ use glam::IVec2;
 use super::{path_query::PathQuery, phases::Phases};
 use crate::{
     grid::Grid,
-    map::{board::Board, history::Version},
+    map::{board::Board, history::Version, view::View},
     model::{
         error::PathError,
         goal::Goal,
@@ -28,8 +28,9 @@ impl Grid {
     pub fn search(&self, query: &PathQuery) -> Result<Path, PathError> {
         let mut meter = Meter::up_to(u64::MAX);
         let mut phases = Phases::new(self, query, &mut meter);
+        let view = View::new(self.boards_for(query).map(|board| &**board), &query.unit);
         loop {
-            if let Some(outcome) = phases.advance(&self.board, query, &mut meter) {
+            if let Some(outcome) = phases.advance(view, query, &mut meter) {
                 return outcome;
             }
         }
@@ -58,7 +59,14 @@ impl Grid {
     pub fn start_search(&self, query: PathQuery) -> PathSearch {
         let mut meter = Meter::up_to(u64::MAX);
         let phases = Phases::new(self, &query, &mut meter);
-        PathSearch { board: self.board.clone(), version: self.version(), query, phases, work: meter.work }
+        let boards = self.boards_for(&query).map(Arc::clone);
+        PathSearch { boards, version: self.version(), query, phases, work: meter.work }
+    }
+
+    /// The boards of the unit's view. A query that is refused reads none, so any will do.
+    #[inline]
+    fn boards_for(&self, query: &PathQuery) -> [&Arc<Board>; 3] {
+        self.layers_for(&query.unit).unwrap_or([&self.base; 3]).map(|layer| &layer.board)
     }
 }
 
@@ -66,7 +74,7 @@ impl Grid {
 ///
 /// The snapshot is free until the grid is edited. The first edit then copies the walls.
 pub struct PathSearch {
-    board: Arc<Board>,
+    boards: [Arc<Board>; 3],
     version: Version,
     query: PathQuery,
     phases: Phases,
@@ -111,7 +119,8 @@ impl PathSearch {
 
     fn advance_with(mut self, units: u64, watcher: impl Watcher) -> Progress {
         let mut meter = Meter { work: self.work, limit: self.work.units.saturating_add(units), watcher };
-        match self.phases.advance(&self.board, &self.query, &mut meter) {
+        let view = View::new(self.boards.each_ref().map(|board| &**board), &self.query.unit);
+        match self.phases.advance(view, &self.query, &mut meter) {
             Some(outcome) => Progress::Done(outcome),
             None => Progress::Paused(Self { work: meter.work, ..self }),
         }

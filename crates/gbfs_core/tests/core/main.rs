@@ -2,7 +2,9 @@
 
 mod changes;
 mod deliberate;
+mod floors;
 mod goals;
+mod hexes;
 mod layouts;
 mod limits;
 mod model;
@@ -11,6 +13,7 @@ mod random;
 #[cfg(feature = "serde")]
 mod saves;
 mod searching;
+mod terrain;
 mod traffic;
 
 use gbfs_core::{Diagonals, Failure, Grid, Path, PathError, PathQuery, Search, ivec2};

@@ -6,8 +6,11 @@ use std::{
 };
 
 use gbfs_core::{
-    Cost, Diagonals, Goal, Grid, IVec2, Link, Mask, Path, PathCursor, Radius, Reach, Tile, Travel, Unit, ivec2,
+    Barrier, BarrierKind, CellRect, ClassRules, Cost, Diagonals, Goal, Grid, Hexes, IVec2, Link, Mask, Path,
+    PathCursor, Radius, Reach, TerrainKind, Tile, Travel, Unit, UnitClass, ivec2,
 };
+
+use crate::hexes::{hex_distance, hex_lines, to_hexx};
 
 pub const STRAIGHT: u64 = 2378;
 
@@ -17,15 +20,48 @@ pub fn units(cost: Cost) -> u64 {
 
 #[derive(Clone, Debug)]
 pub struct Model {
+    /// The first cell.
+    pub origin: IVec2,
     pub size: IVec2,
     pub rule: Diagonals,
     pub diagonal: u64,
     pub walls: HashSet<IVec2>,
     /// Of every cell, walls too.
     pub costs: HashMap<IVec2, u8>,
-    pub obstacles: Vec<gbfs_core::CellRect>,
+    pub obstacles: Vec<CellRect>,
     /// In cells, by entrance and exit.
     pub links: BTreeMap<([i32; 2], [i32; 2]), u32>,
+    pub hexes: Option<Hexes>,
+    /// By the two cells of each step that one stands against.
+    pub barriers: HashMap<[IVec2; 2], BarrierKind>,
+    pub kinds: HashMap<IVec2, u8>,
+    /// By number. A map with none gets no barriers, other bounds or rules of a turn either.
+    pub classes: Vec<Class>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    /// By kind. 0 is a ban.
+    pub costs: HashMap<u8, u8>,
+    pub bans_others: bool,
+    pub flies: bool,
+}
+
+impl Class {
+    pub fn rules(&self) -> ClassRules {
+        let mut rules = ClassRules::new();
+        for (&kind, &cost) in &self.costs {
+            rules =
+                if cost == 0 { rules.with_ban(TerrainKind(kind)) } else { rules.with_cost(TerrainKind(kind), cost) };
+        }
+        rules = if self.bans_others { rules.banning_other_kinds() } else { rules };
+        if self.flies { rules.crossing_fences() } else { rules }
+    }
+}
+
+/// The test of every [`Goal::Matching`] in these tests.
+pub fn is_treasure(cell: IVec2) -> bool {
+    (7 * cell.x + 3 * cell.y) % 23 == 5
 }
 
 #[derive(Clone, Debug)]
@@ -36,20 +72,45 @@ pub struct Mover {
     pub opened_obstacles: HashSet<IVec2>,
     pub dearer: HashSet<IVec2>,
     pub extra: u8,
+    pub class: Option<u8>,
+    pub pass_only: HashSet<IVec2>,
+    pub stops: HashSet<IVec2>,
 }
 
 impl Mover {
     pub fn plain() -> Self {
         let none = HashSet::new;
-        Self { size: 1, walls: none(), opened_walls: none(), opened_obstacles: none(), dearer: none(), extra: 0 }
+        Self {
+            size: 1,
+            walls: none(),
+            opened_walls: none(),
+            opened_obstacles: none(),
+            dearer: none(),
+            extra: 0,
+            class: None,
+            pass_only: none(),
+            stops: none(),
+        }
     }
 
     pub fn unit(&self) -> Unit {
         let mask = Mask::new()
             .with_opened_walls(self.opened_walls.clone())
             .with_opened_obstacles(self.opened_obstacles.clone())
-            .with_walls(self.walls.clone());
-        Unit::of_size(self.size as u32).with_mask(mask.with_extra_cost(self.dearer.clone(), self.extra))
+            .with_walls(self.walls.clone())
+            .with_pass_only(self.pass_only.clone())
+            .with_stops(self.stops.clone());
+        let of_class = |number| Unit::of_class(UnitClass::new(number).with_size(self.size as u32));
+        let unit = self.class.map_or(Unit::of_size(self.size as u32), of_class);
+        unit.with_mask(mask.with_extra_cost(self.dearer.clone(), self.extra))
+    }
+
+    pub fn may_end_at(&self, anchor: IVec2) -> bool {
+        !self.covers(anchor).any(|cell| self.pass_only.contains(&cell))
+    }
+
+    pub fn stops_at(&self, anchor: IVec2) -> bool {
+        self.covers(anchor).any(|cell| self.stops.contains(&cell))
     }
 
     pub fn covers(&self, anchor: IVec2) -> impl Iterator<Item = IVec2> + use<> {
@@ -61,19 +122,66 @@ impl Mover {
 impl Model {
     pub fn to_grid(&self) -> Grid {
         let floor = |cell| Tile::Floor(self.costs[&cell]);
-        let mut grid = Grid::from_fn(self.size.x as u32, self.size.y as u32, floor).unwrap().with_diagonals(self.rule);
+        let mut grid = Grid::from_bounds(self.bounds(), floor).unwrap().with_diagonals(self.rule);
+        self.hexes.inspect(|&hexes| grid.set_hexes(hexes));
+        grid.set_kinds(self.kinds.iter().map(|(&cell, &kind)| (cell, TerrainKind(kind)))).unwrap();
+        self.barriers.iter().for_each(|(&[from, to], &kind)| grid.add_barrier(barrier(to, from, kind)).unwrap());
         grid.set_tiles(self.cells().filter(|cell| self.walls.contains(cell)).map(|cell| (cell, Tile::Wall))).unwrap();
         grid.set_diagonal_cost(self.diagonal as f64 / STRAIGHT as f64).unwrap();
         for (&(from, to), &cost) in &self.links {
             grid.add_link(Link::one_way(from.into(), to.into(), cost)).unwrap();
         }
         self.obstacles.iter().for_each(|&area| grid.add_obstacle(area));
+        for (class, number) in self.classes.iter().zip(0..) {
+            grid.set_class(UnitClass::new(number), class.rules()).unwrap();
+        }
         grid
     }
 
+    pub fn bounds(&self) -> CellRect {
+        CellRect::new(self.origin, self.origin + self.size - 1)
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = IVec2> + use<> {
-        let size = self.size;
-        (0..size.x * size.y).map(move |index| ivec2(index % size.x, index / size.x))
+        let (origin, size) = (self.origin, self.size);
+        (0..size.x * size.y).map(move |index| origin + ivec2(index % size.x, index / size.x))
+    }
+
+    /// What the mover's class says that a cell costs, if it does. 0 is a ban.
+    fn class_cost(&self, mover: &Mover, cell: IVec2) -> Option<u8> {
+        let class = &self.classes[usize::from(mover.class?)];
+        class.costs.get(self.kinds.get(&cell).unwrap_or(&0)).copied().or(class.bans_others.then_some(0))
+    }
+
+    /// Whether a barrier keeps the mover from crossing the edge between two cells.
+    fn is_fenced(&self, mover: &Mover, from: IVec2, to: IVec2) -> bool {
+        let flies = mover.class.is_some_and(|class| self.classes[usize::from(class)].flies);
+        !self.barriers.is_empty()
+            && self.barriers.get(&[from, to]).is_some_and(|&kind| kind == BarrierKind::Wall || !flies)
+    }
+
+    /// Whether a step or a look can go between two cells, whatever those hold.
+    fn joins(
+        &self,
+        rule: Diagonals,
+        [from, to]: [IVec2; 2],
+        is_open: impl Fn(IVec2) -> bool,
+        is_shut: impl Fn(IVec2, IVec2) -> bool,
+    ) -> bool {
+        if let Some(hexes) = self.hexes {
+            return hex_distance(hexes, from, to) == 1 && !is_shut(from, to);
+        }
+        if from.chebyshev_distance(to) != 1 || from.manhattan_distance(to) == 1 {
+            return from.manhattan_distance(to) == 1 && !is_shut(from, to);
+        }
+        let sides = [ivec2(from.x, to.y), ivec2(to.x, from.y)].into_iter();
+        let unfenced = sides.filter(|&side| !is_shut(from, side) && !is_shut(side, to));
+        match rule {
+            Diagonals::Never => false,
+            Diagonals::Strict => unfenced.filter(|&side| is_open(side)).count() == 2,
+            Diagonals::OneSideFree => unfenced.filter(|&side| is_open(side)).count() >= 1,
+            _ => unfenced.count() >= 1,
+        }
     }
 
     pub fn contains(&self, cell: IVec2) -> bool {
@@ -81,28 +189,31 @@ impl Model {
     }
 
     pub fn is_floor(&self, mover: &Mover, cell: IVec2) -> bool {
-        let is_walled = self.walls.contains(&cell) && !mover.opened_walls.contains(&cell);
+        let is_walled = (self.walls.contains(&cell) || self.class_cost(mover, cell) == Some(0))
+            && !mover.opened_walls.contains(&cell);
         let is_covered =
             self.obstacles.iter().any(|area| area.contains(cell)) && !mover.opened_obstacles.contains(&cell);
         self.contains(cell) && !mover.walls.contains(&cell) && !is_walled && !is_covered
     }
 
     pub fn fits(&self, mover: &Mover, anchor: IVec2) -> bool {
-        mover.covers(anchor).all(|cell| self.is_floor(mover, cell))
+        let is_between = |one, other| self.is_fenced(mover, one, other) && self.is_fenced(mover, other, one);
+        let straddles = || mover.covers(anchor).any(|one| mover.covers(anchor).any(|other| is_between(one, other)));
+        mover.covers(anchor).all(|cell| self.is_floor(mover, cell)) && (self.barriers.is_empty() || !straddles())
     }
 
     pub fn entry(&self, mover: &Mover, anchor: IVec2) -> u64 {
         let extra = |cell| if mover.dearer.contains(&cell) { mover.extra } else { 0 };
-        mover.covers(anchor).map(|cell| u64::from(self.costs[&cell]) + u64::from(extra(cell))).max().unwrap()
+        let cost = |cell| self.class_cost(mover, cell).filter(|&cost| cost > 0).unwrap_or(self.costs[&cell]);
+        mover.covers(anchor).map(|cell| u64::from(cost(cell)) + u64::from(extra(cell))).max().unwrap()
     }
 
     /// The price of one step, if it is legal.
     pub fn step(&self, mover: &Mover, from: IVec2, to: IVec2) -> Option<u64> {
-        let gap = (to - from).abs();
-        let legal = gap.max_element() == 1
-            && self.fits(mover, to)
-            && sides_allow(self.rule, from, to, |side| self.fits(mover, side));
-        legal.then(|| self.entry(mover, to) * if gap == IVec2::ONE { self.diagonal } else { STRAIGHT })
+        let is_shut = |from, to: IVec2| mover.covers(from).any(|cell| self.is_fenced(mover, cell, cell + to - from));
+        let legal = self.fits(mover, to) && self.joins(self.rule, [from, to], |side| self.fits(mover, side), is_shut);
+        let is_diagonal = self.hexes.is_none() && from.manhattan_distance(to) == 2;
+        legal.then(|| self.entry(mover, to) * if is_diagonal { self.diagonal } else { STRAIGHT })
     }
 
     pub fn link(&self, mover: &Mover, from: IVec2, to: IVec2) -> Option<u64> {
@@ -119,7 +230,10 @@ impl Model {
 
     /// The cheapest cost to every cell that can be reached.
     pub fn costs_from(&self, mover: &Mover, start: IVec2) -> HashMap<IVec2, u64> {
-        dijkstra([start], |cell| self.moves(mover, cell))
+        dijkstra(
+            [start],
+            |cell| if cell != start && mover.stops_at(cell) { Vec::new() } else { self.moves(mover, cell) },
+        )
     }
 
     /// The cheapest cost from every cell that has a way to the goal.
@@ -128,7 +242,27 @@ impl Model {
         for from in self.cells().filter(|&cell| self.fits(mover, cell)) {
             self.moves(mover, from).into_iter().for_each(|(to, price)| into.entry(to).or_default().push((from, price)));
         }
-        dijkstra(self.ends(mover, goal), |cell| into.get(&cell).cloned().unwrap_or_default())
+        let ends = self.ends(mover, goal);
+        into.retain(|cell, _| !mover.stops_at(*cell) || ends.contains(cell));
+        dijkstra(ends, |cell| into.get(&cell).cloned().unwrap_or_default())
+    }
+
+    /// The anchors that moves join to `start`, in whichever direction they lead.
+    pub fn region_of(&self, mover: &Mover, start: IVec2) -> HashSet<IVec2> {
+        let mut joined: HashMap<IVec2, Vec<(IVec2, u64)>> = HashMap::new();
+        for from in self.cells().filter(|&cell| self.fits(mover, cell)) {
+            for (to, _) in self.moves(mover, from) {
+                joined.entry(from).or_default().push((to, 1));
+                joined.entry(to).or_default().push((from, 1));
+            }
+        }
+        let start = Some(start).filter(|&start| self.fits(mover, start));
+        dijkstra(start, |cell| joined.get(&cell).cloned().unwrap_or_default()).into_keys().collect()
+    }
+
+    /// The direction of a step or a straight stretch.
+    pub fn heading(&self, from: IVec2, to: IVec2) -> [i32; 2] {
+        self.hexes.map_or((to - from).signum().into(), |hexes| (to_hexx(hexes, to) - to_hexx(hexes, from)).to_array())
     }
 
     /// The fewest turns on any cheapest way to the nearest of `ends`.
@@ -139,10 +273,12 @@ impl Model {
             let from = IVec2::from(cell);
             if ends.contains(&from) {
                 return Some(turns);
+            } else if cost > 0 && mover.stops_at(from) {
+                continue;
             }
             for (to, _) in self.moves(mover, from).into_iter().filter(|&(to, _)| seen.insert((from, to, heading))) {
                 if let Some(price) = self.step(mover, from, to) {
-                    let onward = Some((to - from).to_array());
+                    let onward = Some(self.heading(from, to));
                     let turn = u64::from(heading.is_some() && heading != onward);
                     open.push(Reverse((cost + price, turns + turn, to.to_array(), onward)));
                 }
@@ -156,11 +292,10 @@ impl Model {
 
     /// How near the middle of the mover comes to a wall between two anchors, by trying many points.
     pub fn distance_to_walls(&self, mover: &Mover, from: IVec2, to: IVec2) -> f32 {
-        let area = gbfs_core::CellRect::new(from.min(to) - 1, from.max(to) + mover.size);
+        let area = CellRect::new(from.min(to) - 1, from.max(to) + mover.size);
         let walls: Vec<_> =
-            area.cells().filter(|&cell| !self.is_floor(mover, cell)).map(|cell| cell.as_vec2()).collect();
-        let points =
-            (0..=200).map(|step| from.as_vec2().lerp(to.as_vec2(), step as f32 / 200.0) + mover.size as f32 / 2.0);
+            area.cells().filter(|&cell| !self.is_floor(mover, cell)).map(|cell| (cell - from).as_vec2()).collect();
+        let points = (0..=200).map(|step| (to - from).as_vec2() * (step as f32 / 200.0) + mover.size as f32 / 2.0);
         let gaps =
             points.flat_map(|point| walls.iter().map(move |&wall| point.distance(point.clamp(wall, wall + 1.0))));
         gaps.fold(f32::MAX, f32::min)
@@ -168,47 +303,80 @@ impl Model {
 
     /// Every anchor at which the goal is met.
     pub fn ends(&self, mover: &Mover, goal: &Goal) -> Vec<IVec2> {
-        let meets = |anchor: IVec2| {
+        let is_near = |anchor: IVec2, area: CellRect, reach: Reach| {
+            let Some(area) = area.intersection(self.bounds()) else { return false };
             let nearest = |cell: IVec2| mover.covers(anchor).min_by_key(|own| own.distance_squared(cell)).unwrap();
-            match *goal {
-                Goal::Cell(cell) => anchor == cell,
-                Goal::AnyOf(ref cells) => cells.contains(&anchor),
-                Goal::Rect(area) => area.contains(anchor),
-                Goal::NextTo(cell) => {
-                    nearest(cell).chebyshev_distance(cell) == 1
-                        && sides_allow(self.rule, nearest(cell), cell, |side| self.is_floor(mover, side))
+            let is_over = mover.covers(anchor).any(|own| area.contains(own));
+            let is_outer = |cell: IVec2| cell.cmpeq(area.min()).any() || cell.cmpeq(area.max()).any();
+            let mut pairs = area.cells().map(|cell| [nearest(cell), cell]);
+            match reach {
+                Reach::NextTo => {
+                    let steps = mover.covers(anchor).flat_map(|own| area.cells().map(move |cell| [own, cell]));
+                    let is_facing =
+                        |&[own, cell]: &[IVec2; 2]| self.hexes.is_some() || cell == own.clamp(area.min(), area.max());
+                    let is_shut = |from, to| self.is_fenced(mover, from, to);
+                    !is_over
+                        && steps
+                            .filter(is_facing)
+                            .any(|pair| self.joins(self.rule, pair, |side| self.is_floor(mover, side), is_shut))
                 }
-                Goal::Within(cell, radius) => is_within(nearest(cell), cell, radius),
-                Goal::InSight(cell, radius) => is_within(nearest(cell), cell, radius) && self.sees(nearest(cell), cell),
-                Goal::Near(area, reach) => {
-                    let pairs = || area.cells().map(|cell| (nearest(cell), cell));
-                    let (own, cell) = pairs().min_by_key(|(own, cell)| own.distance_squared(*cell)).unwrap();
-                    let is_outer = |cell: IVec2| cell.cmpeq(area.min()).any() || cell.cmpeq(area.max()).any();
-                    match reach {
-                        Reach::NextTo => {
-                            own.chebyshev_distance(cell) == 1
-                                && sides_allow(self.rule, own, cell, |side| self.is_floor(mover, side))
-                        }
-                        Reach::Within(radius) => is_within(own, cell, radius),
-                        Reach::InSight(radius) => {
-                            let sees =
-                                |(own, cell)| is_outer(cell) && is_within(own, cell, radius) && self.sees(own, cell);
-                            own == cell || pairs().any(sees)
-                        }
-                        _ => unreachable!(),
-                    }
+                Reach::Within(radius) => pairs.any(|pair| self.is_within(pair, radius)),
+                Reach::InSight(radius) => {
+                    is_over
+                        || pairs.any(|[own, cell]| {
+                            is_outer(cell) && self.is_within([own, cell], radius) && self.sees(own, cell)
+                        })
                 }
                 _ => unreachable!(),
             }
         };
-        self.cells().filter(|&anchor| self.fits(mover, anchor) && meets(anchor)).collect()
+        let meets = |anchor: IVec2| match *goal {
+            Goal::Cell(cell) => anchor == cell,
+            Goal::AnyOf(ref cells) => cells.contains(&anchor),
+            Goal::Rect(area) => area.contains(anchor),
+            Goal::Matching(_) => is_treasure(anchor),
+            Goal::NextTo(cell) => is_near(anchor, cell.into(), Reach::NextTo),
+            Goal::NextToAny(ref cells) => {
+                let mut close = cells.iter().filter(|cell| cell.chebyshev_distance(anchor) as i32 <= mover.size);
+                close.any(|&cell| is_near(anchor, cell.into(), Reach::NextTo))
+            }
+            Goal::Within(cell, radius) => is_near(anchor, cell.into(), Reach::Within(radius)),
+            Goal::InSight(cell, radius) => is_near(anchor, cell.into(), Reach::InSight(radius)),
+            Goal::Near(area, reach) => is_near(anchor, area, reach),
+            _ => unreachable!(),
+        };
+        self.cells().filter(|&anchor| self.fits(mover, anchor) && mover.may_end_at(anchor) && meets(anchor)).collect()
+    }
+
+    pub fn distance_squared(&self, a: IVec2, b: IVec2) -> i32 {
+        self.hexes.map_or(a.distance_squared(b), |hexes| hex_distance(hexes, a, b).pow(2) as i32)
+    }
+
+    fn is_within(&self, [a, b]: [IVec2; 2], radius: Radius) -> bool {
+        let (distance, cells) = match radius {
+            Radius::Euclidean(cells) => (a.as_dvec2().distance(b.as_dvec2()), cells),
+            Radius::Manhattan(cells) => (a.manhattan_distance(b).into(), cells),
+            Radius::Chebyshev(cells) => (a.chebyshev_distance(b).into(), cells),
+            _ => unreachable!(),
+        };
+        self.hexes.map_or(distance, |hexes| hex_distance(hexes, a, b).into()) <= cells.into()
+    }
+
+    /// The cells of the line between two. On hexes it may run along edges, so there are two of them.
+    fn lines(&self, from: IVec2, to: IVec2) -> Vec<Vec<IVec2>> {
+        self.hexes.map_or_else(|| vec![crossed_cells(from, to)], |hexes| hex_lines(hexes, from, to).into())
     }
 
     /// The square of the distance by which snapping and partial paths choose.
     pub fn nearness(&self, mover: &Mover, goal: &Goal, anchor: IVec2) -> i32 {
-        let nearest = |cells: Vec<IVec2>, to: IVec2| cells.iter().map(|cell| cell.distance_squared(to)).min().unwrap();
+        let nearest =
+            |cells: Vec<IVec2>, to: IVec2| cells.iter().map(|&cell| self.distance_squared(cell, to)).min().unwrap();
         match *goal {
-            Goal::Cell(cell) => anchor.distance_squared(cell),
+            Goal::Cell(cell) => self.distance_squared(anchor, cell),
+            Goal::Matching(_) => 0,
+            Goal::NextToAny(ref cells) => {
+                cells.iter().map(|&cell| nearest(mover.covers(anchor).collect(), cell)).min().unwrap()
+            }
             Goal::AnyOf(ref cells) => nearest(cells.to_vec(), anchor),
             Goal::Rect(area) => nearest(area.cells().filter(|&cell| self.contains(cell)).collect(), anchor),
             Goal::NextTo(cell) | Goal::Within(cell, _) | Goal::InSight(cell, _) => {
@@ -224,17 +392,20 @@ impl Model {
     pub fn sees(&self, from: IVec2, to: IVec2) -> bool {
         let rule = if self.rule == Diagonals::Never { Diagonals::Strict } else { self.rule };
         let is_open = |cell| self.is_floor(&Mover::plain(), cell);
-        crossed_cells(from, to)
-            .windows(2)
-            .all(|pair| (pair[1] == to || is_open(pair[1])) && sides_allow(rule, pair[0], pair[1], is_open))
+        let is_shut = |from, to| self.barriers.get(&[from, to]) == Some(&BarrierKind::Wall);
+        let is_clear =
+            |&pair: &[IVec2; 2]| (pair[1] == to || is_open(pair[1])) && self.joins(rule, pair, is_open, is_shut);
+        self.lines(from, to).iter().any(|cells| cells.array_windows().all(is_clear))
     }
 
     /// The price of a straight line, if it can be walked.
     pub fn line(&self, mover: &Mover, from: IVec2, to: IVec2) -> Option<u64> {
-        let cells = crossed_cells(from, to);
-        let by_steps = cells.windows(2).map(|pair| self.step(mover, pair[0], pair[1])).sum::<Option<u64>>()?;
+        let step =
+            |&[last, cell]: &[IVec2; 2]| self.step(mover, last, cell).filter(|_| cell == to || !mover.stops_at(cell));
+        let priced = |cells: Vec<IVec2>| Some((cells.array_windows().map(step).sum::<Option<u64>>()?, cells));
+        let (by_steps, cells) = self.lines(from, to).into_iter().filter_map(priced).min_by_key(|(price, _)| *price)?;
         let gap = (to - from).abs();
-        if gap.min_element() == 0 || gap.x == gap.y {
+        if gap.min_element() == 0 || gap.x == gap.y || self.hexes.is_some() {
             return Some(by_steps);
         }
         let dearest = cells[1..].iter().map(|&cell| self.entry(mover, cell)).max()?;
@@ -262,6 +433,7 @@ impl Model {
             }
         }
         assert_eq!(path.cells(), cells);
+        assert!(cells.array_windows().all(|&[_, passed, _]| !mover.stops_at(passed)), "{path:?}");
         let mut cursor = PathCursor::default();
         let steps: Vec<_> = std::iter::from_fn(|| cursor.advance(path)).collect();
         assert!(steps.iter().map(|step| [step.from, step.to]).eq(cells.array_windows().copied()));
@@ -269,25 +441,12 @@ impl Model {
     }
 }
 
-fn sides_allow(rule: Diagonals, from: IVec2, to: IVec2, is_open: impl Fn(IVec2) -> bool) -> bool {
-    if from.x == to.x || from.y == to.y {
-        return true;
-    }
-    let open_sides = [ivec2(from.x, to.y), ivec2(to.x, from.y)].into_iter().filter(|&side| is_open(side)).count();
-    match rule {
-        Diagonals::Never => false,
-        Diagonals::Strict => open_sides == 2,
-        Diagonals::OneSideFree => open_sides >= 1,
-        _ => true,
-    }
-}
-
-fn is_within(a: IVec2, b: IVec2, radius: Radius) -> bool {
-    match radius {
-        Radius::Euclidean(cells) => a.as_dvec2().distance(b.as_dvec2()) <= cells.into(),
-        Radius::Manhattan(cells) => a.manhattan_distance(b) <= cells,
-        Radius::Chebyshev(cells) => a.chebyshev_distance(b) <= cells,
-        _ => unreachable!(),
+/// A one-way step leads from `a` to `b`.
+pub fn barrier(a: IVec2, b: IVec2, kind: BarrierKind) -> Barrier {
+    match kind {
+        BarrierKind::Wall => Barrier::wall(a, b),
+        BarrierKind::Fence => Barrier::fence(a, b),
+        _ => Barrier::one_way(a, b),
     }
 }
 
@@ -296,7 +455,7 @@ fn crossed_cells(from: IVec2, to: IVec2) -> Vec<IVec2> {
     let offset = to - from;
     let is_crossed =
         |cell: &IVec2| *cell == from || 2 * offset.perp_dot(cell - from).abs() < offset.abs().element_sum();
-    let mut cells: Vec<_> = gbfs_core::CellRect::new(from, to).cells().filter(is_crossed).collect();
+    let mut cells: Vec<_> = CellRect::new(from, to).cells().filter(is_crossed).collect();
     cells.sort_by_key(|cell| cell.manhattan_distance(from));
     cells
 }

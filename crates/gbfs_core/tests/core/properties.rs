@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The most that a search may pay for each unit of the optimal cost.
-fn bound(search: &Search) -> f64 {
+pub fn bound(search: &Search) -> f64 {
     match search {
         Search::Optimal | Search::Reference(Reference::Dijkstra | Reference::AStar(_)) => 1.0,
         Search::Bounded(bound) => f64::from(*bound),
@@ -26,10 +26,13 @@ fn bound(search: &Search) -> f64 {
 
 #[test]
 fn every_search_agrees_with_dijkstra_under_every_rule() {
-    for_seeds(150, |rng| {
-        let (mut model, mover) = (random::model(rng), Mover::plain());
+    for_seeds(200, |rng| {
+        let (mut model, mover) =
+            (if rng.random() { random::model(rng) } else { random::rich_model(rng) }, Mover::plain());
         for &rule in Diagonals::ALL {
-            model.rule = rule;
+            if model.hexes.is_none() {
+                model.rule = rule;
+            }
             let plain = model.to_grid();
             let mut guided = plain.clone();
             guided.build_guide();
@@ -58,43 +61,54 @@ fn every_search_agrees_with_dijkstra_under_every_rule() {
 
 #[test]
 fn every_query_is_right_between_edits() {
-    for_seeds(120, |rng| {
-        let mut model = random::model(rng);
-        let mut grid = model.to_grid();
-        let field_mover = random::mover(rng, &model);
-        let mut field = DistanceField::new(random::goal(rng, &model, &field_mover), field_mover.unit());
-        for _ in 0..12 {
-            let mover = random::mover(rng, &model);
-            let path = check_search(rng, &model, &grid, &mover);
-            let checked = grid.version();
-            for _ in 0..rng.random_range(1..5) {
-                random::edit(rng, &mut model, &mut grid);
-                field.advance(&grid, rng.random_range(0..600)).unwrap();
-            }
-            if let Some((query, path)) = path {
-                let is_cut = grid.cuts(&path, PathCursor::default(), &mover.unit(), checked);
-                assert_eq!(is_cut, model.price(&mover, &path).is_none());
-                let has_way = model.fits(&mover, path.start())
-                    && model.costs_from(&mover, path.start()).contains_key(&path.end());
-                if let Some(mended) = grid.mend(&path, &query, u64::MAX) {
-                    model.check(&mover, &mended);
-                    assert!(has_way && [mended.start(), mended.end()] == [path.start(), path.end()]);
-                } else {
-                    // A one-way link can lead it to an old waypoint from which there is no way on.
-                    assert!(!has_way || is_cut && !model.links.is_empty());
-                }
-            }
-            check_search(rng, &model, &grid, &Mover::plain());
-            match rng.random_range(0..5) {
-                0 => check_regions(rng, &model, &grid),
-                1 => check_range(rng, &model, &grid, &mover),
-                2 => check_field(&model, &grid, &field_mover, &mut field),
-                3 => check_disconnect(rng, &model, &grid, &mover),
-                _ => check_lines(rng, &model, &grid, &mover),
+    for_seeds(100, |rng| check_between_edits(random::model(rng), rng));
+}
+
+#[test]
+fn every_query_is_right_between_edits_with_classes_barriers_hexes_and_moving_bounds() {
+    for_seeds(200, |rng| check_between_edits(random::rich_model(rng), rng));
+}
+
+fn check_between_edits(mut model: Model, rng: &mut StdRng) {
+    let mut grid = model.to_grid();
+    let field_mover = random::mover(rng, &model);
+    let mut field = DistanceField::new(random::goal(rng, &model, &field_mover), field_mover.unit());
+    for _ in 0..12 {
+        let mover = random::mover(rng, &model);
+        let path = check_search(rng, &model, &grid, &mover);
+        let checked = grid.version();
+        for _ in 0..rng.random_range(1..5) {
+            random::edit(rng, &mut model, &mut grid);
+            if let Err(failure) = field.advance(&grid, rng.random_range(0..600)) {
+                assert!(failure == Failure::OutOfBounds && !model.classes.is_empty());
+                field = DistanceField::new(random::goal(rng, &model, &field_mover), field_mover.unit());
             }
         }
-        assert_eq!(grid, model.to_grid());
-    });
+        if let Some((query, path)) = path.filter(|(_, path)| model.contains(path.start())) {
+            let is_cut = grid.cuts(&path, PathCursor::default(), &mover.unit(), checked);
+            assert_eq!(is_cut, model.price(&mover, &path).is_none());
+            let has_way =
+                model.fits(&mover, path.start()) && model.costs_from(&mover, path.start()).contains_key(&path.end());
+            if let Some(mended) = grid.mend(&path, &query, u64::MAX) {
+                model.check(&mover, &mended);
+                assert!(has_way && [mended.start(), mended.end()] == [path.start(), path.end()]);
+            } else {
+                // A one-way move can lead it to an old waypoint from which there is no way on.
+                let has_one_way_moves =
+                    !model.links.is_empty() || !model.barriers.is_empty() || !mover.stops.is_empty();
+                assert!(!has_way || is_cut && has_one_way_moves);
+            }
+        }
+        check_search(rng, &model, &grid, &Mover::plain());
+        match rng.random_range(0..5) {
+            0 => check_regions(rng, &model, &grid),
+            1 => check_range(rng, &model, &grid, &mover),
+            2 => check_field(&model, &grid, &field_mover, &mut field),
+            3 => check_disconnect(rng, &model, &grid, &mover),
+            _ => check_lines(rng, &model, &grid, &mover),
+        }
+    }
+    assert_eq!(grid, model.to_grid());
 }
 
 fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> Option<(PathQuery, Path)> {
@@ -108,21 +122,29 @@ fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> 
     assert_eq!(in_slices(rng, grid, &query), outcome);
     let reason = outcome.as_ref().err().map(PathError::reason);
 
-    let to_floor = model.cells().filter(|&cell| model.fits(mover, cell)).map(|cell| cell.distance_squared(start)).min();
+    let to_floor =
+        model.cells().filter(|&cell| model.fits(mover, cell)).map(|cell| model.distance_squared(cell, start)).min();
     if to_floor.is_none_or(|distance| distance > 0 && !snap) {
         assert_eq!(reason, Some(&Failure::StartBlocked));
         return None;
     }
     // Any of the equally near cells is a right start, so a failed query is asked again to learn which it took.
-    let from = outcome.clone().or_else(|_| grid.search(&query.clone().with_partial())).unwrap().start();
-    assert_eq!(Some(from.distance_squared(start)), to_floor);
+    let Ok(from) = outcome.clone().or_else(|_| grid.search(&query.clone().with_partial())).map(|path| path.start())
+    else {
+        assert!(to_floor != Some(0) || model.costs_from(mover, start).keys().all(|&cell| !mover.may_end_at(cell)));
+        return None;
+    };
+    assert_eq!(Some(model.distance_squared(from, start)), to_floor);
 
-    let (cheapest, ends) = (model.costs_from(mover, from), model.ends(mover, &goal));
+    let (mut cheapest, ends) = (model.costs_from(mover, from), model.ends(mover, &goal));
+    cheapest.retain(|&cell, _| mover.may_end_at(cell));
     let is_reached = ends.iter().any(|end| cheapest.contains_key(end));
+    // Only a search can tell that no cell passes a test.
+    let is_blocked = ends.is_empty() && !matches!(goal, Goal::Matching(_));
     assert!(!is_reached || from != start || grid.rules_out(&query).is_none());
-    let is_snapped = ends.is_empty() && snap;
+    let is_snapped = is_blocked && snap;
     if !is_reached && !is_snapped && !partial {
-        assert_eq!(reason, Some(if ends.is_empty() { &Failure::GoalBlocked } else { &Failure::Unreachable }));
+        assert_eq!(reason, Some(if is_blocked { &Failure::GoalBlocked } else { &Failure::Unreachable }));
         return None;
     }
     let path = outcome.unwrap();
@@ -138,15 +160,24 @@ fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> 
         assert!(search != Search::Auto || cells.iter().all(|&cell| cell == cells[0]) || units(path.cost()) == best);
     }
 
-    let smooth = grid.search(&query.clone().with_smoothing()).unwrap();
-    model.check(mover, &smooth);
-    assert!(smooth.cost() <= path.cost() && smooth.end() == path.end());
+    if let (Goal::NextToAny(cells), true) = (&goal, is_reached) {
+        assert!(model.ends(mover, &Goal::NextTo(cells[path.goal_index().unwrap()])).contains(&path.end()));
+    }
     if search == Search::Optimal {
         let straight = grid.search(&query.clone().with_fewest_turns()).unwrap();
         model.check(mover, &straight);
         assert_eq!(straight.cost(), path.cost());
-        assert_eq!(Some(turns(&straight)), model.fewest_turns(mover, from, &ends), "{straight:?}");
+        assert_eq!(Some(turns(model, &straight)), model.fewest_turns(mover, from, &ends), "{straight:?}");
     }
+    let smooth = grid.search(&query.clone().with_smoothing());
+    if model.hexes.is_some() {
+        assert!(matches!(smooth.unwrap_err().reason(), Failure::Refused(_)));
+        return Some((query, path));
+    }
+    let smooth = smooth.unwrap();
+    model.check(mover, &smooth);
+    assert!(smooth.cost() <= path.cost() && smooth.end() == path.end());
+
     let radius = rng.random_range(0.0..=mover.size as f32 / 2.0);
     let wide = grid.search(&query.clone().with_clearance(radius)).unwrap();
     model.check(mover, &wide);
@@ -158,8 +189,11 @@ fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> 
     Some((query, if rng.random() { path } else { smooth }))
 }
 
-fn turns(path: &Path) -> u64 {
-    let is_turn = |[_, here, next]: &&[Waypoint; 3]| here.travel == Travel::Walk && next.travel == Travel::Walk;
+fn turns(model: &Model, path: &Path) -> u64 {
+    let is_turn = |[last, here, next]: &&[Waypoint; 3]| {
+        let is_on_foot = here.travel == Travel::Walk && next.travel == Travel::Walk;
+        is_on_foot && model.heading(last.cell, here.cell) != model.heading(here.cell, next.cell)
+    };
     path.waypoints().array_windows().filter(is_turn).count() as u64
 }
 
@@ -268,12 +302,15 @@ fn a_partial_path_is_right_where_a_flood_takes_over_the_looking() {
 }
 
 fn check_regions(rng: &mut StdRng, model: &Model, grid: &Grid) {
-    let (mut both_ways, mover) = (model.clone(), Mover::plain());
-    both_ways.links.extend(model.links.iter().map(|(&(from, to), &cost)| ((to, from), cost)));
-    let start = random::likely_open(rng, model, &mover);
-    let reachable = both_ways.costs_from(&mover, start);
-    for cell in model.cells() {
-        assert_eq!(grid.connected(start, cell), model.fits(&mover, start) && reachable.contains_key(&cell));
+    let start = random::likely_open(rng, model, &Mover::plain());
+    let region = model.region_of(&Mover::plain(), start);
+    assert!(model.cells().all(|cell| grid.connected(start, cell) == region.contains(&cell)));
+
+    let Mover { size, class, .. } = random::mover(rng, model);
+    let mover = Mover { size, class, ..Mover::plain() };
+    let (unit, region) = (mover.unit(), model.region_of(&mover, start));
+    if let Some(own) = grid.region_for(start, &unit).filter(|_| grid.is_prepared_for(&unit)) {
+        assert!(model.cells().all(|cell| (grid.region_for(cell, &unit) == Some(own)) == region.contains(&cell)));
     }
 }
 
@@ -284,12 +321,15 @@ fn check_range(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) {
     let Ok(range) = range else { return };
     let mut cheapest = model.costs_from(mover, start);
     let places = grid.cells_near(start, 5, &mover.unit()).unwrap();
-    assert!(places[0] == start && places.iter().all(|place| cheapest.contains_key(place)));
+    cheapest.retain(|&cell, _| cell == start || mover.may_end_at(cell));
+    assert!(places.iter().all(|&place| cheapest.contains_key(&place) && mover.may_end_at(place)));
+    assert_eq!(places.first() == Some(&start), mover.may_end_at(start));
     let covered: std::collections::HashSet<_> = places.iter().flat_map(|&place| mover.covers(place)).collect();
     assert_eq!(covered.len(), places.len() * mover.covers(start).count());
 
     cheapest.retain(|_, cost| *cost <= u64::from(limit) * STRAIGHT);
-    assert_eq!(range.cells().count(), cheapest.len());
+    assert_eq!([range.cells().count(), range.by_cost().count()], [cheapest.len(); 2]);
+    assert!(range.by_cost().map(|(cell, _)| cheapest[&cell]).is_sorted());
     for (cell, cost) in cheapest {
         let path = range.path_to(cell).unwrap();
         model.check(mover, &path);
@@ -303,6 +343,7 @@ fn check_field(model: &Model, grid: &Grid, mover: &Mover, field: &mut DistanceFi
     let cheapest = model.costs_to(mover, field.goal());
     for cell in model.cells() {
         assert_eq!(field.distance(cell).map(units), cheapest.get(&cell).copied(), "at {cell}");
+
         let Some(&here) = cheapest.get(&cell) else { continue };
         let by_step = field.next_step(grid, cell).map(|step| {
             let price = if step.travel == Travel::Link { Model::link } else { Model::step };

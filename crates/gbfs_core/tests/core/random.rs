@@ -2,22 +2,29 @@
 
 use std::collections::HashSet;
 
-use gbfs_core::{CellRect, Diagonals, Goal, Grid, IVec2, Link, Radius, Reach, Tile, ivec2};
+use gbfs_core::{
+    BarrierKind, CellRect, Diagonals, Goal, Grid, IVec2, Link, Radius, Reach, TerrainKind, Tile, Unit, UnitClass, ivec2,
+};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
-use crate::model::{Model, Mover, STRAIGHT};
+use crate::{
+    hexes::LAYOUTS,
+    model::{Class, Model, Mover, STRAIGHT, barrier, is_treasure},
+};
 
 /// Runs `test` with this many seeds, times `GBFS_TEST_ROUNDS` if that is set, and names a seed that fails.
+/// `GBFS_TEST_SEED` runs that seed alone.
 pub fn for_seeds(count: u64, test: impl Fn(&mut StdRng) + std::panic::RefUnwindSafe) {
     let rounds = std::env::var("GBFS_TEST_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
-    for seed in 0..count * rounds {
+    let only = std::env::var("GBFS_TEST_SEED").ok().map(|seed| seed.parse().unwrap());
+    for seed in only.map_or(0..count * rounds, |seed| seed..seed + 1) {
         let outcome = std::panic::catch_unwind(|| test(&mut StdRng::seed_from_u64(seed)));
         assert!(outcome.is_ok(), "seed {seed} fails");
     }
 }
 
 pub fn cell(rng: &mut StdRng, model: &Model) -> IVec2 {
-    ivec2(rng.random_range(0..model.size.x), rng.random_range(0..model.size.y))
+    model.origin + ivec2(rng.random_range(0..model.size.x), rng.random_range(0..model.size.y))
 }
 
 /// Mostly a cell where the mover fits.
@@ -29,7 +36,7 @@ pub fn likely_open(rng: &mut StdRng, model: &Model, mover: &Mover) -> IVec2 {
 pub fn area(rng: &mut StdRng, model: &Model, longest: i32) -> CellRect {
     let corner = cell(rng, model);
     let extent = ivec2(rng.random_range(0..longest), rng.random_range(0..longest));
-    CellRect::new(corner, (corner + extent).min(model.size - 1))
+    CellRect::new(corner, (corner + extent).min(model.bounds().max()))
 }
 
 /// A map with no links. Some are long enough to cross word borders, in either direction.
@@ -40,6 +47,45 @@ pub fn model(rng: &mut StdRng) -> Model {
         _ => ivec2(rng.random_range(1..24), rng.random_range(1..24)),
     };
     model_of_size(rng, size)
+}
+
+/// A map that may lie anywhere, with kinds of terrain and classes, and perhaps with hexes or barriers.
+pub fn rich_model(rng: &mut StdRng) -> Model {
+    let mut model = model(rng);
+    let origin = *[IVec2::ZERO, ivec2(-7, -4), ivec2(-70, 61), ivec2(-1_000_001, 900_000)].choose(rng).unwrap();
+    model.origin = origin;
+    model.walls = model.walls.iter().map(|wall| wall + origin).collect();
+    model.costs = model.costs.iter().map(|(cell, &cost)| (cell + origin, cost)).collect();
+    if rng.random_bool(0.35) {
+        (model.hexes, model.rule, model.diagonal) = (LAYOUTS.choose(rng).copied(), Diagonals::Strict, 3363);
+    }
+    model.classes = vec![class(rng), class(rng)];
+    for _ in 0..6 {
+        let kind = rng.random_range(0..4);
+        model.kinds.extend(area(rng, &model, 7).cells().map(|cell| (cell, kind)));
+    }
+    let barriers = model.cells().count() * *[0, 1, 4, 20].choose(rng).unwrap() / 50;
+    (0..barriers).for_each(|_| _ = put_barrier(rng, &mut model));
+    model
+}
+
+fn class(rng: &mut StdRng) -> Class {
+    let cost = |kind| Some((kind, (*[None, Some(0), Some(1), Some(2), Some(5)].choose(rng).unwrap())?));
+    let costs = (0..4).filter_map(cost).filter(|&named| named != (0, 0)).collect();
+    Class { costs, bans_others: rng.random_bool(0.15), flies: rng.random_bool(0.3) }
+}
+
+/// Returns the barrier, unless its second cell is off the map.
+fn put_barrier(rng: &mut StdRng, model: &mut Model) -> Option<gbfs_core::Barrier> {
+    let a = cell(rng, model);
+    let near: Vec<_> = CellRect::new(a - 1, a + 1).cells().filter(|&b| model.distance_squared(a, b) == 1).collect();
+    let &b = near.choose(rng).filter(|&&b| model.contains(b))?;
+    let kind = *[BarrierKind::Wall, BarrierKind::Fence, BarrierKind::OneWay].choose(rng).unwrap();
+    model.barriers.extend([([a, b], kind), ([b, a], kind)]);
+    if kind == BarrierKind::OneWay {
+        model.barriers.remove(&[a, b]);
+    }
+    Some(barrier(a, b, kind))
 }
 
 /// A map that is longer than one jump reaches.
@@ -62,6 +108,7 @@ pub fn pocket_model(rng: &mut StdRng) -> Model {
 
 fn model_of_size(rng: &mut StdRng, size: IVec2) -> Model {
     let mut model = Model {
+        origin: IVec2::ZERO,
         size,
         rule: *Diagonals::ALL.choose(rng).unwrap(),
         diagonal: *[3363, 3363, 3363, STRAIGHT, 3567, 2 * STRAIGHT].choose(rng).unwrap(),
@@ -69,6 +116,10 @@ fn model_of_size(rng: &mut StdRng, size: IVec2) -> Model {
         costs: Default::default(),
         obstacles: Vec::new(),
         links: Default::default(),
+        hexes: None,
+        barriers: Default::default(),
+        kinds: Default::default(),
+        classes: Vec::new(),
     };
     let (density, ground) = (*[0.0, 0.02, 0.1, 0.2, 0.35].choose(rng).unwrap(), *[1, 1, 3].choose(rng).unwrap());
     model.costs = model.cells().map(|cell| (cell, ground)).collect();
@@ -87,6 +138,17 @@ fn model_of_size(rng: &mut StdRng, size: IVec2) -> Model {
 }
 
 pub fn mover(rng: &mut StdRng, model: &Model) -> Mover {
+    let mut mover = classless_mover(rng, model);
+    if !model.classes.is_empty() {
+        let mut cells = || (0..*[0, 0, 0, 5].choose(rng).unwrap()).flat_map(|_| area(rng, model, 2).cells()).collect();
+        (mover.pass_only, mover.stops) = (cells(), cells());
+        mover.class = *[None, Some(0), Some(1)].choose(rng).unwrap();
+        mover.size = if model.hexes.is_some() { 1 } else { *[mover.size, mover.size, 2].choose(rng).unwrap() };
+    }
+    mover
+}
+
+fn classless_mover(rng: &mut StdRng, model: &Model) -> Mover {
     if rng.random() {
         return Mover::plain();
     }
@@ -98,12 +160,14 @@ pub fn mover(rng: &mut StdRng, model: &Model) -> Mover {
         _ => HashSet::new(),
     };
     let size = *[1, 1, 2, 2, 3].choose(rng).unwrap();
-    Mover { size, walls, opened_walls, opened_obstacles, dearer, extra: rng.random_range(0..6) }
+    Mover { size, walls, opened_walls, opened_obstacles, dearer, extra: rng.random_range(0..6), ..Mover::plain() }
 }
 
 pub fn goal(rng: &mut StdRng, model: &Model, mover: &Mover) -> Goal {
     let radius = [Radius::Euclidean, Radius::Manhattan, Radius::Chebyshev].choose(rng).unwrap()(rng.random_range(0..6));
-    match rng.random_range(0..10) {
+    match rng.random_range(0..if model.classes.is_empty() { 10 } else { 13 }) {
+        10 => Goal::next_to_any((0..*[1, 3, 40].choose(rng).unwrap()).map(|_| cell(rng, model))),
+        11 => Goal::matching(is_treasure),
         0 => Goal::NextTo(cell(rng, model)),
         1 => Goal::Within(cell(rng, model), radius),
         2 => Goal::InSight(cell(rng, model), radius),
@@ -141,6 +205,9 @@ pub fn flip_wall(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
 
 /// Makes one edit to both.
 pub fn edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
+    if !model.classes.is_empty() && rng.random_bool(0.4) {
+        return rich_edit(rng, model, grid);
+    }
     let kind = rng.random_range(0..24);
     match kind {
         0 => add_link(rng, model, grid),
@@ -154,7 +221,7 @@ pub fn edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
             grid.add_obstacle(model.obstacles[model.obstacles.len() - 1]);
         }
         4 if !model.obstacles.is_empty() => grid.remove_obstacle(model.obstacles.remove(0)),
-        5 => {
+        5 if model.hexes.is_none() => {
             model.rule = *Diagonals::ALL.choose(rng).unwrap();
             grid.set_diagonals(model.rule);
         }
@@ -183,4 +250,48 @@ pub fn edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
             }
         }
     }
+}
+
+fn rich_edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
+    match rng.random_range(0..12) {
+        0 => {
+            let number = rng.random_range(0..2);
+            model.classes[usize::from(number)] = class(rng);
+            grid.set_class(UnitClass::new(number), model.classes[usize::from(number)].rules()).unwrap();
+        }
+        1 => move_bounds(rng, model, grid),
+        2 | 3 => {
+            let of_class = Unit::of_class(UnitClass::new(rng.random_range(0..2)).with_size(2));
+            let unit = [Unit::of_size(2), Unit::of_size(3), of_class].choose(rng).unwrap().clone();
+            assert_eq!(grid.prepare_for(&unit).is_ok(), model.hexes.is_none());
+        }
+        4..=6 => put_barrier(rng, model).into_iter().for_each(|barrier| grid.add_barrier(barrier).unwrap()),
+        7 | 8 => {
+            let near = cell(rng, model);
+            let rank = |&[a, b]: &[IVec2; 2]| (a.distance_squared(near), a.to_array(), b.to_array());
+            if let Some([a, b]) = model.barriers.keys().copied().min_by_key(rank) {
+                model.barriers.retain(|&cells, _| cells != [a, b] && cells != [b, a]);
+                assert!(grid.remove_barrier(a, b) && !grid.remove_barrier(b, a));
+            }
+        }
+        kind => {
+            let (area, kind) = (area(rng, model, if kind == 9 { 14 } else { 3 }), rng.random_range(0..4));
+            model.kinds.extend(area.cells().map(|cell| (cell, kind)));
+            grid.set_kinds(area.cells().map(|cell| (cell, TerrainKind(kind)))).unwrap();
+        }
+    }
+}
+
+fn move_bounds(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
+    let mut near = |corner: IVec2| corner + ivec2(rng.random_range(-3..=3), rng.random_range(-3..=3));
+    let bounds = CellRect::new(near(model.origin), near(model.bounds().max()));
+    let cost = rng.random_range(1..3);
+    grid.set_bounds(bounds, |_| Tile::Floor(cost)).unwrap();
+
+    (model.origin, model.size) = (bounds.min(), bounds.max() - bounds.min() + 1);
+    model.costs = model.cells().map(|cell| (cell, model.costs.get(&cell).copied().unwrap_or(cost))).collect();
+    model.walls.retain(|&cell| bounds.contains(cell));
+    model.kinds.retain(|&cell, _| bounds.contains(cell));
+    model.barriers.retain(|cells, _| cells.iter().all(|&cell| bounds.contains(cell)));
+    model.links.retain(|&(from, to), _| bounds.contains(from.into()) && bounds.contains(to.into()));
 }

@@ -165,8 +165,7 @@ fn settings_that_cannot_be_honoured_are_refused() {
     for size in [0, Unit::MAX_SIZE + 1] {
         assert!(is_refused(&grid, query().with_unit(Unit::of_size(size))));
     }
-    let far_wall = gbfs_core::Mask::new().with_walls([ivec2(5, 0)]);
-    assert!(is_refused(&grid, query().with_unit(Unit::default().with_mask(far_wall))));
+
     for option in [PathQuery::with_snap, PathQuery::with_partial, PathQuery::with_smoothing] {
         assert!(is_refused(&grid, option(query().with_search(Reference::Dijkstra))));
     }

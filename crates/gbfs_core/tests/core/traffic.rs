@@ -10,6 +10,7 @@ use rand::{RngExt, rngs::StdRng, seq::SliceRandom};
 
 use crate::{
     grid,
+    hexes::LAYOUTS,
     model::{Model, Mover},
     random::{self, for_seeds},
 };
@@ -98,10 +99,12 @@ fn spread(rng: &mut StdRng, model: &Model, sizes: &[i32], is_wanted: impl Fn(IVe
 
 #[test]
 fn every_step_is_legal_and_no_cell_is_shared_under_edits() {
-    for_seeds(80, |rng| {
-        let mut model = random::model(rng);
+    for_seeds(120, |rng| {
+        let mut model = if rng.random() { random::model(rng) } else { random::rich_model(rng) };
+        let biggest = if model.hexes.is_some() { 1 } else { 3 };
         let (mut grid, mut crowd) = (model.to_grid(), Crowd::default());
-        let sizes: Vec<_> = (0..rng.random_range(2..40)).map(|_| [1, 1, 1, 2, 3][rng.random_range(0..5)]).collect();
+        let sizes: Vec<_> =
+            (0..rng.random_range(2..40)).map(|_| [1, 1, 1, 2, 3][rng.random_range(0..5)].min(biggest)).collect();
         let mut idle = HashSet::new();
         for (anchor, size) in spread(rng, &model, &sizes, |_| true).into_iter().zip(sizes) {
             let at_rest = if rng.random() { AtRest::Yields } else { AtRest::Stands };
@@ -130,7 +133,10 @@ fn every_yielding_crowd_with_room_to_pass_gets_there() {
     for_seeds(100, |rng| {
         let (mut model, mover) = (random::model(rng), Mover::plain());
         let start = random::likely_open(rng, &model, &mover);
-        model.links.clear();
+        if rng.random_bool(0.25) {
+            (model.hexes, model.rule, model.diagonal) =
+                (Some(LAYOUTS[rng.random_range(0..4)]), Diagonals::Strict, 3363);
+        }
         let floor = model.costs_from(&mover, start);
         let roomy = floor.keys().filter(|&&cell| model.fits(&Mover { size: 2, ..Mover::plain() }, cell)).count();
         let sizes = vec![1; roomy / 3];

@@ -132,7 +132,7 @@ impl Surveyor<'_> {
             }
             let cell = chart.area.min + IVec2::new(index % width, index / width);
             let (prices, toll) = (view.board.prices().times(view.cost(cell)), toll(self.roster, self.agent, cell));
-            for dir in view.exits(cell) {
+            for dir in view.entries(cell).filter(|_| distance == 0 || !view.ends_move(cell)) {
                 let before = (index + dir.offset().y * width + dir.offset().x) as usize;
                 let offered = distance + prices.step(dir) + toll;
                 if is_inside[before] && offered < chart.distances[before] {
@@ -166,6 +166,11 @@ impl Chart {
         distance.filter(|&distance| distance != NO_WAY)
     }
 
+    /// The same for an agent that steps onto `cell`. A cell that would end its move is no way, unless it is the end.
+    pub fn distance_by(&self, view: &View, cell: IVec2) -> Option<u64> {
+        self.distance(cell).filter(|&distance| distance == 0 || !view.ends_move(cell))
+    }
+
     /// How many of the mover's steps ahead lead to the chart's end. `None` if it has been passed.
     fn steps_to_end(&self, grid: &Grid, mover: &Mover) -> Option<usize> {
         let mut ahead = mover.follower.steps_ahead(grid, mover.field).take(2 * FAR_HORIZON);
@@ -187,7 +192,8 @@ impl Chart {
             let mut best = None;
             for dir in view.exits(here) {
                 let next = here + dir.offset();
-                let Some(distance) = self.distance(next).filter(|&distance| Some(distance) < self.distance(here))
+                let Some(distance) =
+                    self.distance_by(&view, next).filter(|&distance| Some(distance) < self.distance(here))
                 else {
                     continue;
                 };

@@ -12,7 +12,7 @@ use super::{
     entry::{Entry, Profile},
     manners::AtRest,
     mover::{Errand, Millis, Mover, Party},
-    places::{free_places, is_doorway, walk_to_best},
+    places::{free_places, is_at_gate, is_doorway, walk_to_best},
 };
 use crate::{
     geometry::{
@@ -82,7 +82,8 @@ impl Round<'_> {
         let splits_floor = sides(view.rule(), walled.fold(Around(0), Around::with_wall)).count() > 1;
         let is_in_corridor =
             DirSet::ALL.filter(|dir| view.fits(own.cell + dir.offset())).count() <= 2 && !is_doorway(&view, own.cell);
-        let is_passage = splits_floor && !is_in_corridor;
+
+        let is_passage = splits_floor && !is_in_corridor || is_at_gate(&view, own.cell);
         let has_company = match party {
             Party::BoundFor(goal) => self.roster.spreads.contains_key(&goal),
             Party::Group(_) => true,

@@ -63,7 +63,7 @@ impl Round<'_> {
         let mut ranked: Vec<_> = planned.filter(|next| !is_charted(next)).map(|next| (0, next)).into_iter().collect();
         for dir in view.exits(own.cell) {
             let to = own.cell + dir.offset();
-            let Some(there) = chart.distance(to) else { continue };
+            let Some(there) = chart.distance_by(&view, to) else { continue };
             let is_overtaking =
                 is_behind_slower && own.wish.dot(dir.offset()) >= 0 && there <= here + STRAIGHT * view.cost(own.cell);
             if pusher.is_none() && there >= here && !is_overtaking {

@@ -6,8 +6,8 @@ use super::roster::Roster;
 use crate::{
     agent::explore::{Visited, explore},
     geometry::{
-        cost::{DIAGONAL, STRAIGHT},
-        direction::Dir,
+        cost::STRAIGHT,
+        direction::{Dir, DirSet},
         rect::CellRect,
     },
     map::view::View,
@@ -46,12 +46,17 @@ pub(crate) fn free_places(
         meter,
         |_| 0,
         |here, next| {
-            let is_passed = is_spoken_for(roster, agent, here) || here != goal && is_doorway(&view, here);
-            let length = if next.x != here.x && next.y != here.y { DIAGONAL } else { STRAIGHT };
+            let is_passed = is_spoken_for(roster, agent, here)
+                || !view.may_end_at(here)
+                || here != goal && (is_doorway(&view, here) || is_at_gate(&view, here));
+            let length = view.board.prices().across(next - here);
             is_passed.then(|| length + if is_doorway(&view, next) { DOORWAY_PRICE } else { 0 })
         },
         |Visited { cell, cost }| {
-            if !is_spoken_for(roster, agent, cell) && (cell == goal || !is_doorway(&view, cell)) {
+            if !is_spoken_for(roster, agent, cell)
+                && view.may_end_at(cell)
+                && (cell == goal || !is_doorway(&view, cell) && !is_at_gate(&view, cell))
+            {
                 places.push((cell, cost));
             }
             false
@@ -101,7 +106,11 @@ pub(crate) fn walk_to_best(
 /// Whether `anchor` is in a narrow gap of a wall, with more room on both sides.
 pub(crate) fn is_doorway(view: &View, anchor: IVec2) -> bool {
     let reach = |from: IVec2, step: IVec2| {
-        (1..=WIDEST_DOORWAY + 1).take_while(|&count| view.fits(from + step * count)).count() as i32
+        let goes_on = |count: i32| {
+            let (last, next) = (from + step * (count - 1), from + step * count);
+            view.fits(next) && view.allows_step(last, next)
+        };
+        (1..=WIDEST_DOORWAY + 1).take_while(|&count| goes_on(count)).count() as i32
     };
     [[IVec2::X, IVec2::Y], [IVec2::Y, IVec2::X]].into_iter().any(|[across, through]| {
         let width = |cell| 1 + reach(cell, across) + reach(cell, -across);
@@ -112,4 +121,14 @@ pub(crate) fn is_doorway(view: &View, anchor: IVec2) -> bool {
             |step: IVec2| (1..=reach(anchor, step).min(3)).any(|count| width(anchor + step * count) > own_width);
         own_width <= WIDEST_DOORWAY && has_jamb(across) && has_jamb(-across) && widens(through) && widens(-through)
     })
+}
+
+/// Whether `anchor` lies at a gap of one cell in a line of barriers.
+pub(crate) fn is_at_gate(view: &View, anchor: IVec2) -> bool {
+    let is_shut = |cell: IVec2, dir: Dir| !view.fits(cell) || view.edges(cell).closed.contains(dir);
+    view.may_be_near_barrier(anchor)
+        && view.exits(anchor).within(DirSet::STRAIGHT).any(|dir| {
+            let sides = [-2, 2].map(|turn| anchor + dir.turned(turn).offset());
+            sides.iter().all(|&side| is_shut(side, dir)) && sides.iter().any(|&side| view.fits(side))
+        })
 }

@@ -6,6 +6,7 @@ use glam::IVec2;
 use super::{
     entry::{Entry, Profile},
     listings::Listings,
+    manners::TrafficLayers,
     mover::{Errand, Memory, Millis},
     queues::Queues,
 };
@@ -119,6 +120,14 @@ impl Roster {
 
     pub(crate) fn index_of(&self, number: u64) -> Option<usize> {
         self.entries.binary_search_by_key(&number, |entry| entry.profile.number).ok()
+    }
+
+    /// Whether a newcomer with these layers could stand on `area`, as far as the agents here and their strides go.
+    pub fn has_room(&self, area: CellRect, layers: TrafficLayers) -> bool {
+        !self.others_in(area, usize::MAX).any(|(_, other)| {
+            let is_there = other.body().overlaps(area) || other.destination().overlaps(area);
+            is_there && layers.blocked_by() & other.profile.layers.member_of() != 0
+        })
     }
 
     /// Whether an agent was in a stride when it was last entered.

@@ -4,8 +4,13 @@ use std::sync::Arc;
 
 use glam::IVec2;
 
-use super::Shared;
-use crate::geometry::cost::{Cost, Prices};
+use crate::{
+    geometry::{
+        cost::{Cost, Prices},
+        hex::Hexes,
+    },
+    model::shared::Shared,
+};
 
 /// How a reference search guesses the cost from a cell to the goal.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,7 +18,7 @@ use crate::geometry::cost::{Cost, Prices};
 pub enum Heuristic {
     /// Columns plus rows. It guesses too high where there are diagonal steps.
     Manhattan,
-    /// The exact cost over open ground, under the map's rule.
+    /// The exact cost over open ground, under the map's rule or on its hexes.
     #[default]
     Octile,
     /// The greater of columns and rows.
@@ -34,12 +39,12 @@ impl Heuristic {
         Self::Custom(CustomHeuristic(Shared(Arc::new(guess))))
     }
 
-    pub(super) fn guess(&self, cell: IVec2, goal: IVec2, prices: Prices) -> u64 {
+    pub(super) fn guess(&self, cell: IVec2, goal: IVec2, prices: Prices, hexes: Option<Hexes>) -> u64 {
         /// Above any path's cost, and low enough to be weighed without overflow.
         const HIGHEST: u64 = 1 << 54;
         match self {
             Self::Manhattan => prices.straight * u64::from(cell.manhattan_distance(goal)),
-            Self::Octile => prices.across(goal - cell),
+            Self::Octile => prices.between(hexes, cell, goal.into()),
             Self::Chebyshev => prices.straight * u64::from(cell.chebyshev_distance(goal)),
             Self::Euclidean => (prices.straight as f64 * f64::from(cell.distance_squared(goal)).sqrt()) as u64,
             Self::Custom(CustomHeuristic(Shared(guess))) => guess(cell, goal).0.min(HIGHEST),

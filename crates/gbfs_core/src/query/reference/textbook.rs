@@ -2,22 +2,22 @@
 
 use glam::IVec2;
 
-use super::{CustomSearch, Reference, Shared, heuristic::Heuristic, walk::ClassicWalk};
+use super::{CustomSearch, Reference, heuristic::Heuristic, walk::ClassicWalk};
 use crate::{
     engine::{
         cells::{CellRules, CellSpace},
         frontier::Stop,
-        nodes::Place,
         waypoints::{chain, lay_out},
     },
-    geometry::cost::Prices,
+    geometry::{cost::Prices, hex::Hexes},
     grid::Grid,
-    map::view::{Move, View},
+    map::{steps::Move, view::View},
     model::{
         cursor::Step,
         error::{Failure, Refusal},
         goal::Goal,
         path::{Travel, Waypoint},
+        shared::Shared,
         work::{Meter, Watcher},
     },
     query::{path_query::PathQuery, scratch::Scratch},
@@ -42,6 +42,7 @@ struct Textbook {
     heuristic: Option<Heuristic>,
     goal: IVec2,
     prices: Prices,
+    hexes: Option<Hexes>,
 }
 
 impl CellRules for &Textbook {
@@ -50,7 +51,7 @@ impl CellRules for &Textbook {
     }
 
     fn estimate(&self, cell: IVec2) -> u64 {
-        self.heuristic.as_ref().map_or(0, |heuristic| heuristic.guess(cell, self.goal, self.prices))
+        self.heuristic.as_ref().map_or(0, |heuristic| heuristic.guess(cell, self.goal, self.prices, self.hexes))
     }
 
     fn settle(&mut self, cell: IVec2) -> bool {
@@ -69,7 +70,13 @@ impl ReferenceSearch {
         let (start, goal) = (query.start, checked_goal(reference, grid, query)?);
         let view = grid.view(&query.unit)?;
         let mut best_first = |step_price, heuristic: Option<&Heuristic>| {
-            let textbook = Textbook { step_price, heuristic: heuristic.cloned(), goal, prices: view.lowest_prices() };
+            let textbook = Textbook {
+                step_price,
+                heuristic: heuristic.cloned(),
+                goal,
+                prices: view.lowest_prices(),
+                hexes: view.board.hexes,
+            };
             CellSpace { view, rules: &textbook }.start(&mut scratch.frontier, start, meter);
             State::BestFirst(textbook)
         };
@@ -103,7 +110,7 @@ impl ReferenceSearch {
                 Stop::Paused => return None,
                 Stop::Exhausted => Err(Failure::Unreachable),
                 Stop::Found(last) => {
-                    chain(scratch.frontier.nodes(), last, Place::cell, &mut scratch.waypoints);
+                    chain(scratch.frontier.nodes(), last, |place| place.cell(view.board), &mut scratch.waypoints);
                     Ok(scratch.waypoints.iter().map(|waypoint| waypoint.cell).collect())
                 }
             },
@@ -118,12 +125,13 @@ impl ReferenceSearch {
 fn checked_goal(reference: &Reference, grid: &Grid, query: &PathQuery) -> Result<IVec2, Failure> {
     let Goal::Cell(goal) = query.goal else { return Err(Refusal::NotInReference("goals other than one cell").into()) };
     let options = [
+        (query.unit.class().is_some(), "unit classes"),
         (!query.unit.is_plain(), "unit sizes or masks"),
         (query.snap, "snapping"),
         (query.partial, "partial paths"),
         (query.smoothing.is_some(), "smoothing"),
         (query.fewest_turns, "the fewest turns"),
-        (!grid.board.links.is_empty(), "maps with links"),
+        (!grid.base.board.links.is_empty(), "maps with links"),
         (query.budget.is_some() && matches!(reference, Reference::Custom(_)), "a budget on a custom search"),
     ];
     if let Some((_, option)) = options.into_iter().find(|(is_used, _)| *is_used) {

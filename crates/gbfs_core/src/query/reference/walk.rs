@@ -44,7 +44,7 @@ impl ClassicWalk {
                     meter.charge(OPEN_UNITS);
                     meter.watcher.see(|| Visit::Opened(next));
                 })
-                .min_by_key(|&next| heuristic.guess(next, goal, view.lowest_prices()));
+                .min_by_key(|&next| heuristic.guess(next, goal, view.lowest_prices(), view.board.hexes));
             let Some(next) = nearest else { return Some(Err(Failure::DeadEnd(std::mem::take(&mut self.cells)))) };
             self.cells.push(next);
             here = next;

@@ -1,0 +1,159 @@
+//! The steps and links that a unit may take.
+
+use glam::{IVec2, ivec2};
+
+use super::{barriers::Edges, board::Board, view::View};
+use crate::{
+    geometry::{
+        direction::{Dir, DirSet},
+        rect::CellRect,
+        rule::Diagonals,
+        score::Score,
+    },
+    model::{link::Link, path::Travel},
+};
+
+/// One move out of a cell, or into it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Move {
+    /// The cell at the move's other end.
+    pub cell: IVec2,
+    pub price: u64,
+    /// In half cells. A link has none.
+    pub length: u64,
+    pub travel: Travel,
+}
+
+impl Move {
+    fn by_link(cell: IVec2, link: Link) -> Self {
+        Self { cell, price: link.cost.0, length: 0, travel: Travel::Link }
+    }
+
+    /// The score of a way with this move added, where the shorter of equally cheap ways is the better.
+    #[inline]
+    pub fn added_to(self, score: Score) -> Score {
+        score.plus(self.price, self.length)
+    }
+}
+
+impl Board {
+    /// Whether a step or a look may go from a cell to one of the eight around it, whatever those two hold.
+    ///
+    /// `is_open` is asked of the cells at the sides of a diagonal, and `shut` for the edges that can't be crossed.
+    #[inline]
+    pub fn joins(
+        &self,
+        rule: Diagonals,
+        [from, to]: [IVec2; 2],
+        is_open: impl Fn(IVec2) -> bool,
+        shut: impl Fn(IVec2) -> DirSet,
+    ) -> bool {
+        let crosses = |from, to: IVec2| self.barriers.is_empty() || !shut(from).contains(Dir::toward(to - from));
+        if let Some(hexes) = self.hexes {
+            return hexes.directions(from).contains(Dir::toward(to - from)) && crosses(from, to);
+        }
+        if from.x == to.x || from.y == to.y {
+            return crosses(from, to);
+        }
+        let sides = [ivec2(from.x, to.y), ivec2(to.x, from.y)];
+        let [one, other] = sides.map(|side| crosses(from, side) && crosses(side, to));
+        (one || other) && rule.passes(one && is_open(sides[0]), other && is_open(sides[1]))
+    }
+}
+
+/// Each method's cell must be on the map.
+impl<const PLAIN: bool> View<'_, PLAIN> {
+    /// Whether the unit may step from a cell to one of the eight around it.
+    #[inline]
+    pub fn allows_step(&self, from: IVec2, to: IVec2) -> bool {
+        self.is_open(to) && self.joins(from, to)
+    }
+
+    #[inline]
+    fn joins(&self, from: IVec2, to: IVec2) -> bool {
+        self.board.joins(self.rule(), [from, to], |side| self.is_open(side), |anchor| self.edges(anchor).closed)
+    }
+
+    /// The edges of an anchor. A big unit's step is closed if that of any cell under it is.
+    pub fn edges(&self, anchor: IVec2) -> Edges {
+        if self.is_plain() || self.board.barriers.is_empty() {
+            return self.board.edges(anchor);
+        }
+        let covered = self.unit.footprint(anchor).cells();
+        Edges {
+            closed: covered.fold(DirSet::NONE, |all, cell| all | self.board.edges(cell).closed),
+            ..Edges::default()
+        }
+    }
+
+    /// The legal steps out of a cell.
+    #[inline]
+    pub fn exits(&self, cell: IVec2) -> DirSet {
+        let around = self.around(cell);
+        match self.board.hexes {
+            Some(hexes) => {
+                Diagonals::Always.exits(around).within(hexes.directions(cell)).without(self.edges(cell).closed)
+            }
+            None if self.may_be_near_barrier(cell) => {
+                self.rule().exits(around).filter(|dir| self.joins(cell, cell + dir.offset())).collect()
+            }
+            None => self.rule().exits(around),
+        }
+    }
+
+    /// The directions of the open cells from which a step leads to `cell`, if that is open.
+    #[inline]
+    pub fn entries(&self, cell: IVec2) -> DirSet {
+        if !self.may_be_near_barrier(cell) {
+            return self.exits(cell);
+        }
+        let open = Diagonals::Always.exits(self.around(cell));
+        open.filter(|dir| self.joins(cell + dir.offset(), cell)).collect()
+    }
+
+    #[inline]
+    pub fn may_be_near_barrier(&self, cell: IVec2) -> bool {
+        !self.board.barriers.is_empty() && (!self.is_plain() || self.is_marked(cell))
+    }
+
+    /// Every step and link out of an open cell.
+    #[inline]
+    pub fn moves_from(&self, cell: IVec2, mut each: impl FnMut(Move)) {
+        for dir in self.exits(cell) {
+            each(self.step(cell, dir, self.cost(cell + dir.offset())));
+        }
+        self.links_from(cell, each);
+    }
+
+    /// Every step and link into an open cell.
+    #[inline]
+    pub fn moves_into(&self, cell: IVec2, mut each: impl FnMut(Move)) {
+        let cost = self.cost(cell);
+        self.entries(cell).for_each(|dir| each(self.step(cell, dir, cost)));
+        if !self.board.links.is_empty() {
+            for link in self.board.links.entering(cell).filter(|link| self.is_open(link.from)) {
+                each(Move::by_link(link.from, link));
+            }
+        }
+    }
+
+    #[inline]
+    fn step(&self, cell: IVec2, dir: Dir, cost: u64) -> Move {
+        let length = if self.board.hexes.is_some() { Dir::POS_X.length() } else { dir.length() };
+        Move { cell: cell + dir.offset(), price: self.board.prices().step(dir) * cost, length, travel: Travel::Walk }
+    }
+
+    #[inline]
+    pub fn links_from(&self, cell: IVec2, mut each: impl FnMut(Move)) {
+        if !self.board.links.is_empty() {
+            for link in self.board.links.leaving(cell).filter(|link| self.is_open(link.to)) {
+                each(Move::by_link(link.to, link));
+            }
+        }
+    }
+
+    /// The least that the way from `cell` to `area` can cost on foot.
+    pub fn least_price(&self, cell: IVec2, area: CellRect) -> u64 {
+        self.lowest_prices().between(self.board.hexes, cell, area)
+    }
+}

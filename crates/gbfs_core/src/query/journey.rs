@@ -1,0 +1,269 @@
+//! Finding the way across floors.
+//!
+//! It is A* over the portals. A *hop* leads over one floor, from the start or a portal's exit to an entrance or the goal.
+//! A hop waits on the open list with the least that it can cost, and is searched for only when it comes first.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use super::{
+    floors::{Crossing, Floors, Landing},
+    path_query::PathQuery,
+    search::{PathSearch, Progress},
+};
+use crate::{
+    engine::target::Target,
+    geometry::{cost::Cost, rect::CellRect},
+    map::history::Version,
+    model::{
+        error::{Failure, PathError},
+        path::{Ending, Path},
+        portal::FloorId,
+        work::{OPEN_UNITS, Work},
+    },
+};
+
+const NO_WAY: u64 = u64::MAX;
+
+/// A way across [`Floors`]: a path on each, joined by portals.
+#[derive(Clone, Debug)]
+pub struct Journey {
+    /// Never empty.
+    pub(crate) parts: Vec<Part>,
+    work: Work,
+}
+
+/// The part of a journey that lies on one floor.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    /// `None` for the first.
+    pub entered_by: Option<Crossing>,
+    pub floor: FloorId,
+    pub query: PathQuery,
+    /// The state of the floor that it was searched on.
+    pub version: Version,
+    pub path: Path,
+}
+
+impl Part {
+    /// With that of the portal before it.
+    pub fn cost(&self) -> Cost {
+        self.entered_by.map_or(Cost::ZERO, |crossing| crossing.cost) + self.path.cost()
+    }
+}
+
+impl Journey {
+    /// Each path with its floor, in order. A portal leads from the end of each to the start of the next.
+    pub fn paths(&self) -> impl Iterator<Item = (FloorId, &Path)> {
+        self.parts.iter().map(|part| (part.floor, &part.path))
+    }
+
+    /// The cost of all paths and portals.
+    pub fn cost(&self) -> Cost {
+        self.parts.iter().fold(Cost::ZERO, |cost, part| cost + part.cost())
+    }
+
+    /// The work it took to find.
+    pub fn work(&self) -> Work {
+        self.work
+    }
+}
+
+#[derive(Debug)]
+struct Hop {
+    /// The hop before it, and the index of the crossing between the two.
+    after: Option<(usize, usize)>,
+    from: Landing,
+    /// From the journey's start to `from`.
+    cost_before: u64,
+    /// The index of the crossing that it leads to, or `None` for the goal.
+    toward: Option<usize>,
+    /// Once it has been searched for.
+    found: Option<Part>,
+}
+
+/// A search for a [`Journey`], which can be paused. Each hop is searched for on its floor as that is at the time.
+#[derive(Debug)]
+pub struct JourneySearch {
+    pub(crate) query: PathQuery,
+    pub(crate) to: FloorId,
+    /// The floors as they were when it began.
+    pub(crate) versions: Vec<(FloorId, Version)>,
+    target: Target,
+    crossings: Vec<Crossing>,
+    /// By crossing: the least that the way from its entrance can cost. Once it has been reached, there is no way.
+    estimates: Vec<u64>,
+    hops: Vec<Hop>,
+    open: BinaryHeap<Reverse<(u64, usize)>>,
+    running: Option<(usize, PathSearch)>,
+    /// The best hop that ends short of the goal, with its squared distance from that and its journey's cost.
+    nearest: Option<(i32, u64, usize)>,
+    failure: Failure,
+    work: Work,
+}
+
+impl JourneySearch {
+    /// See [`Floors::search`].
+    pub fn new(floors: &Floors, from: FloorId, to: FloorId, query: PathQuery) -> Self {
+        let mut search = Self {
+            to,
+            versions: floors.versions().collect(),
+            target: Target::default(),
+            crossings: floors.crossings(&query.unit),
+            estimates: Vec::new(),
+            hops: Vec::new(),
+            open: BinaryHeap::new(),
+            running: None,
+            nearest: None,
+            failure: Failure::Unreachable,
+            work: Work::default(),
+            query,
+        };
+        let view = floors.grid(from).and(floors.grid(to)).and_then(|grid| grid.view(&search.query.unit));
+        match view.map_err(Failure::from).and_then(|view| search.query.aim(&mut search.target, &view)) {
+            Ok(_) => {
+                search.estimate(floors);
+                search.offer_hops(floors, None, Landing { floor: from, cell: search.query.start }, 0);
+            }
+            Err(failure) => search.failure = failure,
+        }
+        search
+    }
+
+    /// The work done so far.
+    pub fn work(&self) -> Work {
+        self.work
+    }
+
+    /// Goes on for about this many work units. Returns the outcome, once there is one.
+    pub fn advance(&mut self, floors: &Floors, units: u64) -> Option<Result<Journey, PathError>> {
+        let limit = self.work.units.saturating_add(units);
+        while self.work.units < limit {
+            if let Some((hop, search)) = self.running.take() {
+                self.go_on_with(hop, search, limit - self.work.units);
+                continue;
+            }
+            let Some(Reverse((_, index))) = self.open.pop() else {
+                let failure = || PathError { reason: self.failure.clone(), work: self.work };
+                return Some(self.nearest.map(|(.., hop)| self.journey_to(hop)).ok_or_else(failure));
+            };
+            self.work.units += OPEN_UNITS;
+            let hop = &self.hops[index];
+            match (hop.toward, &hop.found) {
+                (Some(crossing), _) if self.estimates[crossing] == NO_WAY => {}
+                (_, None) => self.start_hop(floors, index),
+                (None, Some(_)) => return Some(Ok(self.journey_to(index))),
+                (Some(crossing), Some(part)) => {
+                    let Crossing { exit, cost, .. } = self.crossings[crossing];
+                    self.estimates[crossing] = NO_WAY;
+                    self.offer_hops(
+                        floors,
+                        Some((index, crossing)),
+                        exit,
+                        hop.cost_before + part.path.cost().0 + cost.0,
+                    );
+                }
+            }
+        }
+        None
+    }
+
+    /// The least that the way from a cell to an area of its floor can cost.
+    fn least_cost(&self, floors: &Floors, from: Landing, area: CellRect) -> u64 {
+        let view = floors.grid(from.floor).and_then(|grid| grid.view(&self.query.unit)).ok();
+        let on_foot = view.filter(|view| view.board.links.is_empty() && view.fits(from.cell));
+        on_foot.map_or(0, |view| view.least_price(from.cell, area))
+    }
+
+    /// Dijkstra's search backward from the goal, as if no floor had a wall.
+    fn estimate(&mut self, floors: &Floors) {
+        let to_goal = |&Crossing { exit, cost, .. }: &Crossing| match exit.floor == self.to {
+            true => cost.0 + self.least_cost(floors, exit, self.target.bounds),
+            false => NO_WAY,
+        };
+        let mut estimates: Vec<_> = self.crossings.iter().map(to_goal).collect();
+        let mut unsettled: Vec<_> = (0..estimates.len()).collect();
+        while let Some(place) = (0..unsettled.len()).min_by_key(|&place| estimates[unsettled[place]]) {
+            let settled = unsettled.swap_remove(place);
+            let (entrance, rest) = (self.crossings[settled].entrance, estimates[settled]);
+            self.work.units += OPEN_UNITS + unsettled.len() as u64;
+            for &other in unsettled.iter().filter(|&&other| self.crossings[other].exit.floor == entrance.floor) {
+                let Crossing { exit, cost, .. } = self.crossings[other];
+                let by_way_of = rest.saturating_add(cost.0 + self.least_cost(floors, exit, entrance.cell.into()));
+                estimates[other] = estimates[other].min(by_way_of);
+            }
+        }
+        self.estimates = estimates;
+    }
+
+    fn offer_hops(&mut self, floors: &Floors, after: Option<(usize, usize)>, from: Landing, cost_before: u64) {
+        for toward in [None].into_iter().chain((0..self.crossings.len()).map(Some)) {
+            let (floor, area, rest) = match toward {
+                Some(index) => {
+                    let entrance = self.crossings[index].entrance;
+                    (entrance.floor, entrance.cell.into(), self.estimates[index])
+                }
+                None => (self.to, self.target.bounds, 0),
+            };
+            if floor == from.floor && rest != NO_WAY {
+                self.work.units += OPEN_UNITS;
+                self.open.push(Reverse((cost_before + self.least_cost(floors, from, area) + rest, self.hops.len())));
+                self.hops.push(Hop { after, from, cost_before, toward, found: None });
+            }
+        }
+    }
+
+    fn start_hop(&mut self, floors: &Floors, index: usize) {
+        let Hop { from, toward, .. } = self.hops[index];
+        let Ok(grid) = floors.grid(from.floor) else { return };
+        let budget = self.query.budget.map(|budget| budget.saturating_sub(self.work.units));
+        let mut query = PathQuery { start: from.cell, budget, ..self.query.clone() };
+        if let Some(crossing) = toward {
+            (query.goal, query.partial) = (self.crossings[crossing].entrance.cell.into(), false);
+        }
+        let search = grid.start_search(query);
+        self.work.units += search.work().units;
+        self.running = Some((index, search));
+    }
+
+    fn go_on_with(&mut self, index: usize, search: PathSearch, units: u64) {
+        let (before, query, version) = (search.work(), search.query().clone(), search.version());
+        let progress = search.advance(units);
+        let work = match &progress {
+            Progress::Paused(search) => search.work(),
+            Progress::Done(outcome) => outcome.as_ref().map_or_else(PathError::work, Path::work),
+        };
+        self.work.units += work.units - before.units;
+        self.work.expanded += work.expanded - before.expanded;
+        let Hop { after, from, cost_before, toward, .. } = self.hops[index];
+        match progress {
+            Progress::Paused(search) => self.running = Some((index, search)),
+            Progress::Done(Ok(path)) => {
+                let (cost, rest) = (cost_before + path.cost().0, toward.map_or(0, |crossing| self.estimates[crossing]));
+                if path.ending == Ending::AtGoal {
+                    self.open.push(Reverse((cost + rest, index)));
+                } else if toward.is_none() {
+                    let rank = (self.target.distance_squared(path.end()), cost, index);
+                    self.nearest = Some(self.nearest.map_or(rank, |best| best.min(rank)));
+                }
+                let entered_by = after.map(|(_, crossing)| self.crossings[crossing]);
+                let query = PathQuery { budget: self.query.budget, ..query };
+                self.hops[index].found = Some(Part { entered_by, floor: from.floor, query, version, path });
+            }
+            Progress::Done(Err(PathError { reason: Failure::Unreachable, .. })) => {}
+            Progress::Done(Err(PathError { reason: Failure::OverBudget, .. })) => {
+                (self.failure, self.nearest) = (Failure::OverBudget, None);
+                self.open.clear();
+            }
+            // What is wrong with the journey's own ends is its failure. Any other hop is just no way.
+            Progress::Done(Err(error)) if after.is_none() || toward.is_none() => self.failure = error.reason,
+            Progress::Done(Err(_)) => {}
+        }
+    }
+
+    fn journey_to(&self, last: usize) -> Journey {
+        let backward = std::iter::successors(Some(last), |&hop| Some(self.hops[hop].after?.0));
+        let mut parts: Vec<_> = backward.filter_map(|hop| self.hops[hop].found.clone()).collect();
+        parts.reverse();
+        Journey { parts, work: self.work }
+    }
+}
