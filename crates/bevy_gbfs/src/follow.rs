@@ -11,11 +11,18 @@ pub(crate) mod portal;
 pub(crate) mod steer;
 pub(crate) mod walker;
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, PoisonError},
+};
 
 use bevy::{
-    ecs::system::{SystemParam, SystemState},
+    ecs::{
+        entity::EntityHashSet,
+        system::{SystemParam, SystemState},
+    },
     prelude::*,
+    utils::Parallel,
 };
 use gbfs_core::GridLayout;
 
@@ -36,6 +43,9 @@ use crate::{
     },
 };
 
+/// For fewer agents than this, one thread is quicker than all.
+const FEW_AGENTS: usize = 512;
+
 #[derive(SystemParam)]
 pub(crate) struct FollowParams<'w, 's> {
     alone: Query<'w, 's, Walker, Without<Avoidance>>,
@@ -53,11 +63,18 @@ pub(crate) struct FollowParams<'w, 's> {
 pub(crate) struct Rounds {
     layouts: BTreeMap<MapId, GridLayout>,
     layout_changes: u32,
-    /// The agents outside traffic that have finished a step in the last round.
-    going_on: Vec<Entity>,
-    at_portals: Vec<(u64, Entity)>,
     crowds: Crowds,
+    outcome: Outcome,
+    by_thread: Parallel<Outcome>,
+}
+
+/// What a round has come to.
+#[derive(Default)]
+struct Outcome {
     events: Events,
+    at_portals: Vec<(u64, Entity)>,
+    /// The agents outside traffic that have finished a step, and so need another round.
+    going_on: Vec<Entity>,
 }
 
 pub(crate) fn follow_ways(
@@ -65,7 +82,7 @@ pub(crate) fn follow_ways(
     state: &mut SystemState<FollowParams>,
     mut rounds: Local<Rounds>,
 ) -> Result {
-    let Rounds { layouts, layout_changes, going_on, at_portals, crowds, events } = &mut *rounds;
+    let Rounds { layouts, layout_changes, crowds, outcome, by_thread } = &mut *rounds;
     for round in 0.. {
         let FollowParams { mut alone, mut in_traffic, fields, maps, time, mut planner, mut spending, settings } =
             state.get_mut(world)?;
@@ -77,33 +94,44 @@ pub(crate) fn follow_ways(
             crowds.advance_clock(time.delta());
         }
         let (seconds, now, layout_changes) = (time.delta_secs(), crowds.now(), *layout_changes);
-        let mut scene = Scene {
-            maps: &maps,
-            fields: &fields,
-            planner: &mut planner,
-            events,
-            at_portals,
-            seconds,
-            now,
-            layout_changes,
-        };
-        let last_round = std::mem::take(going_on);
-        let mut go_on = |mut walker: WalkerItem, is_first| {
-            if walker.walk_alone(&mut scene, is_first) {
+        let (maps, fields, shared_planner) = (&maps, &fields, Mutex::new(std::mem::take(&mut *planner)));
+
+        let walk = |Outcome { events, at_portals, going_on }: &mut Outcome, mut walker: WalkerItem| {
+            let mut scene =
+                Scene { maps, fields, planner: &shared_planner, events, at_portals, seconds, now, layout_changes };
+            if walker.walk_alone(&mut scene, round == 0) {
                 going_on.push(walker.entity);
             }
         };
-        if round == 0 {
-            alone.iter_mut().for_each(|walker| go_on(walker, true));
-            crowds.open_frame(&mut in_traffic, &mut scene, settings.frame_budget / 2, &mut spending);
-        } else {
-            last_round.into_iter().for_each(|entity| _ = alone.get_mut(entity).map(|walker| go_on(walker, false)));
-            crowds.take_round(&mut in_traffic, &mut scene, &mut spending);
+        let (last_round, own_outcome) = (std::mem::take(&mut outcome.going_on), || by_thread.borrow_local_mut());
+        match round {
+            0 if alone.iter().len() < FEW_AGENTS => alone.iter_mut().for_each(|walker| walk(outcome, walker)),
+            0 => alone.par_iter_mut().for_each_init(own_outcome, |own, walker| walk(own, walker)),
+            _ if last_round.len() < FEW_AGENTS => {
+                last_round.iter().for_each(|&agent| _ = alone.get_mut(agent).map(|walker| walk(outcome, walker)))
+            }
+            _ => alone
+                .par_iter_many_unique_mut(EntityHashSet::from_iter(last_round))
+                .for_each_init(own_outcome, |own, walker| walk(own, walker)),
+        }
+        let Outcome { events, at_portals, going_on } = outcome;
+        for own in by_thread.iter_mut() {
+            events.append(&mut own.events);
+            at_portals.append(&mut own.at_portals);
+            going_on.append(&mut own.going_on);
+        }
+
+        let mut scene =
+            Scene { maps, fields, planner: &shared_planner, events, at_portals, seconds, now, layout_changes };
+        match round {
+            0 => crowds.open_frame(&mut in_traffic, &mut scene, settings.frame_budget / 2, &mut spending),
+            _ => crowds.take_round(&mut in_traffic, &mut scene, &mut spending),
         }
         let is_last = going_on.is_empty() && !crowds.want_round();
         if is_last {
             take_portals(&mut alone, &mut in_traffic, crowds, &mut scene);
         }
+        *planner = shared_planner.into_inner().unwrap_or_else(PoisonError::into_inner);
         events.trigger(world);
         if is_last {
             break;

@@ -18,15 +18,17 @@ use crate::{
         route::Route,
     },
     plan::{
+        fields::advance_fields,
         group::{pace_groups, send_groups},
         planner::Planner,
         prepare::{match_layouts, prepare_maps},
+        review::watch_maps,
         search::run_searches,
-        watch::{Chasers, take_up_enabled, watch_agents, watch_chases, watch_maps, watch_moves, watch_requests},
+        watch::{Chasers, take_up_enabled, watch_agents, watch_chases, watch_moves, watch_requests},
     },
     world::{
         budget::{GbfsSettings, Spending, advance_guides, open_budget},
-        field::{SharedField, advance_fields},
+        field::SharedField,
         map::{GridMap, LocalMap, OnMap},
         notices::Notices,
         obstacle::{Obstacle, Placements, lift_disabled, place_obstacles},
@@ -131,7 +133,9 @@ impl Plugin for GbfsPlugin {
                     )
                         .chain()
                         .in_set(Prepare),
-                    (start_clock, advance_fields, run_searches, advance_guides, stop_clock).chain().in_set(Plan),
+                    (start_clock, advance_guides::<4>, advance_fields, run_searches, advance_guides::<1>, stop_clock)
+                        .chain()
+                        .in_set(Plan),
                     (pace_groups, follow_ways, report).chain().in_set(Follow),
                 ),
             );

@@ -1,8 +1,8 @@
 //! What the benchmark asks of a pathfinder.
 
-use gbfs_core::{Grid, IVec2};
+use gbfs_core::IVec2;
 
-use crate::maps::Query;
+use crate::maps::{BenchMap, Query};
 
 pub struct Answer {
     /// With both ends. `None` if it found no path.
@@ -18,12 +18,12 @@ pub trait Pathfinder {
     fn set_wall(&mut self, cell: IVec2, is_wall: bool);
 }
 
-type SetUp = dyn Fn(&Grid) -> Box<dyn Pathfinder>;
+type SetUp = dyn Fn(&BenchMap) -> Box<dyn Pathfinder>;
 
 pub struct Contender {
     pub name: String,
     /// Whether an illegal path is a fault of ours, which ends the run.
     pub is_ours: bool,
-    /// Makes the pathfinder's own map from a grid's tiles and rule.
+    /// Makes the pathfinder's own map from that of the benchmark.
     pub set_up: Box<SetUp>,
 }

@@ -17,7 +17,7 @@ pub fn run(maps: &[BenchMap]) {
     let has_512 = maps.iter().any(|map| map.grid.size().to_array() == [512; 2]);
     for map in maps.iter().filter(|map| !has_512 || map.grid.size().to_array() == [512; 2]) {
         let (mut grid, mut rng) = (map.grid.clone(), seeded());
-        let mut peer = (baseline().set_up)(&grid);
+        let mut peer = (baseline().set_up)(map);
         let query = mean(map.queries.iter().map(|&query| peer.find(query).1));
         let open =
             std::iter::repeat_with(|| any_cell(&mut rng, map.grid.bounds())).filter(|&cell| map.grid.is_open(cell));

@@ -3,7 +3,7 @@
 use gbfs_core::{CellRect, Grid, IVec2, Tile, ivec2};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::SliceRandom};
 
-use crate::maps::{BenchMap, Query, game_maps};
+use crate::maps::{BenchMap, Query};
 
 const SIDE: i32 = 512;
 
@@ -29,23 +29,26 @@ pub fn queries(grid: &Grid, area: CellRect, count: usize) -> Vec<Query> {
 
 fn square(group: &str, count: usize, is_wall: impl FnMut(IVec2) -> bool) -> BenchMap {
     let grid = walled(IVec2::splat(SIDE), is_wall);
-    BenchMap { name: group.into(), group: group.into(), queries: queries(&grid, grid.bounds(), count), grid }
+    let queries = queries(&grid, grid.bounds(), count);
+    BenchMap::new(group, group, grid, queries)
 }
 
 /// A number from 0 to 1 that depends on the cell alone, so that a pattern is the same on a map of any size.
-fn noise(cell: IVec2) -> f64 {
+pub fn noise(cell: IVec2) -> f64 {
     let mixed = ((cell.x as u64) << 32 | cell.y as u32 as u64).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 40) as f64 / f64::from(1 << 24)
 }
 
+/// Value noise from 0 to 1, with features of about `scale` cells.
+pub fn smooth_noise(cell: IVec2, scale: i32) -> f64 {
+    let (corner, share) = (cell / scale, (cell % scale).as_dvec2() / f64::from(scale));
+    let along = |y| noise(corner + ivec2(0, y)) * (1.0 - share.x) + noise(corner + ivec2(1, y)) * share.x;
+    along(0) * (1.0 - share.y) + along(1) * share.y
+}
+
 /// Rounded rocks and lakes, as on an outdoor game map.
 pub fn is_rock(cell: IVec2) -> bool {
-    let smooth = |scale: i32| {
-        let (corner, share) = (cell / scale, (cell % scale).as_dvec2() / f64::from(scale));
-        let along = |y| noise(corner + ivec2(0, y)) * (1.0 - share.x) + noise(corner + ivec2(1, y)) * share.x;
-        along(0) * (1.0 - share.y) + along(1) * share.y
-    };
-    0.75 * smooth(32) + 0.25 * smooth(8) > 0.58
+    0.75 * smooth_noise(cell, 32) + 0.25 * smooth_noise(cell, 8) > 0.58
 }
 
 pub fn maps(count: usize) -> Vec<BenchMap> {
@@ -80,7 +83,7 @@ pub fn traffic_maps() -> Vec<BenchMap> {
             cells
         });
         let queries = starts.into_iter().zip(goals).map(|(start, goal)| Query { start, goal }).collect();
-        BenchMap { name: name.into(), group: name.into(), grid, queries }
+        BenchMap::new(name, name, grid, queries)
     };
     vec![
         small("open", 32, |_| false),
@@ -103,31 +106,4 @@ pub fn worst_cases(count: usize) -> Vec<BenchMap> {
         square("checkerboard", count, |cell| cell.x % 2 == 1 && cell.y % 2 == 1),
         square("empty", count, |_| false),
     ]
-}
-
-/// The game maps twice: with swamps that cost 3, and with roads as well, where ground costs 2, swamp 6 and road 1.
-pub fn with_terrain(maps: &[BenchMap]) -> Vec<BenchMap> {
-    let painted = |map: &BenchMap, group: &str, ground: u8, roads: usize| {
-        let (mut rng, bounds) = (seeded(), map.grid.bounds());
-        let (size, side) = (bounds.max() + 1, bounds.max().max_element());
-        let mut costs = vec![ground; size.element_product() as usize];
-        for patch in 0..16 + roads {
-            let (middle, radius) = (any_cell(&mut rng, bounds), rng.random_range(side / 40..=side * 3 / 40));
-            let (reach, cost) = match patch {
-                ..16 => (IVec2::splat(radius), 3 * ground),
-                _ => (if patch % 2 == 0 { ivec2(side / 4, 1) } else { ivec2(1, side / 4) }, 1),
-            };
-            let cells = CellRect::new(middle - reach, middle + reach).cells().filter(|&cell| bounds.contains(cell));
-            for cell in cells.filter(|cell| patch >= 16 || cell.distance_squared(middle) <= radius * radius) {
-                costs[(cell.y * size.x + cell.x) as usize] = cost;
-            }
-        }
-        let tile = |cell: IVec2| {
-            if map.grid.is_open(cell) { Tile::Floor(costs[(cell.y * size.x + cell.x) as usize]) } else { Tile::Wall }
-        };
-        let grid = Grid::from_fn(size.x as u32, size.y as u32, tile).expect("the size is that of a map");
-        BenchMap { group: group.into(), grid, ..map.clone() }
-    };
-    let swamps = game_maps(maps).map(|map| painted(map, "swamps", 1, 0));
-    swamps.chain(game_maps(maps).map(|map| painted(map, "swamps and roads", 2, 8))).collect()
 }

@@ -13,7 +13,9 @@ mod ours;
 mod peers;
 mod scaling;
 mod searches;
+mod stalls;
 mod table;
+mod terrain;
 mod traffic;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -52,8 +54,12 @@ enum Part {
     FourWay,
     /// 8-way, corners cut: the rule of grid_pathfinding
     Always,
-    /// Swamps and roads on the game maps
+    /// The game maps with biomes, with speckle, and with biomes after edits
     Terrain,
+    /// The game maps with biomes, as hexes
+    Hexes,
+    /// The game maps for a unit of size 2, and with links
+    Units,
     /// Spirals, combs, checkerboards and an empty map
     Worst,
     /// The cost of one wall edit
@@ -62,6 +68,8 @@ enum Part {
     Scaling,
     /// Thousands of agents in a headless Bevy app
     Agents,
+    /// The worst frame of scenes that could stall a game
+    Stalls,
     /// Agents that avoid each other, in a headless Bevy app
     Traffic,
     /// The frames of 10,000 agents with and without avoidance
@@ -102,7 +110,10 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
             }
             Part::FourWay => drop(Suite::four_way().run(&maps)?),
             Part::Always => drop(Suite::always().run(&maps)?),
-            Part::Terrain => drop(Suite::terrain().run(&generate::with_terrain(&maps))?),
+            Part::Terrain => drop(Suite::terrain().run(&terrain::rough(&maps))?),
+            Part::Hexes => drop(Suite::hexes().run(&terrain::hexes(&maps))?),
+            Part::Units => drop(Suite::units().run(&terrain::even(&maps))?),
+            Part::Stalls => stalls::run(),
             Part::Worst => drop(Suite::worst_cases().run(&generate::worst_cases(queries))?),
             Part::Edits => edits::run(&maps),
             Part::Agents => agents::run(&maps)?,

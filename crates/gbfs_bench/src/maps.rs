@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gbfs_core::{Grid, IVec2};
+use gbfs_core::{Grid, IVec2, Tile, Unit};
 use gbfs_formats::{MapFile, MapOptions, read_scenarios};
 
 use crate::Error;
@@ -19,6 +19,21 @@ pub struct BenchMap {
     pub group: String,
     pub grid: Grid,
     pub queries: Vec<Query>,
+    /// The side of the unit that walks it.
+    pub unit_size: u32,
+    /// The edits that have led to `grid`, oldest first, each with the tile that was there before.
+    pub history: Vec<(IVec2, Tile)>,
+}
+
+impl BenchMap {
+    pub fn new(name: &str, group: &str, grid: Grid, queries: Vec<Query>) -> Self {
+        Self { name: name.into(), group: group.into(), grid, queries, unit_size: 1, history: Vec::new() }
+    }
+
+    /// What the unit pays for a straight step to `anchor`, or 0 if it does not fit there.
+    pub fn entry_cost(&self, anchor: IVec2) -> u8 {
+        self.grid.entry_cost(anchor, &Unit::of_size(self.unit_size)).unwrap_or(0) as u8
+    }
 }
 
 /// The group named `game`, or all maps if there is none.
@@ -60,5 +75,5 @@ fn read_one(path: &Path, folder: &Path, wanted: usize) -> Result<BenchMap, Error
     let picked = (0..count).map(|index| all[(2 * index + 1) * all.len() / (2 * count)]);
     let queries = picked.map(|query| Query { start: query.start, goal: query.goal }).collect();
     let name = |path: &Path| path.file_stem().unwrap_or("maps".as_ref()).to_string_lossy().into_owned();
-    Ok(BenchMap { name: name(path), group: name(folder), grid, queries })
+    Ok(BenchMap::new(&name(path), &name(folder), grid, queries))
 }

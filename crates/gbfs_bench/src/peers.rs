@@ -2,6 +2,7 @@
 
 mod baseline;
 mod grid_pathfinding;
+mod hexx;
 pub mod northstar;
 
-pub use self::{baseline::baseline, grid_pathfinding::grid_pathfinding, northstar::northstar};
+pub use self::{baseline::baseline, grid_pathfinding::grid_pathfinding, hexx::hexx, northstar::northstar};

@@ -4,6 +4,7 @@ use gbfs_core::{CellRect, IVec2};
 
 use crate::{
     generate::{is_rock, queries, walled},
+    maps::BenchMap,
     measure::{mean, median, memory, timed},
     ours::ours,
     table::{figure, heading, row, times},
@@ -12,10 +13,14 @@ use crate::{
 const ROUNDS: usize = 7;
 const SEARCHES: [&str; 3] = ["greedy", "optimal", "auto, guide"];
 
+fn rocky(side: i32) -> BenchMap {
+    BenchMap::new("rocks", "game", walled(IVec2::splat(side), is_rock), Vec::new())
+}
+
 pub fn run(count: usize) {
     // The big map has the small one in its corner, so both get the very same queries.
-    let grids = [256, 4096].map(|side| walled(IVec2::splat(side), is_rock));
-    let short = queries(&grids[0], CellRect::new(IVec2::splat(96), IVec2::splat(160)), count);
+    let grids = [256, 4096].map(rocky);
+    let short = queries(&grids[0].grid, CellRect::new(IVec2::splat(96), IVec2::splat(160)), count);
     heading("A short query", &["search", "256x256 µs", "4096x4096 µs", "ratio"]);
     for name in SEARCHES {
         let mut pathfinders = grids.each_ref().map(|grid| (ours(name).set_up)(grid));
@@ -25,7 +30,7 @@ pub fn run(count: usize) {
         row(name, &[figure(small), figure(big), times(big / small)]);
     }
 
-    let grids = [512, 1619].map(|side| walled(IVec2::splat(side), is_rock));
+    let grids = [512, 1619].map(rocky);
     heading("Ten times the cells (512x512 to 1619x1619)", &["search", "set-up grows", "memory grows"]);
     for name in ["greedy", "auto, guide"] {
         let set_up = |grid| {

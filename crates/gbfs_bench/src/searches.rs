@@ -1,7 +1,7 @@
 //! Running every contender on the same queries, and summing up.
 
 use bevy_northstar::prelude::PathfindMode;
-use gbfs_core::{Diagonals, Grid};
+use gbfs_core::Diagonals;
 
 use crate::{
     Error,
@@ -10,7 +10,7 @@ use crate::{
     maps::{BenchMap, Query},
     measure::{geometric_mean, mean, median, memory, percentile, timed},
     ours::ours,
-    peers::{baseline, grid_pathfinding, northstar},
+    peers::{baseline, grid_pathfinding, hexx, northstar},
     table::{figure, heading, row, times},
 };
 
@@ -92,7 +92,16 @@ impl Suite {
     }
 
     pub fn terrain() -> Self {
-        Self::new("Terrain costs", Diagonals::Strict, [northstar(PathfindMode::Refined)], &["auto", "optimal"])
+        let searches = ["auto", "auto, class", "optimal", "greedy, guide", "auto, guide", "optimal, guide"];
+        Self::new("Terrain costs", Diagonals::Strict, [northstar(PathfindMode::Refined)], &searches)
+    }
+
+    pub fn hexes() -> Self {
+        Self::new("Hexes", Diagonals::Strict, [hexx()], &["auto", "optimal", "auto, guide", "optimal, guide"])
+    }
+
+    pub fn units() -> Self {
+        Self::new("Big units and links", Diagonals::Strict, [], &["auto", "auto, guide"])
     }
 
     pub fn worst_cases() -> Self {
@@ -114,11 +123,11 @@ impl Suite {
 
     fn run_map(&self, map: &BenchMap) -> Result<Vec<Record>, Error> {
         eprintln!("{}: {}", self.title, map.name);
-        let grid = map.grid.clone().with_diagonals(self.rule);
-        let mut entrants: Vec<_> = self.contenders.iter().map(|contender| set_up(contender, &grid)).collect();
+        let map = &BenchMap { grid: map.grid.clone().with_diagonals(self.rule), ..map.clone() };
+        let mut entrants: Vec<_> = self.contenders.iter().map(|contender| set_up(contender, map)).collect();
         for turn in map.queries.chunks(TURN) {
             for (pathfinder, record) in &mut entrants {
-                turn.iter().for_each(|&query| record.add(pathfinder.as_mut(), &grid, query));
+                turn.iter().for_each(|&query| record.add(pathfinder.as_mut(), map, query));
             }
         }
         for &query in map.queries.iter().step_by(map.queries.len().div_ceil(EDITED_QUERIES)) {
@@ -190,17 +199,17 @@ impl Suite {
     }
 }
 
-fn set_up(contender: &Contender, grid: &Grid) -> (Box<dyn Pathfinder>, Record) {
+fn set_up(contender: &Contender, map: &BenchMap) -> (Box<dyn Pathfinder>, Record) {
     let before = memory();
-    let (pathfinder, set_up) = timed(|| (contender.set_up)(grid));
-    let bytes_per_cell = (memory() - before) / f64::from(grid.size().element_product());
+    let (pathfinder, set_up) = timed(|| (contender.set_up)(map));
+    let bytes_per_cell = (memory() - before) / f64::from(map.grid.size().element_product());
     (pathfinder, Record { set_up, bytes_per_cell, ..Record::default() })
 }
 
 impl Record {
-    fn add(&mut self, pathfinder: &mut dyn Pathfinder, grid: &Grid, query: Query) {
+    fn add(&mut self, pathfinder: &mut dyn Pathfinder, map: &BenchMap, query: Query) {
         let (answer, time) = pathfinder.find(query);
-        let cost = answer.cells.map(|cells| walked_cost(grid, query.start, query.goal, &cells));
+        let cost = answer.cells.map(|cells| walked_cost(&map.grid, map.unit_size, [query.start, query.goal], &cells));
         self.times.push(time);
         self.costs.push(cost.flatten());
         self.illegal += usize::from(cost == Some(None));

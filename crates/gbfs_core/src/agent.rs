@@ -9,5 +9,6 @@ pub(crate) mod formation;
 pub(crate) mod itinerary;
 pub(crate) mod life;
 pub(crate) mod march;
+pub(crate) mod path_index;
 pub(crate) mod plan;
 pub(crate) mod traffic;

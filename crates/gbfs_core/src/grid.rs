@@ -222,8 +222,8 @@ impl Grid {
     /// What has changed since `version`, oldest first.
     ///
     /// `None` means that anything may have: that was another grid, the rules, a class or the bounds have changed, or there
-    /// have been more than 1024 changes.
-    pub fn changes_since(&self, version: Version) -> Option<impl Iterator<Item = Change> + Clone + '_> {
+    /// have been more changes than the grid remembers: one for each 16 cells, and at least 1024.
+    pub fn changes_since(&self, version: Version) -> Option<impl ExactSizeIterator<Item = Change> + Clone + '_> {
         self.history.since(version)
     }
 

@@ -92,14 +92,15 @@ pub mod internal {
         itinerary::Itinerary,
         life::{Action, Extent, Leg, News, Retry, Stage, Try, Urgency},
         march::{March, Orders},
+        path_index::{Filing, PathIndex},
         plan::{Plan, Shortcuts, fit_path},
         traffic::{
-            arbiter::{Allowance, Report, Round},
+            arbiter::{Report, Round},
             entry::Profile,
             jam::{Jam, around_crowd},
             mover::{Errand, Fleet, Memory, Millis, Mover, Party},
             roster::Roster,
         },
     };
-    pub use crate::query::journey::JourneySearch;
+    pub use crate::{model::work::Allowance, query::journey::JourneySearch};
 }

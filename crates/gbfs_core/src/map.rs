@@ -5,6 +5,7 @@ pub(crate) mod board;
 pub(crate) mod costs;
 pub(crate) mod history;
 pub(crate) mod lines;
+pub(crate) mod paged;
 pub(crate) mod plane;
 pub(crate) mod regions;
 pub(crate) mod steps;

@@ -40,6 +40,10 @@ impl Events {
         self.0.push((route.number, event));
     }
 
+    pub fn append(&mut self, other: &mut Self) {
+        self.0.append(&mut other.0);
+    }
+
     /// Triggers them in an order that is the same on every peer.
     pub fn trigger(&mut self, world: &mut World) {
         self.0.sort_by_key(|&(number, _)| number);
@@ -100,7 +104,7 @@ impl WalkerItem<'_, '_> {
             scene.at_portals.push((self.route.number, entity));
             return Action::Keep;
         }
-        let action = scene.planner.tell(ordered, &mut self.route, news);
+        let action = scene.planner().tell(ordered, &mut self.route, news);
         if action == Action::Arrive {
             let goal = ordered.order.plan.as_ref().map(|plan| plan.query.goal());
             let is_beside = self.route.follower.makes_do() && goal != Some(&Goal::Cell(cell));
@@ -131,10 +135,10 @@ fn take_next_leg(ordered: &mut OrderedItem, route: &mut Route, scene: &mut Scene
         let may_do_better = plan.checked != map.version() && (path.snapped_goal() || ordered.request.takes_shortcuts());
         !may_do_better && route.cell() == Some(path.start()) && plan.judge(map, Ok(path)) == News::Found(Extent::Whole)
     };
-    let Some((_, (plan, path))) = ready.filter(holds) else { return scene.planner.queue_if_due(ordered, route) };
-    scene.planner.tell(ordered, route, News::Found(Extent::Whole));
+    let Some((_, (plan, path))) = ready.filter(holds) else { return scene.planner().queue_if_due(ordered, route) };
+    scene.planner().tell(ordered, route, News::Found(Extent::Whole));
     route.follower.set_way(Some(path));
     ordered.order.plan = Some(Box::new(plan));
-    scene.planner.plan_ahead(ordered, route);
+    scene.planner().plan_ahead(ordered, route);
     scene.events.push(route, Happening::PathFound(PathFound { entity: ordered.entity, is_partial: false }));
 }

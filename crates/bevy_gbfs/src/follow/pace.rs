@@ -28,7 +28,9 @@ impl WalkerItem<'_, '_> {
         let follower = &self.route.follower;
         let stride_left = follower.stride.map_or(0.0, |stride| self.motion.offset_from(stride.step.to).length());
         let steps_ahead = || follower.steps_ahead(map, field.map(|field| &**field));
-        let length = |step: Step| if step.travel == Travel::Link { 1.0 } else { self.motion.along(step).length() };
+        let length = |step: Step| {
+            if step.travel == Travel::Link { 1.0 } else { offset_between(map.hexes(), step.from, step.to).length() }
+        };
         let cells_left = || stride_left + steps_ahead().take(BRAKING_STEPS).map(length).sum::<f32>();
         let step = || self.route.step().or_else(|| steps_ahead().next());
 

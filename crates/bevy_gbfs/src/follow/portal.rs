@@ -17,9 +17,11 @@ use crate::{
     world::map::{GridMap, MapId},
 };
 
-/// How many cells around a portal's exit an agent may come out on. With only the exit itself, two agents that stood on
-/// the ends of one staircase would wait for each other for ever.
+/// How many cells around a portal's exit an agent may come out on, if another stands on the exit itself.
 const LANDING_CELLS: usize = 9;
+
+/// Some cells of a map.
+type Spot = (MapId, CellRect);
 
 pub(crate) fn take_portals(
     alone: &mut Query<Walker, Without<Avoidance>>,
@@ -30,49 +32,62 @@ pub(crate) fn take_portals(
     let mut waiting = std::mem::take(scene.at_portals);
     waiting.sort_unstable();
     waiting.dedup();
-    // The rosters learn of these only in the next frame.
-    let mut landed: Vec<(MapId, CellRect)> = Vec::new();
+    let mut crossings = Vec::new();
     for (_, entity) in waiting {
         if let Ok(mut walker) = alone.get_mut(entity) {
-            walker.take_portal(scene, |_, _| true);
-        } else if let Ok((mut walker, part)) = in_traffic.get_mut(entity) {
-            let has_room = |map, area: CellRect| {
-                let is_in_way =
-                    |&(other, theirs): &(MapId, CellRect)| other == map && theirs.intersection(area).is_some();
-                crowds.has_room(map, area, part.avoidance.layers()) && !landed.iter().any(is_in_way)
-            };
-            let landing = walker.take_portal(scene, has_room);
-            landed.extend(landing);
+            walker.ready_crossing(scene).inspect(|&[_, exit]| walker.come_out_on(exit, scene));
+        } else if let Ok((mut walker, _)) = in_traffic.get_mut(entity) {
+            crossings.extend(walker.ready_crossing(scene).map(|ends| (entity, ends)));
+        }
+    }
+
+    // The rosters learn of these only in the next frame.
+    let mut landed: Vec<Spot> = Vec::new();
+    for &(entity, [entrance, exit @ (map, area)]) in &crossings {
+        let Ok((mut walker, part)) = in_traffic.get_mut(entity) else { continue };
+        let has_room = |&(_, area): &Spot| {
+            let is_in_way = |&(other, theirs): &Spot| other == map && theirs.intersection(area).is_some();
+            crowds.has_room(map, area, part.avoidance.layers()) && !landed.iter().any(is_in_way)
+        };
+        let unit = &walker.route.follower.unit;
+        let nearest_free = || {
+            let near = scene.maps.get(map)?.cells_near(area.min(), LANDING_CELLS, unit).ok()?;
+            near.into_iter().map(|anchor| (map, unit.footprint(anchor))).find(has_room)
+        };
+        // Two that stand on the ends of one staircase pass each other on it, however crowded both ends are.
+        let is_exchange = crossings.iter().any(|&(_, ends)| ends == [exit, entrance]);
+        if let Some(landing) = is_exchange.then_some(exit).or_else(nearest_free) {
+            walker.come_out_on(landing, scene);
+            landed.push(landing);
         }
     }
 }
 
 impl WalkerItem<'_, '_> {
-    /// Returns the map and the cells that the agent has come out on, unless it has to wait.
-    fn take_portal(
-        &mut self,
-        scene: &mut Scene,
-        has_room: impl Fn(MapId, CellRect) -> bool,
-    ) -> Option<(MapId, CellRect)> {
-        let (maps, unit) = (scene.maps, self.route.follower.unit.clone());
+    /// The two ends of its portal, once it has waited for long enough, and if that is still open.
+    fn ready_crossing(&mut self, scene: &mut Scene) -> Option<[Spot; 2]> {
         let portal = self.route.next_portal().filter(|&portal| self.has_waited_for(portal))?;
-        if !maps.floors().is_ok_and(|floors| self.route.itinerary.iter().any(|rest| rest.is_next_portal_open(&floors)))
-        {
+        let is_open = |floors| self.route.itinerary.iter().any(|rest| rest.is_next_portal_open(&floors));
+        if !scene.maps.floors().is_ok_and(is_open) {
             self.tell(scene, News::Stranded);
             return None;
         }
-        let (old, (id, new)) = (maps.get(self.route.map)?, maps.find_floor(portal.floor()).ok()?);
-        let near = new.cells_near(portal.exit(), LANDING_CELLS, &unit).ok()?;
-        let cell = near.into_iter().find(|&anchor| has_room(id, unit.footprint(anchor)))?;
+        let (unit, (beyond, _)) = (&self.route.follower.unit, scene.maps.find_floor(portal.floor()).ok()?);
+        Some([(self.route.map, unit.footprint(portal.entrance())), (beyond, unit.footprint(portal.exit()))])
+    }
 
-        let position = new.anchor_to_world(cell, &unit) + old.lift_of(self.position());
-        let event = FloorChanged { entity: self.entity, from: old.floor()?, to: portal.floor(), cell, position };
-        scene.events.push(&self.route, Happening::FloorChanged(event, id));
+    fn come_out_on(&mut self, (id, area): Spot, scene: &mut Scene) {
+        let [old, new] = [self.route.map, id].map(|id| scene.maps.get(id).and_then(|map| Some((map, map.floor()?))));
+        let (Some((old, from)), Some((new, to)), cell) = (old, new, area.min()) else { return };
+        let position = new.anchor_to_world(cell, &self.route.follower.unit) + old.lift_of(self.position());
+        scene.events.push(
+            &self.route,
+            Happening::FloorChanged(FloorChanged { entity: self.entity, from, to, cell, position }, id),
+        );
         if !self.is_steered() {
             self.put_body(position);
         }
         self.go_on_from(id, new, cell, scene);
-        Some((id, unit.footprint(cell)))
     }
 
     /// Spends the rest of the frame's movement in the portal, if the agent may take that now.
@@ -89,7 +104,7 @@ impl WalkerItem<'_, '_> {
     /// Sets out on the next part of the journey if that holds from `cell`. If not, the order waits for a plan.
     fn go_on_from(&mut self, id: MapId, map: &GridMap, cell: IVec2, scene: &mut Scene) {
         let (Some(ordered), route) = (&mut self.ordered, &mut *self.route) else { return };
-        scene.planner.tell(ordered, route, News::AtGoal(Leg::ToPortal));
+        scene.planner().tell(ordered, route, News::AtGoal(Leg::ToPortal));
         ordered.order.home.get_or_insert(std::mem::replace(&mut route.map, id));
         ordered.order.commitment = Commitment::default();
         route.put_at(Some(cell));
@@ -99,11 +114,11 @@ impl WalkerItem<'_, '_> {
         let next = route.itinerary.as_mut().and_then(|itinerary| itinerary.cross());
         match next.map(|(plan, path)| (plan.judge(map, Ok(&path)), plan, path)) {
             Some((news @ News::Found(_), plan, path)) if path.start() == cell => {
-                scene.planner.tell(ordered, route, news);
+                scene.planner().tell(ordered, route, news);
                 route.follower.set_way(Some(path));
                 ordered.order.plan = Some(Box::new(plan));
             }
-            _ => scene.planner.queue_if_due(ordered, route),
+            _ => scene.planner().queue_if_due(ordered, route),
         }
     }
 }

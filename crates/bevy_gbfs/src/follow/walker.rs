@@ -1,5 +1,7 @@
 //! One follower's round: taking up a stride, and moving its `Transform` along that.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use bevy::{ecs::query::QueryData, math::Affine3A, prelude::*};
 use gbfs_core::{
     Travel,
@@ -42,7 +44,8 @@ pub(crate) struct Walker {
 pub(crate) struct Scene<'a> {
     pub maps: &'a Maps<'a, 'a>,
     pub fields: &'a Query<'a, 'a, &'static SharedField>,
-    pub planner: &'a mut Planner,
+    /// Agents seldom need it, so the threads share it.
+    pub planner: &'a Mutex<Planner>,
     pub events: &'a mut Events,
     /// The agents that stand on a portal which they want to take, with their numbers.
     pub at_portals: &'a mut Vec<(u64, Entity)>,
@@ -50,6 +53,12 @@ pub(crate) struct Scene<'a> {
     pub seconds: f32,
     pub now: Millis,
     pub layout_changes: u32,
+}
+
+impl<'a> Scene<'a> {
+    pub fn planner(&self) -> MutexGuard<'a, Planner> {
+        self.planner.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl WalkerItem<'_, '_> {

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use gbfs_core::{
     Path,
-    internal::{Commitment, Plan, Stage},
+    internal::{Commitment, Filing, Plan, Stage},
 };
 
 use super::{
@@ -20,6 +20,8 @@ pub(crate) struct Order {
     pub turn: Option<Turn>,
     /// The last one that had an outcome.
     pub plan: Option<Box<Plan>>,
+    /// Its path's place in the index that edits are held to.
+    pub filing: Option<Filing>,
     pub next_leg: NextLeg,
     pub commitment: Commitment,
     /// Whether it has had a way. From then on, the start and the path that its request names no longer count.
@@ -41,6 +43,7 @@ impl Default for Order {
             stage: Stage::NEW,
             turn: None,
             plan: None,
+            filing: None,
             next_leg: NextLeg::Unplanned,
             commitment: Commitment::default(),
             has_set_out: false,

@@ -1,6 +1,6 @@
 //! The order that a game gives an entity.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
@@ -30,8 +30,8 @@ use crate::world::notices::{Notices, next_number, review_agent};
 #[type_path = "bevy_gbfs::request"]
 pub struct PathRequest {
     pub(crate) destination: Destination,
-    /// The search options. Each plan puts its own ends in place of these.
-    pub(crate) options: PathQuery,
+    /// The search options. Each plan puts its own ends in place of these. Most requests have none, and share them.
+    options: Arc<PathQuery>,
     /// Whether the options' unit was given, and so goes before the entity's own.
     has_unit: bool,
     start: Option<IVec2>,
@@ -154,7 +154,7 @@ impl PathRequest {
     fn toward(destination: Destination) -> Self {
         Self {
             destination,
-            options: no_options(),
+            options: NO_OPTIONS.clone(),
             has_unit: false,
             start: None,
             floor: None,
@@ -210,49 +210,49 @@ impl PathRequest {
     /// See [`PathQuery::with_search`].
     #[must_use]
     pub fn with_search(self, search: impl Into<Search>) -> Self {
-        Self { options: self.options.with_search(search), ..self }
+        Self { options: self.options().with_search(search).into(), ..self }
     }
 
     /// See [`PathQuery::with_unit`]. A big unit's `Transform` sits in the middle of the cells that it covers.
     #[must_use]
     pub fn with_unit(self, unit: Unit) -> Self {
-        Self { options: self.options.with_unit(unit), has_unit: true, ..self }
+        Self { options: self.options().with_unit(unit).into(), has_unit: true, ..self }
     }
 
     /// See [`PathQuery::with_snap`]. The end of a snapped path counts as an arrival.
     #[must_use]
     pub fn with_snap(self) -> Self {
-        Self { options: self.options.with_snap(), ..self }
+        Self { options: self.options().with_snap().into(), ..self }
     }
 
     /// See [`PathQuery::with_partial`].
     #[must_use]
     pub fn with_partial(self) -> Self {
-        Self { options: self.options.with_partial(), ..self }
+        Self { options: self.options().with_partial().into(), ..self }
     }
 
     /// See [`PathQuery::with_smoothing`].
     #[must_use]
     pub fn with_smoothing(self) -> Self {
-        Self { options: self.options.with_smoothing(), ..self }
+        Self { options: self.options().with_smoothing().into(), ..self }
     }
 
     /// See [`PathQuery::with_clearance`].
     #[must_use]
     pub fn with_clearance(self, radius: f32) -> Self {
-        Self { options: self.options.with_clearance(radius), ..self }
+        Self { options: self.options().with_clearance(radius).into(), ..self }
     }
 
     /// See [`PathQuery::with_fewest_turns`].
     #[must_use]
     pub fn with_fewest_turns(self) -> Self {
-        Self { options: self.options.with_fewest_turns(), ..self }
+        Self { options: self.options().with_fewest_turns().into(), ..self }
     }
 
     /// See [`PathQuery::with_budget`]. It caps each plan, over however many frames that takes.
     #[must_use]
     pub fn with_budget(self, units: u64) -> Self {
-        Self { options: self.options.with_budget(units), ..self }
+        Self { options: self.options().with_budget(units).into(), ..self }
     }
 
     /// Where it leads.
@@ -330,14 +330,16 @@ impl PathRequest {
         self.options.budget()
     }
 
+    pub(crate) fn options(&self) -> PathQuery {
+        PathQuery::clone(&self.options)
+    }
+
     pub(crate) fn has_search_options(&self) -> bool {
-        self.options != no_options() || self.floor.is_some()
+        self.options != *NO_OPTIONS || self.floor.is_some()
     }
 }
 
-pub(crate) fn no_options() -> PathQuery {
-    PathQuery::new(IVec2::ZERO, IVec2::ZERO)
-}
+static NO_OPTIONS: LazyLock<Arc<PathQuery>> = LazyLock::new(|| Arc::new(PathQuery::new(IVec2::ZERO, IVec2::ZERO)));
 
 impl From<PathQuery> for PathRequest {
     /// A request with the query's start, goal and options. It gets the path that the plain call gives.
@@ -346,7 +348,7 @@ impl From<PathQuery> for PathRequest {
     fn from(query: PathQuery) -> Self {
         let plain = Self::to(query.goal().clone()).with_start(query.start());
         let has_unit = *query.unit() != Unit::default();
-        Self { options: query.with_start(IVec2::ZERO).with_goal(IVec2::ZERO), has_unit, ..plain }
+        Self { options: query.with_start(IVec2::ZERO).with_goal(IVec2::ZERO).into(), has_unit, ..plain }
     }
 }
 
@@ -395,8 +397,12 @@ fn withdrawn(mut world: DeferredWorld, context @ HookContext { entity, .. }: Hoo
         note_decision(&mut world, entity, None);
     }
     start_afresh(&mut world, entity);
-    if let Some(mut order) = world.get_mut::<Order>(entity) {
+    let filing = world.get_mut::<Order>(entity).and_then(|mut order| {
         order.turn = None;
+        order.filing.take()
+    });
+    if let Some(mut notices) = world.get_resource_mut::<Notices>() {
+        notices.ended_filings.extend(filing);
     }
     world.commands().queue(move |world: &mut World| {
         // By now the entity may be gone, or have a new request.
@@ -420,7 +426,7 @@ fn start_afresh(world: &mut DeferredWorld, entity: Entity) {
     if let Some(mut order) = world.get_mut::<Order>(entity) {
         // A place in the queue is kept, or an agent that gets a new order in every frame might never have its turn.
         let turn = order.turn.filter(|_| matches!(order.stage, Stage::Queued(..)));
-        *order = Order { turn, ..default() };
+        *order = Order { turn, filing: order.filing, ..default() };
     }
     if let Some(mut route) = world.get_mut::<Route>(entity) {
         route.follower.drop_way();

@@ -16,7 +16,7 @@ use crate::{
         events::RequestError,
         follow_path::FollowPath,
         record::Order,
-        request::{Destination, PathRequest, PathUnit, no_options},
+        request::{Destination, PathRequest, PathUnit},
         route::Route,
     },
     world::{
@@ -104,7 +104,7 @@ impl Surroundings<'_, '_> {
                 if self.units.get(agent.entity).is_ok_and(|(_, own)| own.is_some_and(|own| own.0 != *field.unit())) {
                     return Err(RequestError::UnitNotOfField(entity));
                 }
-                no_options().with_goal(field.goal().clone()).with_unit(field.unit().clone())
+                PathQuery::new(IVec2::ZERO, field.goal().clone()).with_unit(field.unit().clone())
             }
             _ => self.query_to(agent, agent.route.leg, map)?,
         };
@@ -121,7 +121,7 @@ impl Surroundings<'_, '_> {
     }
 
     fn query_to(&self, agent: AgentRef, leg: usize, map: &GridMap) -> Result<PathQuery, RequestError> {
-        let query = agent.request.options.clone().with_goal(self.aim(agent, leg, map)?.goal);
+        let query = agent.request.options().with_goal(self.aim(agent, leg, map)?.goal);
         Ok(query.with_unit(agent.route.follower.unit.clone()))
     }
 

@@ -50,6 +50,12 @@ impl Delivery<'_, '_, '_> {
                 agent.tell(self.planner, News::NoWay(Retry::OnOpening));
                 self.report_failure(agent, error);
             }
+            (_, Attempt::Extended(plan, path), Some(_)) => {
+                agent.ordered.order.commitment.note_extension(&agent.route.follower, &path);
+                agent.route.itinerary.iter_mut().for_each(|itinerary| itinerary.query = plan.query.clone());
+                agent.tell(self.planner, News::Found(Extent::Whole));
+                self.set_out(agent, plan, Some(path));
+            }
             (_, Attempt::OnField(plan), Some(_)) => {
                 agent.tell(self.planner, News::Found(Extent::Whole));
                 self.set_out(agent, plan, None);
@@ -94,6 +100,7 @@ impl Delivery<'_, '_, '_> {
         }
         match (action, outcome) {
             (Action::SetOut, Ok(path)) => {
+                agent.ordered.order.commitment.note_search();
                 let path = self.choose(agent, map, &plan, path);
                 self.set_out(agent, plan, Some(path));
             }

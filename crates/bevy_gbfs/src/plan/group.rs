@@ -44,7 +44,7 @@ pub(crate) fn send_groups(
         let Some(map) = surroundings.maps.get(on_map).filter(|_| spending.left() > kept) else { continue };
         if matches!(state.stage, GroupStage::New) {
             let (members, present) = muster(group, &agents, &surroundings, on_map.into(), map);
-            let options = request_of(group, PathRequest::to(group.goal())).options;
+            let options = request_of(group, PathRequest::to(group.goal())).options();
             let (march, work) = March::new(map, &present, group.goal(), group.formation(), &options)
                 .inspect_err(|failure| warn!("a group is sent with no formation: {failure}"))
                 .unwrap_or_default();

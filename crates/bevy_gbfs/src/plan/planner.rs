@@ -25,6 +25,8 @@ pub(crate) struct Planner {
     pub(super) overflow: Queue<Job>,
     /// Agents that wait for their map or field.
     pub(super) parked: Vec<Job>,
+    /// The agents whose order has had an outcome since the last frame's reviews, with their numbers.
+    pub(super) told: Vec<(u64, Entity)>,
     tickets_given: u64,
 }
 
@@ -42,7 +44,7 @@ pub(crate) struct LongSearch {
 
 /// A search under way.
 pub(crate) enum Searching {
-    OnOneMap(PathSearch),
+    OnOneMap(Box<PathSearch>),
     /// With the floor that it starts on.
     AcrossFloors(Box<JourneySearch>, FloorId),
 }
@@ -63,6 +65,9 @@ impl Planner {
         let (before, order) = (ordered.order.stage, &mut *ordered.order);
         let (stage, action) = before.after(news);
         order.stage = stage;
+        if matches!(action, Action::SetOut | Action::Fail | Action::Arrive) {
+            self.told.push((route.number, ordered.entity));
+        }
         match action {
             Action::Keep | Action::Mend => {}
             Action::Plan(_) | Action::StartOver => {

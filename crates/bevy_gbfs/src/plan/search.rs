@@ -45,6 +45,8 @@ pub(crate) enum Attempt {
     Searched(Plan, Result<Path, Failure>),
     /// The same for the first floor of a journey, with the rest.
     Journeyed(Plan, Result<Path, Failure>, Box<Itinerary>),
+    /// A chaser's path has been led on to where its target is now.
+    Extended(Plan, Path),
     /// The agent's field leads on from where it is.
     OnField(Plan),
 }
@@ -150,7 +152,7 @@ impl Delivery<'_, '_, '_> {
         let maps = &self.surroundings.maps;
         let attempts = run_until(running, u64::MAX, |LongSearch { job, search }| {
             let (attempt, work) = match search {
-                Searching::OnOneMap(search) => advance(search, share),
+                Searching::OnOneMap(search) => advance(*search, share),
                 Searching::AcrossFloors(search, from) => advance_journey(search, from, maps, share),
             };
             ((job, attempt), work)
@@ -202,6 +204,14 @@ fn attempt(agent: AgentRef, purpose: Purpose, surroundings: &Surroundings, units
         None => search(query),
     };
     let is_here = floors.is_none_or(|[from, to]| from == to);
+    if agent.order.pursuit.is_some() && is_here && agent.route.next_portal().is_none() {
+        let (extended, work) = agent.order.commitment.extend(map, &query, &agent.route.follower);
+        let Some(path) = extended else {
+            let (attempt, searched) = search(query);
+            return (attempt, work.units + searched);
+        };
+        return (Attempt::Extended(Plan { query, checked: map.version() }, path), work.units);
+    }
     let Some(ready) = agent.request.path().filter(|_| is_here && agent.order.plan.is_none()) else {
         return search(query);
     };
@@ -233,7 +243,7 @@ fn advance(search: PathSearch, units: u64) -> (Attempt, u64) {
     match search.advance(units) {
         Progress::Paused(search) => {
             let work = search.work().units - before;
-            (Attempt::Paused(Searching::OnOneMap(search)), work)
+            (Attempt::Paused(Searching::OnOneMap(Box::new(search))), work)
         }
         Progress::Done(outcome) => {
             let work = outcome.as_ref().map_or_else(PathError::work, Path::work).units - before;

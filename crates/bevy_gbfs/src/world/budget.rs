@@ -16,8 +16,10 @@ pub struct GbfsSettings {
     ///
     /// The default is 1,000,000: about 7 ms of one core, shared among the compute threads. With 0, all planning waits.
     /// Agents with [`Avoidance`](crate::Avoidance) may spend up to half as much again on ways around each other.
+    /// So may the checks of paths after an edit.
     pub frame_budget: u64,
-    /// Whether every map gets a [guide](crate::Grid::build_guide), built and kept current with the budget that is left over.
+    /// Whether every map gets a [guide](crate::Grid::build_guide), which the plugin builds and repairs with a quarter
+    /// of the budget and with what is left over.
     pub guide: bool,
 }
 
@@ -45,6 +47,12 @@ impl Spending {
         self.spent += units;
     }
 
+    /// Counts work that has an allowance of its own, and leaves the budget as it is.
+    pub fn spend_aside(&mut self, units: u64) {
+        self.budget = self.budget.saturating_add(units);
+        self.spend(units);
+    }
+
     pub fn start_clock(&mut self) {
         self.began = Some(Instant::now());
     }
@@ -58,9 +66,14 @@ pub(crate) fn open_budget(settings: Res<GbfsSettings>, mut spending: ResMut<Spen
     *spending = Spending { budget: settings.frame_budget, ..default() };
 }
 
-pub(crate) fn advance_guides(settings: Res<GbfsSettings>, mut maps: MapsMut, mut spending: ResMut<Spending>) {
+/// Spends up to one part in `PARTS` of what is left.
+pub(crate) fn advance_guides<const PARTS: u64>(
+    settings: Res<GbfsSettings>,
+    mut maps: MapsMut,
+    mut spending: ResMut<Spending>,
+) {
     if settings.guide {
-        let share = spending.left().div_ceil(maps.iter().count().max(1) as u64);
+        let share = spending.left().div_ceil(PARTS * maps.iter().count().max(1) as u64);
         for (_, mut map) in maps.iter() {
             // A guide changes nothing that a game could draw.
             spending.spend(map.bypass_change_detection().advance_guide(share).units);

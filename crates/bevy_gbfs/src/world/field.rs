@@ -6,11 +6,7 @@ use bevy::{
 };
 use gbfs_core::{Cost, DistanceField, Failure, Goal, Grid, Unit};
 
-use super::{
-    budget::Spending,
-    map::{Maps, OnMap},
-    notices::Notices,
-};
+use super::notices::Notices;
 
 /// A [`DistanceField`] that the plugin keeps current under edits, for agents to go [along](crate::PathRequest::along).
 ///
@@ -32,7 +28,7 @@ use super::{
 #[type_path = "bevy_gbfs::field"]
 pub struct SharedField {
     #[deref]
-    field: DistanceField,
+    pub(crate) field: DistanceField,
     /// Why it can't be worked out on its map.
     pub(crate) failure: Option<Failure>,
 }
@@ -62,25 +58,5 @@ impl SharedField {
 fn inserted(mut world: DeferredWorld, _: HookContext) {
     if let Some(mut notices) = world.get_resource_mut::<Notices>() {
         notices.has_new_field = true;
-    }
-}
-
-/// Shares up to half of the frame's budget evenly among the fields that lag.
-pub(crate) fn advance_fields(
-    mut fields: Query<(&mut SharedField, Option<&OnMap>)>,
-    maps: Maps,
-    mut spending: ResMut<Spending>,
-    mut notices: ResMut<Notices>,
-) {
-    let lagging =
-        fields.iter().filter(|&(field, on_map)| maps.get(on_map).is_some_and(|map| !field.is_current(map))).count();
-    let share = spending.left().div_ceil(2 * lagging.max(1) as u64);
-    for (mut shared, on_map) in &mut fields {
-        if let Some(map) = maps.get(on_map).filter(|map| !shared.is_current(map)) {
-            let outcome = shared.field.advance(map, share);
-            spending.spend(outcome.as_ref().map_or(0, |work| work.units));
-            notices.has_new_field |= shared.failure.is_some() && outcome.is_ok();
-            shared.failure = outcome.err();
-        }
     }
 }

@@ -4,6 +4,7 @@ use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
+use gbfs_core::internal::Filing;
 
 #[derive(Resource, Default)]
 pub(crate) struct Notices {
@@ -13,6 +14,8 @@ pub(crate) struct Notices {
     pub has_new_field: bool,
     /// Whether a map is on its way from a file, so that a missing one is no mistake.
     pub expects_map: bool,
+    /// The places in the index of paths of the orders that have been removed.
+    pub ended_filings: Vec<Filing>,
     numbers_given: u64,
 }
 

@@ -15,5 +15,6 @@ mod motion;
 mod orders;
 mod requests;
 mod soak;
+mod stalls;
 mod terrain;
 mod traffic;

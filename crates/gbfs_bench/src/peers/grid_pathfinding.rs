@@ -1,17 +1,17 @@
 //! The jump-point search of `grid_pathfinding`. It moves 4-way, or 8-way with corners cut, and knows no costs.
 
-use gbfs_core::{Diagonals, Grid, IVec2, ivec2};
+use gbfs_core::{Diagonals, IVec2, ivec2};
 use grid_pathfinding::PathingGrid;
 use grid_util::{grid::ValueGrid, point::Point};
 
 use crate::{
     contender::{Answer, Contender, Pathfinder},
-    maps::Query,
+    maps::{BenchMap, Query},
     measure::timed,
 };
 
 pub fn grid_pathfinding() -> Contender {
-    let set_up = |grid: &Grid| -> Box<dyn Pathfinder> {
+    let set_up = |BenchMap { grid, .. }: &BenchMap| -> Box<dyn Pathfinder> {
         let mut own = PathingGrid::new(grid.size().x as usize, grid.size().y as usize, false);
         own.allow_diagonal_move = grid.diagonals() != Diagonals::Never;
         grid.bounds().cells().filter(|&cell| !grid.is_open(cell)).for_each(|cell| own.grid.set(cell.x, cell.y, true));

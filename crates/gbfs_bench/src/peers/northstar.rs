@@ -7,7 +7,7 @@ use peer::{Nav, Neighborhood, PathfindMode};
 
 use crate::{
     contender::{Answer, Contender, Pathfinder},
-    maps::Query,
+    maps::{BenchMap, Query},
     measure::timed,
 };
 
@@ -38,7 +38,7 @@ pub fn own_grid<N: Neighborhood + Default>(grid: &Grid) -> peer::Grid<N> {
 }
 
 pub fn northstar(mode: PathfindMode) -> Contender {
-    let set_up = move |grid: &Grid| -> Box<dyn Pathfinder> {
+    let set_up = move |BenchMap { grid, .. }: &BenchMap| -> Box<dyn Pathfinder> {
         match grid.diagonals() {
             Diagonals::Never => Box::new(Northstar { grid: own_grid::<peer::CardinalNeighborhood>(grid), mode }),
             _ => Box::new(Northstar { grid: own_grid::<peer::OrdinalNeighborhood>(grid), mode }),

@@ -76,7 +76,10 @@ impl Arena {
 
     /// How many agents are not in a step.
     pub fn standing(&self) -> usize {
-        self.agents.iter().filter(|(entity, _)| self.app.world().get::<Route>(*entity).and_then(Route::step).is_none()).count()
+        self.agents
+            .iter()
+            .filter(|(entity, _)| self.app.world().get::<Route>(*entity).and_then(Route::step).is_none())
+            .count()
     }
 
     fn map(&self) -> &GridMap {

@@ -39,7 +39,7 @@ pub(crate) enum Way {
     #[default]
     None,
     /// With a cursor that has passed every step begun.
-    Path(Path, PathCursor),
+    Path(Box<Path>, PathCursor),
     /// The field itself is shared, so it is passed to each call that needs it.
     Field,
 }
@@ -252,7 +252,7 @@ impl Follower {
     /// Takes a path, or with `None` a field, as its way. It keeps its stride.
     pub fn set_way(&mut self, path: Option<Path>) {
         self.drop_way();
-        self.way = path.map_or(Way::Field, |path| Way::Path(path, PathCursor::default()));
+        self.way = path.map_or(Way::Field, |path| Way::Path(Box::new(path), PathCursor::default()));
     }
 
     /// Takes a path that leads round other agents to the goal. An agent on a field stays on it.

@@ -15,6 +15,7 @@ use crate::{
         error::{Failure, PathError},
         path::{Ending, Path},
         portal::{FloorId, Portal},
+        work::{Allowance, OPEN_UNITS},
     },
     query::{
         floors::{Crossing, Floors, Landing},
@@ -100,6 +101,7 @@ impl Itinerary {
         here: IVec2,
         stage: Stage,
         shortcuts: Shortcuts,
+        Allowance(meter): &mut Allowance,
     ) -> bool {
         if floors.versions().eq(self.checked.iter().copied())
             || matches!(stage, Stage::Queued(..) | Stage::Searching(_))
@@ -112,15 +114,17 @@ impl Itinerary {
         let has_opened = has_new_grid
             || before.iter().any(|&(floor, since)| floors.grid(floor).is_ok_and(|grid| may_have_opened(grid, since)));
         let start = Landing { floor, cell: here };
+        meter.charge(self.onward.iter().map(|part| 100 + OPEN_UNITS * part.path.waypoints().len() as u64).sum());
         match stage {
             Stage::Failed(Retry::OnNewGrid) => has_new_grid || before.len() != self.checked.len(),
             Stage::Failed(Retry::OnOpening) => {
-                (has_opened || self.query.snap) && floors.may_connect(start, self.to, &self.query)
+                (has_opened || self.query.snap) && floors.may_connect(start, self.to, &self.query, meter)
             }
             Stage::Underway(_) if self.is_cut(floors) => true,
             Stage::Underway(_) if has_opened => {
                 let to_goal_itself = PathQuery { snap: false, partial: false, ..self.query.clone() };
-                shortcuts == Shortcuts::Taken || !self.is_whole && floors.may_connect(start, self.to, &to_goal_itself)
+                shortcuts == Shortcuts::Taken
+                    || !self.is_whole && floors.may_connect(start, self.to, &to_goal_itself, meter)
             }
             _ => false,
         }

@@ -19,7 +19,7 @@ use crate::{
         error::Failure,
         goal::{Goal, Reach},
         path::{Ending, Path, Waypoint},
-        work::{Meter, Work},
+        work::{Allowance, Meter, OPEN_UNITS, Work},
     },
     query::{ends::Prospect, mend::Mender, path_query::PathQuery},
 };
@@ -83,24 +83,41 @@ impl Plan {
         was_snapped || follower.makes_do() || follower.cell.is_some_and(|cell| self.goal_holds_at(grid, cell))
     }
 
+    /// Whether nothing but a new wall right beside its path can outdate it.
+    pub fn depends_on_path_alone(&self, stage: Stage, follower: &Follower) -> bool {
+        let needs_sight = matches!(self.query.goal, Goal::InSight(..) | Goal::Near(_, Reach::InSight(_)));
+        stage == Stage::Underway(Extent::Whole)
+            && !needs_sight
+            && follower.path().is_some_and(|path| path.ending == Ending::AtGoal)
+    }
+
     /// Whether the edits since the last review call for a new plan.
-    pub fn is_outdated(&mut self, grid: &Grid, stage: Stage, follower: &Follower, shortcuts: Shortcuts) -> bool {
+    pub fn is_outdated(
+        &mut self,
+        grid: &Grid,
+        stage: Stage,
+        follower: &Follower,
+        shortcuts: Shortcuts,
+        allowance: &mut Allowance,
+    ) -> bool {
         if self.checked == grid.version() || matches!(stage, Stage::Queued(..) | Stage::Searching(_)) {
             return false;
         }
         let checked = std::mem::replace(&mut self.checked, grid.version());
-        let here = follower.next_cell().unwrap_or(self.query.start);
+        let (here, meter) = (follower.next_cell().unwrap_or(self.query.start), &mut allowance.0);
+
         match (stage, follower.path()) {
             (Stage::Failed(_), _) if !checked.is_same_grid(grid.version()) => true,
             (Stage::Failed(Retry::OnOpening), _) => {
-                // With snapping, even a new wall can help: it turns an unreachable goal into a blocked one.
-                (self.query.snap || may_have_opened(grid, checked)) && grid.prospect(&self.query, here).is_some()
+                self.may_have_new_way(grid, checked, here, 0, meter)
+                    && grid.prospect(&self.query, here, meter).is_some()
             }
             (Stage::Arrived, _) => !self.is_fulfilled(grid, follower),
             (Stage::Underway(_), Some(path)) if !follower.makes_do() => {
-                let has_better_end = || match path.ending {
+                meter.charge(OPEN_UNITS * path.waypoints().len() as u64);
+                let mut has_better_end = || match path.ending {
                     Ending::AtGoal => !self.goal_holds_at(grid, path.end()),
-                    _ => may_have_opened(grid, checked) && self.can_get_nearer(grid, here, path),
+                    _ => may_have_opened(grid, checked) && self.can_get_nearer(grid, checked, here, path, meter),
                 };
                 grid.cuts(path, follower.cursor(), &self.query.unit, checked)
                     || has_better_end()
@@ -111,16 +128,46 @@ impl Plan {
     }
 
     /// Whether a path that stops short of its goal could now reach it, or end nearer to it.
-    fn can_get_nearer(&self, grid: &Grid, here: IVec2, path: &Path) -> bool {
-        match grid.prospect(&self.query, here) {
-            Some(Prospect::Goal) => true,
-            Some(Prospect::NearestFloor(end)) => {
-                let mut target = Target::default();
-                let is_aimed = grid.view(&self.query.unit).is_ok_and(|view| self.query.aim(&mut target, &view).is_ok());
-                is_aimed && target.distance_squared(end) < target.distance_squared(path.end())
+    fn can_get_nearer(&self, grid: &Grid, since: Version, here: IVec2, path: &Path, meter: &mut Meter) -> bool {
+        let mut target = Target::default();
+        let is_aimed = grid.view(&self.query.unit).is_ok_and(|view| self.query.aim(&mut target, &view).is_ok());
+        let shortfall = if is_aimed { target.distance_squared(path.end()) } else { return false };
+        self.may_have_new_way(grid, since, here, shortfall.isqrt(), meter)
+            && match grid.prospect(&self.query, here, meter) {
+                Some(Prospect::Goal) => true,
+                Some(Prospect::NearestFloor(end)) => target.distance_squared(end) < shortfall,
+                Some(Prospect::Unknown) | None => false,
             }
-            Some(Prospect::Unknown) | None => false,
-        }
+    }
+
+    /// Whether an edit may have given an agent at `here` a way to within `margin` cells of its goal, where it had none.
+    ///
+    /// Most openings, such as those of a moving obstacle, join nothing that was not joined before.
+    fn may_have_new_way(&self, grid: &Grid, since: Version, here: IVec2, margin: i32, meter: &mut Meter) -> bool {
+        let (unit, mut target) = (&self.query.unit, Target::default());
+        let view = grid.view(unit).ok().filter(|view| view.fits(here) && self.query.aim(&mut target, view).is_ok());
+        let Some((view, mut changes)) = view.zip(grid.changes_since(since)) else {
+            return self.query.snap || may_have_opened(grid, since);
+        };
+        meter.charge(changes.len() as u64 / 4);
+        let (has_exact_regions, goal) = (grid.has_exact_regions(unit), target.bounds.grown(margin));
+        changes.any(|change| {
+            let area = unit.anchors_over(change.area).grown(1);
+            let mut is_in_the_open = || {
+                meter.charge(view.effort() * 2 * area.size().element_sum() as u64);
+                let is_free = |cell| view.fits(cell) && !view.ends_move(cell) && !view.may_be_near_barrier(cell);
+                let links = &view.board.links;
+                area.outline().all(is_free)
+                    && links.leaving_area(area).chain(links.entering_area(area)).next().is_none()
+            };
+            let is_at_an_end = area.overlaps(goal) || area.contains(here);
+            match change.kind {
+                ChangeKind::Opened if has_exact_regions => is_at_an_end || change.joins_regions,
+                ChangeKind::Opened => is_at_an_end || !is_in_the_open(),
+                // With snapping, even a new wall can help: it turns an unreachable goal into a blocked one.
+                _ => self.query.snap && is_at_an_end,
+            }
+        })
     }
 }
 

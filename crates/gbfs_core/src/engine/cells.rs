@@ -3,13 +3,14 @@
 use glam::IVec2;
 
 use super::{
+    dense::{Course, Verdict},
     estimate::Estimator,
     frontier::{Frontier, Offer, Ranking, Space, Successors},
     nodes::{NO_PARENT, Node, Place},
     target::Target,
 };
 use crate::{
-    geometry::direction::DirSet,
+    geometry::{cost::Prices, direction::DirSet},
     map::{steps::Move, view::View},
     model::work::{Meter, Watcher},
 };
@@ -22,6 +23,11 @@ pub(crate) trait CellRules {
     }
 
     fn estimate(&self, _cell: IVec2) -> u64 {
+        0
+    }
+
+    /// The work of settling a cell, beyond that of a plain step.
+    fn settling_units(&self, _cell: IVec2) -> u64 {
         0
     }
 
@@ -47,8 +53,56 @@ impl CellRules for Toward<'_> {
         self.estimator.from(cell)
     }
 
+    fn settling_units(&self, cell: IVec2) -> u64 {
+        self.target.test_units(cell)
+    }
+
     fn settle(&mut self, cell: IVec2) -> bool {
         self.target.accepts(&self.view, cell)
+    }
+}
+
+/// The same as a dense search.
+pub(crate) struct DenseToward<'a> {
+    pub view: View<'a, true>,
+    pub target: &'a Target,
+    pub estimator: &'a Estimator,
+    pub weights: Weights,
+}
+
+/// How a dense search ranks a cell: by the lesser of `bound` x (cost + estimate) and cost + `haste` x estimate.
+///
+/// The first keeps the bound, and lets the search pass over more cells than weighted A* could. The second takes over near
+/// the goal, and leads straight there. Both are in 256ths.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Weights {
+    pub bound: u64,
+    pub haste: u64,
+}
+
+impl Weights {
+    pub const OPTIMAL: Self = Self { bound: Ranking::SCALE, haste: Ranking::SCALE };
+}
+
+impl Course for DenseToward<'_> {
+    fn units(&self) -> u64 {
+        if self.estimator.has_landmarks() { 12 } else { 7 }
+    }
+
+    fn prices(&self) -> Prices {
+        self.view.board.prices()
+    }
+
+    #[inline(always)]
+    fn rank(&self, cost: u64, cell: IVec2) -> u64 {
+        let (estimate, Weights { bound, haste }) = (self.estimator.from(cell), self.weights);
+        (bound * (cost + estimate)).min(Ranking::SCALE * cost + haste * estimate) / Ranking::SCALE
+    }
+
+    #[inline(always)]
+    fn judge(&mut self, cell: IVec2, meter: &mut Meter<impl Watcher>) -> Verdict {
+        meter.charge(self.target.test_units(cell));
+        if self.target.accepts(&self.view, cell) { Verdict::Goal } else { Verdict::Expand }
     }
 }
 
@@ -89,8 +143,8 @@ impl<Rules: CellRules> Space for CellSpace<'_, Rules> {
     }
 
     fn expand(&self, node: &Node, successors: &mut Successors<impl Watcher>) -> DirSet {
-        successors.meter.charge(self.view.effort());
         let cell = self.cell(node.place);
+        successors.meter.charge(self.view.effort() + self.rules.settling_units(cell));
         if node.parent != NO_PARENT && self.view.ends_move(cell) {
             return DirSet::NONE;
         }

@@ -1,4 +1,4 @@
-//! The best-first loop that every search but the classic walk runs on.
+//! The best-first loop, over any space.
 
 use glam::IVec2;
 
@@ -27,7 +27,7 @@ pub(crate) struct Ranking {
 }
 
 impl Ranking {
-    const SCALE: u64 = 256;
+    pub const SCALE: u64 = 256;
 
     pub const GREEDY: Self = Self { cost: 0, estimate: Self::SCALE, reopens: false };
     /// Greedy, with its nodes kept so that a bounded search can [take over](Frontier::rerank).
@@ -41,9 +41,24 @@ impl Ranking {
         Self { cost: Self::SCALE, estimate: (bound.min(1024.0) * Self::SCALE as f32) as u64, reopens: bound <= 1.5 }
     }
 
+    /// Weighs the estimate by this many 256ths, and expands no node twice. It promises no bound.
+    pub const fn hasty(weight: u64) -> Self {
+        Self { cost: Self::SCALE, estimate: weight, reopens: false }
+    }
+
     #[inline]
     pub fn is_greedy(self) -> bool {
         self.cost == 0
+    }
+
+    /// What it weighs an estimate by, in 256ths, if it is near enough to optimal for a dense search.
+    pub fn weight(self) -> Option<u64> {
+        (self.reopens && !self.is_greedy()).then_some(self.estimate)
+    }
+
+    /// The cost that no path may be below, for one of `cost` to keep this ranking's bound.
+    pub fn least_to_excuse(self, cost: u64) -> u64 {
+        (cost * self.cost).div_ceil(self.estimate)
     }
 
     #[inline]
@@ -121,6 +136,11 @@ impl Frontier {
                 self.open.push(ranking.rank(node.cost, node.estimate), node.estimate, index);
             }
         }
+    }
+
+    /// About how much memory it holds, with that of its table and its open list.
+    pub fn bytes(&self) -> usize {
+        3 * self.nodes.list.capacity() * size_of::<Node>()
     }
 
     pub fn nodes(&self) -> &[Node] {

@@ -40,7 +40,7 @@ impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
         place.cell(self.view.board)
     }
 
-    #[inline]
+    #[inline(always)]
     fn estimate(&self, place: Place) -> u64 {
         self.estimator.from(place.cell(self.view.board))
     }
@@ -66,12 +66,16 @@ impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
             });
         }
         let dirs = onward_directions(&self.view, cell, node.leads).without(node.followed);
-        let mut lookout = Expansion { space: self, cost: node.cost, estimate: node.estimate, successors };
+        let estimate =
+            if self.estimator.has_landmarks() { self.estimator.over_open_ground(cell) } else { node.estimate };
+        let mut lookout = Expansion { space: self, cost: node.cost, estimate, successors };
         let mut reads = 0;
         for dir in dirs {
             reads += scan(&self.view, cell, dir, &mut lookout);
         }
-        successors.meter.charge(reads * self.view.effort());
+        // Where costs change, pruning reads the cost of each neighbour.
+        let pruning = if self.view.has_uniform_costs() { 0 } else { 8 * dirs.count() as u64 };
+        successors.meter.charge((reads + pruning) * self.view.effort());
         dirs
     }
 }
@@ -80,6 +84,7 @@ impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
 struct Expansion<'a, 'b, const PLAIN: bool, W> {
     space: &'a JumpSpace<'a, PLAIN>,
     cost: u64,
+    /// Over open ground. Landmarks would judge a sweep better, but reading them costs more than that saves.
     estimate: u64,
     successors: &'a mut Successors<'b, W>,
 }
@@ -93,14 +98,14 @@ impl<const PLAIN: bool, W: Watcher> Lookout for Expansion<'_, '_, PLAIN, W> {
     }
 
     #[inline]
-    fn goal_within(&self, from: IVec2, dir: Dir, length: i32) -> Option<i32> {
-        self.space.target.first_hit(&self.space.view, from, dir, length)
+    fn goal_within(&mut self, from: IVec2, dir: Dir, length: i32) -> Option<i32> {
+        self.space.target.first_hit(&self.space.view, from, dir, length, &mut self.successors.meter.work.units)
     }
 
     /// A sweep that stops paying is put on the open list, and often never taken up again.
     #[inline]
     fn ends_sweep(&self, cell: IVec2, steps: i32, price: u64) -> bool {
-        let (ranking, estimate) = (self.successors.ranking(), self.space.estimator.from(cell));
+        let (ranking, estimate) = (self.successors.ranking(), self.space.estimator.over_open_ground(cell));
         let is_paying = if ranking.is_greedy() {
             // It goes on only while every step gains a cell. Finer choices make greedy paths 1% cheaper.
             estimate + steps as u64 * STRAIGHT <= self.estimate

@@ -65,12 +65,20 @@ pub(crate) struct NearestReachable<'a> {
     pub view: View<'a>,
     pub target: &'a Target,
     pub nearest: &'a mut Nearest,
+    /// The work of measuring the last cell.
+    pub units: u64,
 }
 
 impl CellRules for NearestReachable<'_> {
+    fn settling_units(&self, _: IVec2) -> u64 {
+        self.units
+    }
+
     fn settle(&mut self, cell: IVec2) -> bool {
-        if self.view.may_end_at(cell) {
-            self.nearest.consider(cell, self.target.distance_squared(cell));
+        let distance;
+        (distance, self.units) = self.target.distance_squared_up_to(cell, self.nearest.distance_squared);
+        if let Some(distance) = distance.filter(|_| self.view.may_end_at(cell)) {
+            self.nearest.consider(cell, distance);
         }
         false
     }

@@ -4,7 +4,7 @@ use glam::{IVec2, ivec2};
 
 use crate::{geometry::direction::DirSet, map::board::Board, model::path::Travel};
 
-/// A place in a space: a cell, or the number of one of the guide's corners.
+/// A cell of a board, in one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Place(pub u32);
 

@@ -8,7 +8,7 @@ use glam::IVec2;
 use crate::{
     geometry::{cost::STRAIGHT, direction::Dir, rect::CellRect, rule::Diagonals},
     map::{
-        plane::{Lane, is_set, window_at},
+        plane::{Lane, WordReader, is_set, window_at},
         view::View,
     },
 };
@@ -27,7 +27,7 @@ pub(crate) trait Lookout {
     }
 
     /// How many cells after `from` the first goal lies, if within `length`. `from` itself counts, as 0.
-    fn goal_within(&self, _from: IVec2, _dir: Dir, _length: i32) -> Option<i32> {
+    fn goal_within(&mut self, _from: IVec2, _dir: Dir, _length: i32) -> Option<i32> {
         None
     }
 
@@ -98,8 +98,8 @@ fn sweep<const DIR: i8, const PLAIN: bool>(view: &View<PLAIN>, from: IVec2, look
 struct Jumper<'a, const PLAIN: bool> {
     view: View<'a, PLAIN>,
     dir: Dir,
-    stops: &'a [u64],
-    walls: &'a [u64],
+    stops: WordReader<'a>,
+    walls: WordReader<'a>,
     lane: Lane,
     bit: usize,
     /// The first row or column that holds a goal, and how many do.
@@ -109,18 +109,10 @@ struct Jumper<'a, const PLAIN: bool> {
 impl<'a, const PLAIN: bool> Jumper<'a, PLAIN> {
     #[inline(always)]
     fn new(view: &View<'a, PLAIN>, from: IVec2, dir: Dir, lookout: &impl Lookout) -> Self {
-        let (lane, stops) = (*view.board.stops.lane(dir), &view.board.stops.words[..]);
+        let (lane, stops) = (*view.board.stops.lane(dir), view.board.stops.words.reader());
         let lines = |CellRect { min, max }| (line_of(min, dir), line_of(max - min, dir) as u32 + 1);
         let goal_lines = lookout.goal_bounds().map_or((0, 0), lines);
-        Self {
-            view: *view,
-            dir,
-            stops,
-            walls: &view.board.walls.words[..stops.len()],
-            lane,
-            bit: lane.bit(from),
-            goal_lines,
-        }
+        Self { view: *view, dir, stops, walls: view.board.walls.words.reader(), lane, bit: lane.bit(from), goal_lines }
     }
 
     #[inline(always)]

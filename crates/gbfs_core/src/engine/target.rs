@@ -8,6 +8,7 @@ use crate::{
     model::{
         error::{Failure, Refusal},
         goal::{CellTest, Goal, Radius, Reach},
+        work::OPEN_UNITS,
     },
 };
 
@@ -149,16 +150,35 @@ impl Target {
     /// What "near the goal" is measured from: each listed cell, or else the core.
     pub fn spots(&self) -> impl ExactSizeIterator<Item = CellRect> + Clone + '_ {
         let listed = |index: usize| ivec2(self.by_row[index][1], self.by_row[index][0]);
-        (0..if self.is_listed() { self.by_row.len() } else { 1 }).map(move |index| match self.shape {
-            Shape::Listed => listed(index).into(),
-            Shape::BesideListed => CellRect::new(listed(index) - self.overhang, listed(index)),
-            _ => self.core,
-        })
+        (0..if self.is_listed() { self.by_row.len() } else { 1 })
+            .map(move |index| if self.is_listed() { self.spot_of(listed(index)) } else { self.core })
     }
 
     /// The square of the distance to the nearest spot.
     pub fn distance_squared(&self, cell: IVec2) -> i32 {
         self.spots().map(|spot| distance_squared(self.hexes, spot, cell)).min().unwrap_or(0)
+    }
+
+    /// The same, if that is at most `most`, with the work it took. Listed cells further away are not looked at.
+    pub fn distance_squared_up_to(&self, cell: IVec2, most: i32) -> (Option<i32>, u64) {
+        let near = CellRect::from(cell).grown(most.isqrt() + self.overhang).intersection(self.bounds);
+        let (distance, looks) = match near {
+            None if self.is_listed() => (None, 0),
+            Some(near) if self.is_listed() && (near.size().y as usize) < self.by_row.len() / 8 => {
+                let spots = self.listed_in(near, Dir::POS_X).map(|listed| self.spot_of(listed));
+                (spots.map(|spot| distance_squared(self.hexes, spot, cell)).min(), 8 * near.size().y as usize)
+            }
+            _ => (Some(self.distance_squared(cell)), self.spots().len()),
+        };
+        (distance.filter(|&distance| distance <= most), looks as u64)
+    }
+
+    fn spot_of(&self, listed: IVec2) -> CellRect {
+        if matches!(self.shape, Shape::BesideListed) {
+            CellRect::new(listed - self.overhang, listed)
+        } else {
+            listed.into()
+        }
     }
 
     /// Rectangles that together hold every accepted cell.
@@ -175,9 +195,33 @@ impl Target {
         self.bounds.contains(cell) && self.shape_holds(view, cell)
     }
 
+    /// The work of asking whether it [accepts](Self::accepts) a cell. A line of sight counts as if it were half walked.
+    #[inline]
+    pub fn test_units(&self, cell: IVec2) -> u64 {
+        match self.shape {
+            Shape::Rect => 0,
+            _ if !self.bounds.contains(cell) => 0,
+            Shape::Near(area, Reach::InSight(_)) => {
+                let lines = (2 * (area.size().element_sum() - 2)).max(1);
+                (2 + area.gap(cell).element_sum() / 4) as u64 * lines as u64
+            }
+            Shape::Near(_, Reach::Within(_)) => 1,
+            _ => OPEN_UNITS,
+        }
+    }
+
     /// How many cells after `from` the first accepted one lies, from 0 to `length`, along a row or column.
+    ///
+    /// It adds the work of its tests to `units`.
     #[inline(never)]
-    pub fn first_hit<const PLAIN: bool>(&self, view: &View<PLAIN>, from: IVec2, dir: Dir, length: i32) -> Option<i32> {
+    pub fn first_hit<const PLAIN: bool>(
+        &self,
+        view: &View<PLAIN>,
+        from: IVec2,
+        dir: Dir,
+        length: i32,
+        units: &mut u64,
+    ) -> Option<i32> {
         let ray = CellRect::new(from, from + dir.offset() * length).intersection(self.bounds)?;
         if matches!(self.shape, Shape::Listed) && (PLAIN || !view.unit.mask.has_pass_only()) {
             let keys = self.listed_along(ray, dir);
@@ -187,7 +231,10 @@ impl Target {
             self.listed_in(CellRect::new(ray.min, ray.max + self.overhang).grown(1), dir).next()?;
         }
         let [one, other] = [ray.min, ray.max].map(|end| (end - from).dot(dir.offset()));
-        (one.min(other)..=one.max(other)).find(|&steps| self.shape_holds(view, from + dir.offset() * steps))
+        (one.min(other)..=one.max(other)).find(|&steps| {
+            *units += self.test_units(from + dir.offset() * steps);
+            self.shape_holds(view, from + dir.offset() * steps)
+        })
     }
 
     /// The keys of the listed cells in a part of one line that runs in `dir`.

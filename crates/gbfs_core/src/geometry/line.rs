@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 
 use glam::IVec2;
 
+use super::rect::CellRect;
+
 /// Yields each cell that a line enters. It steps diagonally only where it passes exactly through a corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Line {
@@ -76,4 +78,15 @@ impl Iterator for Line {
         };
         Some(self.cell())
     }
+}
+
+/// Whether the line between two cells may touch `area`, if only at a corner.
+#[inline]
+pub(crate) fn comes_near(from: IVec2, to: IVec2, area: CellRect) -> bool {
+    CellRect::new(from, to).intersection(area).is_some_and(|area| {
+        // Both in half cells, and square to the line: how far the area's middle lies, and how far it reaches.
+        let (along, extent) = ((to - from).as_i64vec2(), (area.max - area.min + 1).as_i64vec2());
+        let middle = along.perp_dot((area.min + area.max - 2 * from).as_i64vec2());
+        middle.abs() <= along.x.abs() * extent.y + along.y.abs() * extent.x
+    })
 }

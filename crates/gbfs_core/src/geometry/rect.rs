@@ -46,6 +46,18 @@ impl CellRect {
         self.max - self.min + 1
     }
 
+    /// The blocks that it touches, where a block is 2 to the power of `bits` cells a side.
+    #[inline]
+    pub(crate) fn in_blocks(self, bits: i32) -> Self {
+        Self { min: self.min >> bits, max: self.max >> bits }
+    }
+
+    /// The cells of such a block.
+    #[inline]
+    pub(crate) fn of_block(block: IVec2, bits: i32) -> Self {
+        Self { min: block << bits, max: ((block + 1) << bits) - 1 }
+    }
+
     /// The place of one of its cells, counted row by row.
     #[inline]
     pub(crate) fn index_of(self, cell: IVec2) -> usize {

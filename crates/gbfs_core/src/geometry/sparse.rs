@@ -1,7 +1,6 @@
 //! Bits for a few cells of a large map.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use glam::IVec2;
 
 use super::direction::Dir;
@@ -10,7 +9,7 @@ use super::direction::Dir;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct SparseBits<const N: usize> {
     /// By rows and by columns, each keyed by line and word.
-    words: [BTreeMap<[i32; 2], [u64; N]>; 2],
+    words: [HashMap<[i32; 2], [u64; N]>; 2],
 }
 
 impl<const N: usize> SparseBits<N> {

@@ -65,7 +65,7 @@ impl Grid {
         for (_, kind) in
             [(gained, ChangeKind::Closed), (lost, ChangeKind::Opened)].into_iter().filter(|change| change.0)
         {
-            self.history.record(area, kind);
+            self.record(area, kind);
         }
     }
 }

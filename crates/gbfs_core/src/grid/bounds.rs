@@ -53,7 +53,9 @@ impl Grid {
             self.kinds = bounds.cells().map(|cell| self.kind(cell).unwrap_or_default()).collect();
         }
         self.portals.retain(|portal| bounds.contains(portal.entrance()));
-        self.base = Layer::new(draft);
+        let mut guide = std::mem::replace(&mut self.base, Layer::new(draft)).guide;
+        guide.outdate();
+        self.base.guide = guide;
         self.prepare_anew(|_| true);
         self.history.forget();
         Ok(())
@@ -73,7 +75,7 @@ fn draft(bounds: CellRect, old: Option<&Board>, mut tile_at: impl FnMut(IVec2) -
     check_bounds(bounds)?;
     let kept = |cell| old.filter(|old| old.contains(cell));
     // 0 stands for a new wall, which has no cost beneath it yet.
-    let mut costs = Vec::with_capacity(bounds.size().element_product() as usize);
+    let mut costs = Vec::with_capacity(bounds.size().element_product() as usize + 1);
     for cell in bounds.cells() {
         costs.push(match kept(cell).map_or_else(|| tile_at(cell), |old| Tile::Floor(old.cost(cell))) {
             Tile::Wall => 0,

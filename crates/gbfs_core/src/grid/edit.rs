@@ -1,16 +1,23 @@
 //! Changing tiles, rules and links.
 
+use std::collections::BTreeMap;
+
 use glam::IVec2;
 
-use super::{Grid, layer::Upkeep};
+use super::{
+    Grid,
+    layer::{Layer, Upkeep},
+};
 use crate::{
     geometry::{cost::Cost, hex::Hexes, rect::CellRect, rule::Diagonals},
-    map::history::ChangeKind,
+    map::history::{Change, ChangeKind},
     model::{error::GridError, link::Link, tile::Tile},
 };
 
-/// A batch of more cells than this is recorded as one change.
+/// A batch of more cells than this is recorded as one change for each block that it touches.
 const ITEMISED_CELLS: usize = 64;
+/// Such a block is 2 to the power of this many cells a side.
+const BLOCK_BITS: i32 = 4;
 /// A batch of more than one cell in this many is quicker with stops and regions made anew after it.
 const BULK_SHARE: usize = 32;
 
@@ -111,7 +118,7 @@ impl Grid {
         }
         for way in link.ways() {
             self.layers_mut().for_each(|layer| layer.add_link(way));
-            self.history.record(way.from.into(), ChangeKind::Opened);
+            self.record(way.from.into(), ChangeKind::Opened);
         }
         Ok(())
     }
@@ -121,13 +128,13 @@ impl Grid {
         let present: Vec<_> = link.ways().filter(|way| self.base.board.links.get(way.from, way.to).is_some()).collect();
         for &way in &present {
             self.layers_mut().for_each(|layer| layer.remove_link(way));
-            self.history.record(way.from.into(), ChangeKind::Closed);
+            self.record(way.from.into(), ChangeKind::Closed);
         }
         !present.is_empty()
     }
 
     fn rules_changed(&mut self) {
-        self.base.guide.start_over();
+        self.base.guide.outdate();
         self.prepare_anew(|_| true);
         self.history.forget();
     }
@@ -150,29 +157,33 @@ impl Grid {
     ) {
         let bulk = count > ITEMISED_CELLS && count > self.base.board.cell_count() / BULK_SHARE;
         let upkeep = if bulk { Upkeep::AfterBatch } else { Upkeep::AtOnce };
-        let mut areas: [Option<CellRect>; 3] = [None; 3];
+        let mut by_block: BTreeMap<([i32; 2], usize), CellRect> = BTreeMap::new();
         for (cell, value) in edits {
             let effects = put(self, cell, value, upkeep).by_kind();
-            for index in (0..3).filter(|&index| effects[index]) {
-                if count <= ITEMISED_CELLS {
-                    self.history.record(cell.into(), Effects::KINDS[index]);
-                } else {
-                    areas[index] = Some(areas[index].map_or(cell.into(), |area| area.union(cell.into())));
-                }
-            }
             if !bulk && effects.contains(&true) {
                 self.refresh_prepared(cell.into());
             }
+            for index in (0..3).filter(|&index| effects[index]) {
+                if count <= ITEMISED_CELLS {
+                    self.record(cell.into(), Effects::KINDS[index]);
+                } else {
+                    let area = by_block.entry(((cell >> BLOCK_BITS).into(), index)).or_insert(cell.into());
+                    *area = area.union(cell.into());
+                }
+            }
         }
-        if let Some(changed) = areas.into_iter().flatten().reduce(CellRect::union).filter(|_| bulk) {
+        if let Some(changed) = by_block.values().copied().reduce(CellRect::union).filter(|_| bulk) {
             self.base.catch_up(Some(changed));
             self.prepare_anew(|_| true);
         }
-        for (area, kind) in areas.into_iter().zip(Effects::KINDS) {
-            if let Some(area) = area {
-                self.history.record(area, kind);
-            }
-        }
+        by_block.into_iter().for_each(|((_, index), area)| self.record(area, Effects::KINDS[index]));
+    }
+
+    /// Call once every layer has been edited.
+    pub(super) fn record(&mut self, area: CellRect, kind: ChangeKind) {
+        let take = |any: bool, layer: &mut Layer| std::mem::take(&mut layer.has_joined_regions) || any;
+        let joins_regions = kind == ChangeKind::Opened && self.layers_mut().fold(false, take);
+        self.history.record(Change { area, kind, joins_regions }, self.base.board.cell_count());
     }
 
     /// Under an obstacle, the cell stays blocked.

@@ -1,15 +1,19 @@
 //! Building and dropping a grid's guide.
 
 use super::Grid;
-use crate::{guide::GuideState, model::work::Work};
+use crate::{
+    guide::{GuideKeeper, GuideState},
+    model::work::Work,
+};
 
 impl Grid {
-    /// Builds a guide for the walls as they are, which makes later searches several times faster.
+    /// Builds a guide for the map as it is, which makes later searches much faster, above all on rough terrain.
     ///
-    /// It serves paths to one cell for units of size 1, and each class and prepared size gets a guide of its own.
-    /// Edits never wait for it, and never make an
-    /// answer wrong. After a wall is added, it still serves the paths that pass elsewhere. After one is
-    /// removed, searches do without it until it is built again.
+    /// It knows walls, costs, links, barriers and hexes, and each class and prepared size gets one of its own. Each takes
+    /// up to 40 bytes a cell. A map of more than 4096 x 4096 cells gets none, and is searched as before.
+    ///
+    /// Edits never make an answer wrong, and the guide stays in use after them. To keep it at its best, call
+    /// [`Grid::advance_guide`] in each frame, as the plugin does.
     ///
     /// Which of several good paths is found depends on the guide, and saves leave it out. In a lockstep
     /// game, let every peer call this on the tick at which one of them loads.
@@ -25,25 +29,36 @@ impl Grid {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn build_guide(&mut self) -> GuideState {
-        self.layers_mut().for_each(|layer| layer.guide.abandon_build());
+        self.drop_guide();
         self.advance_guide(u64::MAX);
         self.guide_state()
     }
 
-    /// Spends about this many [units](Work::units) on building a guide, unless there is a fresh one.
+    /// Spends up to about this many [units](Work::units) on building the guide, or on bringing it up to date.
     ///
-    /// The grid may be edited between slices. The old guide serves until the new one is whole.
+    /// The grid may be edited between slices. What an edit has touched is repaired first. After small edits, the rest is
+    /// worked out anew with a two-hundredth of the units, so a moving obstacle costs next to nothing.
     pub fn advance_guide(&mut self, units: u64) -> Work {
+        // Until a shortcut is repaired, searches have to prove their bounds without the guide. So that comes first.
         let mut work = Work::default();
         for layer in self.layers_mut() {
-            work.units += layer.guide.advance(&layer.board, units.saturating_sub(work.units)).units;
+            work.units += layer.guide.repair(&layer.board, units.saturating_sub(work.units)).units;
+        }
+        let mut lagging =
+            self.layers_mut().filter(|layer| layer.guide.state(&layer.board) != GuideState::Fresh).count() as u64;
+        for layer in self.layers_mut().filter(|layer| layer.guide.state(&layer.board) != GuideState::Fresh) {
+            work.units += layer
+                .guide
+                .advance(&layer.board, &layer.regions, units.saturating_sub(work.units).div_ceil(lagging))
+                .units;
+            lagging -= 1;
         }
         work
     }
 
     /// Frees the guide.
     pub fn drop_guide(&mut self) {
-        self.layers_mut().for_each(|layer| layer.guide.start_over());
+        self.layers_mut().for_each(|layer| layer.guide = GuideKeeper::default());
     }
 
     /// Where the guide for plain units stands.

@@ -6,7 +6,7 @@ use glam::IVec2;
 
 use crate::{
     geometry::rect::CellRect,
-    guide::GuideKeeper,
+    guide::{Edit, GuideKeeper},
     map::{barriers::Edges, board::Board, regions::Regions},
     model::link::Link,
 };
@@ -21,17 +21,24 @@ pub(super) enum Upkeep {
 
 #[derive(Clone)]
 pub(crate) struct Layer {
-    /// Shared with paused searches, and copied by the first edit while one is.
+    /// Shared with paused searches. An edit then copies the pages that it writes to.
     pub board: Arc<Board>,
     pub regions: Regions,
     pub guide: GuideKeeper,
+    /// Whether two regions may have become one since the grid last recorded an opening.
+    pub(super) has_joined_regions: bool,
 }
 
 /// The methods that set something say whether that has changed it.
 impl Layer {
     pub(super) fn new(draft: Board) -> Self {
         let board = draft.finish();
-        Self { regions: Regions::new(&board), board: Arc::new(board), guide: GuideKeeper::default() }
+        Self {
+            regions: Regions::new(&board),
+            board: Arc::new(board),
+            guide: GuideKeeper::default(),
+            has_joined_regions: false,
+        }
     }
 
     pub(super) fn board_mut(&mut self) -> &mut Board {
@@ -39,7 +46,8 @@ impl Layer {
     }
 
     pub(super) fn set_cost(&mut self, cell: IVec2, cost: u8, upkeep: Upkeep) -> bool {
-        if self.board.cost(cell) == cost {
+        let old = self.board.cost(cell);
+        if old == cost {
             return false;
         }
         let board = self.board_mut();
@@ -47,6 +55,7 @@ impl Layer {
         if upkeep == Upkeep::AtOnce {
             board.refresh_marks(CellRect::from(cell).grown(1));
             board.refresh_stops_around(cell);
+            self.guide.note(&self.board, cell, if cost < old { Edit::Eased } else { Edit::Hindered });
         }
         true
     }
@@ -58,13 +67,18 @@ impl Layer {
         }
         let board = Arc::make_mut(&mut self.board);
         board.set_blocked(cell, blocked);
-        self.guide.note_edit(cell, blocked);
+
         if upkeep == Upkeep::AtOnce {
             if !board.costs.tally.is_uniform() {
                 board.refresh_marks(CellRect::from(cell).grown(1));
             }
             board.refresh_stops_around(cell);
-            if blocked { self.regions.closed(board, cell) } else { self.regions.opened(board, cell) }
+            if blocked {
+                self.regions.closed(board, cell);
+            } else {
+                self.has_joined_regions |= self.regions.opened(board, cell);
+            }
+            self.guide.note(board, cell, if blocked { Edit::Closed } else { Edit::Opened });
         }
         true
     }
@@ -86,8 +100,9 @@ impl Layer {
         board.set_edges(cell, edges);
         board.refresh_marks(CellRect::from(cell).grown(1));
         board.refresh_stops_around(cell);
-        self.regions.fenced(board, cell.into());
-        self.guide.start_over();
+        self.regions.fenced(board, cell);
+        self.has_joined_regions = true;
+        self.guide.note(board, cell, Edit::Eased);
         true
     }
 
@@ -95,16 +110,19 @@ impl Layer {
     pub(super) fn add_link(&mut self, way: Link) {
         Arc::make_mut(&mut self.board_mut().links).insert(way);
         if self.link_changed(way) {
-            self.regions.join(way.from, way.to);
+            self.regions.join_regions(way.from, way.to);
+            self.has_joined_regions = true;
         }
+        self.guide.note(&self.board, way.from, Edit::Eased);
     }
 
     /// Takes a one-way link that it has.
     pub(super) fn remove_link(&mut self, way: Link) {
         Arc::make_mut(&mut self.board_mut().links).remove(way.from, way.to);
         if self.link_changed(way) {
-            self.regions.split(&self.board, [way.from, way.to].into_iter());
+            self.regions.split_region(&self.board, [way.from, way.to].into_iter());
         }
+        self.guide.note(&self.board, way.from, Edit::Hindered);
     }
 
     /// Returns whether both its ends are open.
@@ -123,5 +141,7 @@ impl Layer {
         }
         board.refresh_all_stops();
         self.regions = Regions::new(&self.board);
+        self.has_joined_regions = true;
+        self.guide.outdate();
     }
 }

@@ -99,7 +99,7 @@ impl Grid {
         let Some(area) = area.intersection(self.bounds()) else { return };
         if area.cells().filter(|&cell| change(self, cell)).count() > 0 {
             self.refresh_prepared(area);
-            self.history.record(area, kind);
+            self.record(area, kind);
         }
     }
 }

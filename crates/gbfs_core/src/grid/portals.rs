@@ -49,7 +49,7 @@ impl Grid {
         }
         self.portals.push(portal);
         self.portals.sort_by_key(|portal| portal.ends());
-        self.history.record(portal.entrance().into(), ChangeKind::Opened);
+        self.record(portal.entrance().into(), ChangeKind::Opened);
         Ok(())
     }
 
@@ -57,7 +57,7 @@ impl Grid {
     pub fn remove_portal(&mut self, portal: Portal) -> bool {
         let Some(index) = self.portals.iter().position(|own| own.ends() == portal.ends()) else { return false };
         self.portals.remove(index);
-        self.history.record(portal.entrance().into(), ChangeKind::Closed);
+        self.record(portal.entrance().into(), ChangeKind::Closed);
         true
     }
 }

@@ -116,6 +116,12 @@ impl Grid {
         (!unit.mask.opens_cells()).then_some(&layer.regions)
     }
 
+    /// Whether `unit` has a way between any two anchors of one of its regions.
+    pub(crate) fn has_exact_regions(&self, unit: &Unit) -> bool {
+        let is_two_way = |layer: &Layer| !layer.board.links.has_one_way() && layer.board.barriers.is_empty();
+        unit.mask.is_empty() && self.layer(Build::of(unit)).is_some_and(is_two_way)
+    }
+
     #[inline]
     fn layer(&self, build: Build) -> Option<&Layer> {
         if build == Build::PLAIN {

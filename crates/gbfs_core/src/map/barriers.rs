@@ -1,5 +1,6 @@
 //! What stands on the edges of each cell.
 
+use super::paged::{OVERLAP, Paged};
 use crate::geometry::direction::DirSet;
 
 /// The edges of one cell, by the directions in which they lie.
@@ -15,7 +16,7 @@ pub(crate) struct Edges {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Barriers {
     /// Empty until there is a barrier.
-    cells: Vec<Edges>,
+    cells: Paged<Edges, { 2048 + OVERLAP }>,
     /// How many cells have a closed edge.
     count: usize,
 }
@@ -28,14 +29,16 @@ impl Barriers {
 
     #[inline]
     pub fn get(&self, index: usize) -> Edges {
-        self.cells.get(index).copied().unwrap_or_default()
+        if self.cells.is_empty() { Edges::default() } else { self.cells.get(index) }
     }
 
     pub fn set(&mut self, index: usize, edges: Edges, all_cells: usize) {
         let old = self.get(index);
         if old != edges {
-            self.cells.resize(all_cells, Edges::default());
-            self.cells[index] = edges;
+            if self.cells.is_empty() {
+                self.cells = Paged::filled(all_cells, Edges::default());
+            }
+            self.cells.set(index, edges);
             self.count = self.count + usize::from(!edges.closed.is_empty()) - usize::from(!old.closed.is_empty());
         }
     }

@@ -38,6 +38,8 @@ pub(crate) struct Board {
     /// Cells that a jump must look at, whatever its direction: those next to an open cell of another cost or
     /// to a barrier, and those where a link starts. Absent until there is one.
     pub marks: Option<Plane>,
+    /// How many are marked.
+    marked: usize,
     /// The same for units that pass walls. Only they see the costs beneath walls.
     pub marks_through_walls: Option<Plane>,
     /// Where a jump in each direction ends: at a wall, a mark, or a corner that opens a new way.
@@ -69,6 +71,7 @@ impl Board {
             walls,
             covered: Arc::default(),
             marks: None,
+            marked: 0,
             marks_through_walls: None,
             open_costs,
             costs: Arc::new(costs),
@@ -174,7 +177,15 @@ impl Board {
         Arc::make_mut(&mut self.costs).set(index, cost);
     }
 
-    pub fn set_mark(&mut self, cell: IVec2, marked: bool) {
+    /// The share of the open cells that are marked, in per cent. The more there are, the less a jump gains.
+    #[inline]
+    pub fn roughness(&self) -> usize {
+        if self.hexes.is_some() { 100 } else { 100 * self.marked / self.open_costs.total().max(1) }
+    }
+
+    fn set_mark(&mut self, cell: IVec2, marked: bool) {
+        self.marked =
+            self.marked + usize::from(marked) - usize::from(self.marks.as_ref().is_some_and(|marks| marks.get(cell)));
         set_lazily(&mut self.marks, self.bounds, cell, marked);
     }
 
@@ -220,14 +231,12 @@ impl Board {
 
     fn refresh_stop_word(&mut self, word: usize, line_bits: usize) {
         let corners_along = |bit: usize| {
-            let walls = [bit - 1, bit, bit + 1].map(|bit| window_at(&self.walls.words, bit));
+            let walls = [bit - 1, bit, bit + 1].map(|bit| window_at(self.walls.words.reader(), bit));
             corners(self.rule, walls)
         };
-        let marks = self.marks.as_ref().map_or(0, |marks| marks.words[word]);
-        self.stops.words[word] = self.walls.words[word]
-            | marks
-            | corners_along(word * 64 - line_bits)
-            | corners_along(word * 64 + line_bits);
+        let marks = self.marks.as_ref().map_or(0, |marks| marks.words.get(word));
+        let corners = corners_along(word * 64 - line_bits) | corners_along(word * 64 + line_bits);
+        self.stops.words.set(word, self.walls.words.get(word) | marks | corners);
     }
 }
 

@@ -1,10 +1,13 @@
 //! The cost of each cell, and how many cells have each cost.
 
+use super::paged::{OVERLAP, Paged};
+
 /// How many cells of some set have each cost.
 #[derive(Clone, Debug)]
 pub(crate) struct Tally {
     counts: [u32; 256],
     total: u32,
+    sum: u64,
     /// 1 for a set with no cell.
     cheapest: u8,
 }
@@ -23,21 +26,34 @@ impl Tally {
     }
 
     fn from_counts(counts: [u32; 256]) -> Self {
-        Self { counts, total: counts.iter().sum(), cheapest: lowest_cost(&counts) }
+        let sum = counts.iter().zip(0..).map(|(&count, cost)| u64::from(count) * cost).sum();
+        Self { counts, sum, total: counts.iter().sum(), cheapest: lowest_cost(&counts) }
     }
 
     pub fn add(&mut self, cost: u8) {
         self.cheapest = if self.total == 0 { cost } else { self.cheapest.min(cost) };
         self.counts[usize::from(cost)] += 1;
         self.total += 1;
+        self.sum += u64::from(cost);
     }
 
     pub fn remove(&mut self, cost: u8) {
         self.counts[usize::from(cost)] -= 1;
         self.total -= 1;
+        self.sum -= u64::from(cost);
         if self.counts[usize::from(self.cheapest)] == 0 {
             self.cheapest = lowest_cost(&self.counts);
         }
+    }
+
+    #[inline]
+    pub fn total(&self) -> usize {
+        self.total as usize
+    }
+
+    /// The mean cost over the cheapest, in 256ths.
+    pub fn mean_over_cheapest(&self) -> u64 {
+        256 * self.sum / (u64::from(self.total) * u64::from(self.cheapest)).max(1)
     }
 
     #[inline]
@@ -58,15 +74,15 @@ fn lowest_cost(counts: &[u32; 256]) -> u8 {
 /// The cost of every cell, by index. A wall keeps the cost beneath it, for units that pass walls.
 #[derive(Clone, Debug)]
 pub(crate) struct Costs {
-    /// Empty until two cells differ, so a uniform map stores nothing.
-    cells: Vec<u8>,
+    /// Empty until two cells differ, so a uniform map stores nothing. A spare value comes before the first cell.
+    cells: Paged<u8, { 4096 + OVERLAP }>,
     /// Of all cells, walls too.
     pub tally: Tally,
 }
 
 impl Costs {
     pub fn uniform(cells: usize, cost: u8) -> Self {
-        Self { cells: Vec::new(), tally: Tally::uniform(cells, cost) }
+        Self { cells: Paged::default(), tally: Tally::uniform(cells, cost) }
     }
 
     /// Takes a cost for each cell, where 0 stands for a wall. Walls get the commonest cost.
@@ -78,19 +94,32 @@ impl Costs {
             return Self::uniform(cells.len(), commonest);
         }
         cells.iter_mut().filter(|cost| **cost == 0).for_each(|cost| *cost = commonest);
-        Self { cells, tally: Tally::from_counts(counts) }
+        cells.insert(0, commonest);
+        Self { cells: Paged::from_slice(&cells, commonest), tally: Tally::from_counts(counts) }
     }
 
     #[inline]
     pub fn get(&self, index: usize) -> u8 {
-        self.cells.get(index).copied().unwrap_or(self.tally.cheapest)
+        if self.cells.is_empty() { self.tally.cheapest } else { self.cells.get(index + 1) }
+    }
+
+    /// The costs of the eight cells around one, by direction. Those off the map mean nothing.
+    #[inline(always)]
+    pub fn around(&self, index: usize, width: usize) -> [u8; 8] {
+        if self.cells.is_empty() {
+            return [self.tally.cheapest; 8];
+        }
+        let rows = [index.saturating_sub(width), index, (index + width).min(self.tally.total())];
+        let [above, level, below] = rows.map(|first| self.cells.reader().run::<3>(first));
+        [level[2], below[2], below[1], below[0], level[0], above[0], above[1], above[2]]
     }
 
     pub fn set(&mut self, index: usize, cost: u8) {
         if self.cells.is_empty() {
-            self.cells = vec![self.tally.cheapest; self.tally.total as usize];
+            self.cells = Paged::filled(self.tally.total() + 1, self.tally.cheapest);
         }
         self.tally.add(cost);
-        self.tally.remove(std::mem::replace(&mut self.cells[index], cost));
+        self.tally.remove(self.get(index));
+        self.cells.set(index + 1, cost);
     }
 }

@@ -7,8 +7,9 @@ use std::{
 
 use crate::geometry::rect::CellRect;
 
-/// How many changes a grid remembers.
-const REMEMBERED: usize = 1024;
+/// A grid remembers one change for this many cells, and at least the least.
+const CELLS_PER_CHANGE: usize = 16;
+const LEAST_REMEMBERED: usize = 1024;
 
 /// One state of one grid. Equal versions mean an equal map.
 ///
@@ -34,6 +35,8 @@ pub struct Change {
     pub area: CellRect,
     /// What happened.
     pub kind: ChangeKind,
+    /// Whether it may have joined two regions, for any class or size.
+    pub(crate) joins_regions: bool,
 }
 
 /// What a [`Change`] means for paths.
@@ -76,18 +79,18 @@ impl History {
     }
 
     /// The changes after `version`, oldest first, if they are all remembered.
-    pub fn since(&self, version: Version) -> Option<impl Iterator<Item = Change> + Clone + '_> {
+    pub fn since(&self, version: Version) -> Option<impl ExactSizeIterator<Item = Change> + Clone + '_> {
         let missed =
             self.version.changes.checked_sub(version.changes).filter(|_| self.version.is_same_grid(version))?;
         let known = (self.recent.len() as u64).checked_sub(missed)?;
         Some(self.recent.range(known as usize..).copied())
     }
 
-    pub fn record(&mut self, area: CellRect, kind: ChangeKind) {
-        if self.recent.len() == REMEMBERED {
+    pub fn record(&mut self, change: Change, cells: usize) {
+        if self.recent.len() >= LEAST_REMEMBERED.max(cells / CELLS_PER_CHANGE) {
             self.recent.pop_front();
         }
-        self.recent.push_back(Change { area, kind });
+        self.recent.push_back(change);
         self.version.changes += 1;
     }
 

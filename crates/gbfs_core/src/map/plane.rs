@@ -2,6 +2,7 @@
 
 use glam::IVec2;
 
+use super::paged::{OVERLAP, Paged, Reader};
 use crate::geometry::{direction::Dir, rect::CellRect};
 
 /// Spare bits around each lane, so that the widest read of the biggest unit stays inside it.
@@ -40,16 +41,26 @@ impl Lane {
     }
 }
 
+const PAGE_WORDS: usize = 512 + OVERLAP;
+type Words = Paged<u64, PAGE_WORDS>;
+pub(crate) type WordReader<'a> = Reader<'a, u64, PAGE_WORDS>;
+
 /// A bit for each cell, kept once for each straight direction.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Plane {
-    pub words: Vec<u64>,
+    pub words: Words,
     lanes: [Lane; 4],
 }
 
 impl Plane {
     /// A plane with every bit the same, the border's too.
     pub fn filled(bounds: CellRect, value: bool) -> Self {
+        let (lanes, words) = Self::lay_out(bounds);
+        Self { words: Words::filled(words, if value { !0 } else { 0 }), lanes }
+    }
+
+    /// The lanes, and how many words they take.
+    fn lay_out(bounds: CellRect) -> ([Lane; 4], usize) {
         let (size, mut end) = (bounds.size(), 0);
         let lanes = Dir::STRAIGHT.map(|dir| {
             let (length, lines) = if dir.is_horizontal() { (size.x, size.y) } else { (size.y, size.x) };
@@ -70,29 +81,30 @@ impl Plane {
                 last_bit: last as usize,
             }
         });
-        Self { words: vec![if value { !0 } else { 0 }; end as usize / 64 + 2], lanes }
+        (lanes, end as usize / 64 + 2)
     }
 
     /// A plane with its border set, which asks `is_set` for the cell at each row-major index.
     pub fn from_fn(bounds: CellRect, is_set: impl Fn(usize) -> bool) -> Self {
-        let mut plane = Self::filled(bounds, true);
+        let (lanes, length) = Self::lay_out(bounds);
+        let mut words = vec![!0; length];
         // Block by block, so that the lanes that run along columns stay in the cache.
         for top in (bounds.min.y..=bounds.max.y).step_by(64) {
             for left in (bounds.min.x..=bounds.max.x).step_by(64) {
                 let corner = IVec2::new(left, top);
                 for cell in CellRect::new(corner, (corner + 63).min(bounds.max)).cells() {
                     if !is_set(bounds.index_of(cell)) {
-                        plane.set(cell, false);
+                        lanes.iter().map(|lane| lane.bit(cell)).for_each(|bit| words[bit / 64] &= !(1 << (bit % 64)));
                     }
                 }
             }
         }
-        plane
+        Self { words: Words::from_slice(&words, !0), lanes }
     }
 
     /// How many cells have no bit set, in a plane whose border is set.
     pub fn count_unset(&self) -> usize {
-        self.words.iter().map(|word| word.count_zeros() as usize).sum::<usize>() / self.lanes.len()
+        self.lanes[0].words().map(|word| self.words.get(word).count_zeros() as usize).sum()
     }
 
     #[inline]
@@ -105,15 +117,14 @@ impl Plane {
     pub fn get(&self, cell: IVec2) -> bool {
         let lane = &self.lanes[0];
         let bit = lane.origin.wrapping_add(cell.x).wrapping_add(cell.y.wrapping_mul(lane.strides.y)) as u32 as usize;
-        is_set(&self.words, bit)
+        is_set(self.words.reader(), bit)
     }
 
     #[inline]
     pub fn set(&mut self, cell: IVec2, value: bool) {
         for lane in &self.lanes {
             let bit = lane.bit(cell);
-            let word = &mut self.words[bit / 64];
-            *word = *word & !(1 << (bit % 64)) | u64::from(value) << (bit % 64);
+            self.words.set(bit / 64, self.words.get(bit / 64) & !(1 << (bit % 64)) | u64::from(value) << (bit % 64));
         }
     }
 
@@ -123,26 +134,27 @@ impl Plane {
         let lane = &self.lanes[0];
         let bit = lane.bit(cell) - 1;
         [
-            window_at(&self.words, bit - lane.line_bits),
-            window_at(&self.words, bit),
-            window_at(&self.words, bit + lane.line_bits),
+            window_at(self.words.reader(), bit - lane.line_bits),
+            window_at(self.words.reader(), bit),
+            window_at(self.words.reader(), bit + lane.line_bits),
         ]
     }
 
     /// The bits of `first` and the 63 cells after it in `dir`. Those past the border mean nothing.
     #[inline]
     pub fn window(&self, first: IVec2, dir: Dir) -> u64 {
-        window_at(&self.words, self.lane(dir).bit(first))
+        window_at(self.words.reader(), self.lane(dir).bit(first))
     }
 }
 
-#[inline]
-pub(crate) fn is_set(words: &[u64], bit: usize) -> bool {
-    words[bit / 64] >> (bit % 64) & 1 == 1
+#[inline(always)]
+pub(crate) fn is_set(words: WordReader, bit: usize) -> bool {
+    words.run::<1>(bit / 64)[0] >> (bit % 64) & 1 == 1
 }
 
 /// The 64 bits from `bit` on.
-#[inline]
-pub(crate) fn window_at(words: &[u64], bit: usize) -> u64 {
-    ((u128::from(words[bit / 64 + 1]) << 64 | u128::from(words[bit / 64])) >> (bit % 64)) as u64
+#[inline(always)]
+pub(crate) fn window_at(words: WordReader, bit: usize) -> u64 {
+    let [low, high] = words.run(bit / 64);
+    ((u128::from(high) << 64 | u128::from(low)) >> (bit % 64)) as u64
 }

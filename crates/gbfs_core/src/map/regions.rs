@@ -1,15 +1,22 @@
 //! Which cells are connected, kept up under edits.
 
+mod across;
+mod forest;
+
 use std::collections::VecDeque;
 
 use glam::{IVec2, ivec2};
 
+use self::forest::Forest;
 use super::{board::Board, view::View};
 use crate::geometry::{
     direction::{Around, Dir, DirSet},
     rect::CellRect,
     rule::Diagonals,
 };
+
+/// A zone is 2 to the power of this many cells a side.
+const ZONE_BITS: i32 = 8;
 
 /// Names a connected part of a grid. It is good until the next edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,19 +33,23 @@ impl Region {
 /// checkerboard as small as any other map.
 const ALONE: u32 = 0;
 
-/// A label on each open cell, and a union-find forest that says which labels are one region.
+/// A label on each open cell, which says what *piece* it belongs to, and for each piece its region.
 ///
-/// Opening a cell unites labels. Closing one floods from each side at the same pace until only one
-/// side is left, so it costs about the smaller sides. Links and one-way steps count as two-way.
+/// A piece is a connected part of one zone of 256x256 cells. Opening a cell unites pieces and regions. Closing one
+/// floods from each side at the same pace until only one side is left: cell by cell within its zone, and from there
+/// on piece by piece. So it costs little on a map of any size. Links and one-way steps count as two-way.
 #[derive(Clone, Debug)]
 pub(crate) struct Regions {
     labels: Vec<u32>,
     grain: Grain,
     bounds: CellRect,
     labels_per_row: usize,
-    /// A label's parent or, for a root, minus the height of its tree.
-    forest: Vec<i32>,
-    /// The size at which the forest is cleared of the labels that edits left behind.
+    /// Which labels are one piece.
+    pieces: Forest,
+    /// By the root of a piece: a node of `regions`.
+    region_nodes: Vec<u32>,
+    regions: Forest,
+    /// The size at which the forests are cleared of the nodes that edits left behind.
     forest_limit: usize,
 }
 
@@ -77,30 +88,42 @@ impl Regions {
         let (bounds, grain) = (board.bounds(), if board.is_irregular() { Grain::Cells } else { Grain::Spans });
         let labels_per_row = (bounds.size().x as usize).div_ceil(1 << grain.label_shift());
         let labels = vec![ALONE; labels_per_row * bounds.size().y as usize];
-        let mut regions = Self { labels, grain, bounds, labels_per_row, forest: vec![-1], forest_limit: 0 };
-        let mut flood = Flood::default();
+        let (pieces, region_nodes, regions) = Default::default();
+        let mut new = Self { labels, grain, bounds, labels_per_row, pieces, region_nodes, regions, forest_limit: 0 };
+        assert_eq!(new.new_piece(None), ALONE);
+
+        let corners = CellRect::new(IVec2::ZERO, bounds.size() - 1).in_blocks(ZONE_BITS).cells();
+        let zones: Vec<_> = corners.map(|zone| new.zone_of(bounds.min + (zone << ZONE_BITS))).collect();
+        zones.iter().for_each(|&zone| new.label_zone(board, zone));
+        for &zone in &zones {
+            across::crossings(board, zone).for_each(|[own, other]| new.join_regions(own, other));
+        }
+        new.forest_limit = new.size() + 4096 + board.cell_count() / 8;
+        new
+    }
+
+    fn label_zone(&mut self, board: &Board, zone: CellRect) {
+        let (grain, mut flood) = (self.grain, Flood::default());
         let mut fill_from = |cell| {
-            if regions.label(cell) != ALONE || neighbours(board, cell).next().is_none() {
+            if self.label(cell) != ALONE || neighbours(board, cell).next().is_none() {
                 return;
             }
-            flood.label = regions.new_label();
-            regions.paint(board, cell, &mut flood);
+            flood.label = self.new_piece(None);
+            self.paint(board, cell, &mut flood);
             while let Some(span) = flood.spans.pop_front() {
-                beside_span(board, grain, span, |cell| {
-                    if regions.label(cell) == ALONE {
-                        regions.paint(board, cell, &mut flood);
+                beside_span(board, grain, zone, span, |cell| {
+                    if self.label(cell) == ALONE {
+                        self.paint(board, cell, &mut flood);
                     }
                 });
             }
         };
         match grain {
-            Grain::Spans => (bounds.min.y..=bounds.max.y)
-                .for_each(|y| spans_touching(board, y, bounds.min.x, bounds.max.x, &mut fill_from)),
-            Grain::Cells => bounds.cells().filter(|&cell| !board.walls.get(cell)).for_each(fill_from),
+            Grain::Spans => {
+                (zone.min.y..=zone.max.y).for_each(|y| spans_touching(board, y, zone.min.x, zone.max.x, &mut fill_from))
+            }
+            Grain::Cells => zone.cells().filter(|&cell| !board.walls.get(cell)).for_each(fill_from),
         }
-        regions.forest.shrink_to_fit();
-        regions.forest_limit = regions.forest.len() + 1024 + board.cell_count() / 16;
-        regions
     }
 
     /// The region of an open cell.
@@ -108,90 +131,115 @@ impl Regions {
     pub fn of(&self, cell: IVec2) -> Region {
         match self.label(cell) {
             ALONE => Region(!(self.slot(cell) as u32)),
-            label => Region(self.root(label)),
+            label => Region(self.regions.root(self.region_nodes[self.pieces.root(label) as usize])),
         }
     }
 
-    /// Call after `cell` became open.
-    pub fn opened(&mut self, board: &Board, cell: IVec2) {
+    /// Call after `cell` became open. Returns whether that has joined two regions.
+    pub fn opened(&mut self, board: &Board, cell: IVec2) -> bool {
         let slot = self.slot(cell);
         // The slot is stale, unless the other cell of the pair has kept it true.
         let other = cell.with_x(self.bounds.min.x + ((cell.x - self.bounds.min.x) ^ 1));
         if self.grain == Grain::Cells || board.walls.get(other) {
             self.labels[slot] = ALONE;
         }
-        neighbours(board, cell).for_each(|neighbour| self.join(cell, neighbour));
+        let mut around = neighbours(board, cell).map(|neighbour| self.of(neighbour));
+        let joins_regions = around.next().is_some_and(|first| around.any(|region| region != first));
+        drop(around);
+        self.join_neighbours(board, cell);
         self.tidy(board);
+        joins_regions
     }
 
     /// Call after `cell` became a wall.
     pub fn closed(&mut self, board: &Board, cell: IVec2) {
-        let sides = match self.grain {
-            Grain::Spans => sides(board.rule, View::plain(board).around(cell)),
-            Grain::Cells => joined(board, cell),
-        };
-        let mut linked = open_partners(board, Span { first: cell, last_x: cell.x }).peekable();
-        if sides.count() > 1 || linked.peek().is_some() {
-            self.split(board, sides.map(|dir| cell + dir.offset()).chain(linked));
+        let zone = self.zone_of(cell);
+        let outside: DirSet = DirSet::ALL.filter(|dir| !zone.contains(cell + dir.offset())).collect();
+        let [all_sides, sides_in_zone] = [DirSet::NONE, outside].map(|hidden| match self.grain {
+            Grain::Spans => sides(board.rule, hidden.fold(View::plain(board).around(cell), Around::with_wall)),
+            Grain::Cells => joined(board, cell).without(hidden),
+        });
+        if sides_in_zone.count() > 1 {
+            self.split_piece(board, sides_in_zone.map(|dir| cell + dir.offset()));
         }
+        let mut linked = open_partners(board, cell).peekable();
+        if all_sides.count() > 1 || linked.peek().is_some() {
+            self.split_region(board, all_sides.map(|dir| cell + dir.offset()).chain(linked));
+        }
+        self.tidy(board);
     }
 
-    /// Call after the edges of the cells in `area` have changed.
-    pub fn fenced(&mut self, board: &Board, area: CellRect) {
+    /// Call after the edges of `cell` have changed.
+    pub fn fenced(&mut self, board: &Board, cell: IVec2) {
         if self.grain == Grain::Spans {
             *self = Self::new(board);
             return;
         }
-        // A diagonal step between two cells beside the area may have come or gone too.
-        let mut cells: Vec<_> = area.grown(1).cells().filter(|&cell| View::plain(board).fits(cell)).collect();
-        for &cell in &cells {
-            neighbours(board, cell).for_each(|neighbour| self.join(cell, neighbour));
-        }
-        while let Some(region) = cells.first().map(|&cell| self.of(cell)) {
-            let seeds: Vec<_> = cells.extract_if(.., |&mut cell| self.of(cell) == region).collect();
-            if seeds.len() > 1 {
-                self.split(board, seeds.into_iter());
-            }
-        }
+        // A diagonal step between two cells beside it may have come or gone too.
+        let cells: Vec<_> =
+            CellRect::from(cell).grown(1).cells().filter(|&cell| View::plain(board).fits(cell)).collect();
+        cells.iter().for_each(|&cell| self.join_neighbours(board, cell));
+        let labelled = || cells.iter().copied().filter(|&cell| self.label(cell) != ALONE);
+        let (by_piece, by_region) =
+            (grouped(labelled(), |cell| self.piece(cell)), grouped(labelled(), |cell| self.of(cell)));
+        by_piece.into_iter().for_each(|seeds| self.split_piece(board, seeds.into_iter()));
+        by_region.into_iter().for_each(|seeds| self.split_region(board, seeds.into_iter()));
+        self.tidy(board);
     }
 
-    /// Puts two open cells in one region.
-    pub fn join(&mut self, a: IVec2, b: IVec2) {
+    fn join_neighbours(&mut self, board: &Board, cell: IVec2) {
+        let zone = self.zone_of(cell);
+        for next in joined(board, cell).map(|dir| cell + dir.offset()) {
+            if zone.contains(next) { self.join_pieces(cell, next) } else { self.join_regions(cell, next) }
+        }
+        open_partners(board, cell).for_each(|partner| self.join_regions(cell, partner));
+    }
+
+    fn join_pieces(&mut self, a: IVec2, b: IVec2) {
         let label = match (self.label(a), self.label(b)) {
-            (ALONE, ALONE) => self.new_label(),
+            (ALONE, ALONE) => self.new_piece(None),
             (ALONE, label) | (label, ALONE) => label,
-            (one, other) => self.unite(one, other),
+            (one, other) => self.unite_pieces(one, other),
         };
         for slot in [self.slot(a), self.slot(b)] {
             self.labels[slot] = label;
         }
     }
 
-    /// Finds out which of `seeds`, open cells that were one region, still are.
-    pub fn split(&mut self, board: &Board, seeds: impl Iterator<Item = IVec2>) {
-        let first_new = self.forest.len() as u32;
-        let mut old = ALONE;
-        let mut floods = Vec::new();
+    /// Puts two open cells in one region.
+    pub fn join_regions(&mut self, a: IVec2, b: IVec2) {
+        let [one, other] = [a, b].map(|cell| {
+            self.join_pieces(cell, cell);
+            self.region_nodes[self.piece(cell) as usize]
+        });
+        self.regions.unite(one, other);
+    }
+
+    /// Finds out which of `seeds`, open cells that were one piece, still are. All stay in their region.
+    fn split_piece(&mut self, board: &Board, seeds: impl Iterator<Item = IVec2>) {
+        let first_new = self.pieces.len() as u32;
+        let (mut old, mut zone, mut floods) = (ALONE, self.bounds, Vec::new());
         for seed in seeds {
             if self.label(seed) < first_new {
-                old = self.label(seed);
-                let mut flood = Flood { label: self.new_label(), ..Flood::default() };
+                (old, zone) = (self.piece(seed), self.zone_of(seed));
+                let mut flood =
+                    Flood { label: self.new_piece(Some(self.region_nodes[old as usize])), ..Flood::default() };
                 self.paint(board, seed, &mut flood);
                 floods.push(flood);
             }
         }
+
         while floods.len() > 1 {
             let smallest = (0..floods.len()).min_by_key(|&index| floods[index].cells).unwrap_or(0);
             let mut flood = floods.swap_remove(smallest);
-            // A flood that runs dry without meeting another is a region of its own.
+            // A flood that runs dry without meeting another is a piece of its own.
             let Some(span) = flood.spans.pop_front() else { continue };
-            beside_span(board, self.grain, span, |cell| {
-                let label = self.label(cell);
-                if label < first_new {
+            beside_span(board, self.grain, zone, span, |cell| {
+                if self.label(cell) < first_new {
                     self.paint(board, cell, &mut flood);
-                } else if let Some(met) = floods.iter().position(|other| other.label == self.root(label)) {
+                } else if let Some(met) = floods.iter().position(|other| other.label == self.piece(cell)) {
                     let mut met = floods.swap_remove(met);
-                    flood.label = self.unite(flood.label, met.label);
+                    flood.label = self.unite_pieces(flood.label, met.label);
                     flood.cells += met.cells;
                     flood.spans.append(&mut met.spans);
                 }
@@ -200,25 +248,35 @@ impl Regions {
         }
         // The last flood stands for all that no flood reached.
         if let Some(last) = floods.pop() {
-            self.unite(old, last.label);
+            self.unite_pieces(old, last.label);
         }
-        self.tidy(board);
+    }
+
+    fn size(&self) -> usize {
+        self.pieces.len() + self.regions.len()
     }
 
     fn tidy(&mut self, board: &Board) {
-        if self.forest.len() > self.forest_limit {
+        if self.size() > self.forest_limit {
             *self = Self::new(board);
         }
     }
 
-    /// Gives the whole span through `cell` the flood's label, and queues it.
+    /// Gives the span through `cell`, as far as that lies in its zone, the flood's label, and queues it.
     fn paint(&mut self, board: &Board, cell: IVec2, flood: &mut Flood) {
-        let reach = |dir| if self.grain == Grain::Spans { open_stretch(board, cell, dir) - 1 } else { 0 };
-        let (first, last_x) = (cell.with_x(cell.x - reach(Dir::NEG_X)), cell.x + reach(Dir::POS_X));
+        let zone = if self.grain == Grain::Spans { self.zone_of(cell) } else { cell.into() };
+        let first = cell.with_x(cell.x - open_beyond(board, cell, Dir::NEG_X, cell.x - zone.min.x));
+        let last_x = cell.x + open_beyond(board, cell, Dir::POS_X, zone.max.x - cell.x);
         let slots = self.slot(first)..=self.slot(first.with_x(last_x));
         self.labels[slots].fill(flood.label);
         flood.cells += (last_x - first.x + 1) as usize;
         flood.spans.push_back(Span { first, last_x });
+    }
+
+    #[inline]
+    fn zone_of(&self, cell: IVec2) -> CellRect {
+        let zone = CellRect::of_block((cell - self.bounds.min) >> ZONE_BITS, ZONE_BITS).moved(self.bounds.min);
+        CellRect { max: zone.max.min(self.bounds.max), ..zone }
     }
 
     #[inline]
@@ -232,30 +290,28 @@ impl Regions {
         self.labels[self.slot(cell)]
     }
 
-    fn new_label(&mut self) -> u32 {
-        self.forest.push(-1);
-        self.forest.len() as u32 - 1
+    fn piece(&self, cell: IVec2) -> u32 {
+        self.pieces.root(self.label(cell))
     }
 
-    #[inline]
-    fn root(&self, mut label: u32) -> u32 {
-        while let Ok(parent) = u32::try_from(self.forest[label as usize]) {
-            label = parent;
-        }
-        label
+    /// With no node of a region, the piece is a new region.
+    fn new_piece(&mut self, region_node: Option<u32>) -> u32 {
+        self.region_nodes.push(region_node.unwrap_or_else(|| self.regions.add()));
+        self.pieces.add()
     }
 
-    /// Hangs the lower tree under the higher, so that no label is far from its root.
-    fn unite(&mut self, a: u32, b: u32) -> u32 {
-        let mut roots = [self.root(a) as usize, self.root(b) as usize];
-        roots.sort_by_key(|&root| self.forest[root]);
-        let [high, low] = roots;
-        if high != low {
-            self.forest[high] = self.forest[high].min(self.forest[low] - 1);
-            self.forest[low] = high as i32;
-        }
-        high as u32
+    fn unite_pieces(&mut self, a: u32, b: u32) -> u32 {
+        let [one, other] = [a, b].map(|label| self.region_nodes[self.pieces.root(label) as usize]);
+        self.regions.unite(one, other);
+        self.pieces.unite(a, b)
     }
+}
+
+/// The groups of two or more cells that have the same key.
+fn grouped<Key: Ord>(cells: impl Iterator<Item = IVec2>, key: impl Fn(IVec2) -> Key) -> Vec<Vec<IVec2>> {
+    let mut cells: Vec<_> = cells.collect();
+    cells.sort_by_key(|&cell| key(cell));
+    cells.chunk_by(|&a, &b| key(a) == key(b)).filter(|group| group.len() > 1).map(<[_]>::to_vec).collect()
 }
 
 /// One neighbour from each group of neighbours that stay connected without the middle cell.
@@ -288,24 +344,21 @@ fn joined(board: &Board, cell: IVec2) -> DirSet {
 
 fn neighbours(board: &Board, cell: IVec2) -> impl Iterator<Item = IVec2> {
     let steps = joined(board, cell).map(move |dir| cell + dir.offset());
-    steps.chain(open_partners(board, Span { first: cell, last_x: cell.x }))
+    steps.chain(open_partners(board, cell))
 }
 
-fn open_partners(board: &Board, span: Span) -> impl Iterator<Item = IVec2> {
-    board.links.partners(span.first, span.last_x).filter(|&cell| !board.walls.get(cell))
+fn open_partners(board: &Board, cell: IVec2) -> impl Iterator<Item = IVec2> {
+    board.links.partners(cell).filter(|&partner| !board.walls.get(partner))
 }
 
-/// Calls `each` with a cell of every span that `span` touches or is linked to.
-fn beside_span(board: &Board, grain: Grain, span: Span, mut each: impl FnMut(IVec2)) {
+/// Calls `each` with a cell of every span in `zone` that `span` touches.
+fn beside_span(board: &Board, grain: Grain, zone: CellRect, Span { first, last_x }: Span, mut each: impl FnMut(IVec2)) {
     if grain == Grain::Cells {
-        return neighbours(board, span.first).for_each(each);
+        return joined(board, first).map(|dir| first + dir.offset()).filter(|&next| zone.contains(next)).for_each(each);
     }
     let reach = i32::from(board.rule == Diagonals::Always);
-    for y in [span.first.y - 1, span.first.y + 1] {
-        spans_touching(board, y, span.first.x - reach, span.last_x + reach, &mut each);
-    }
-    if !board.links.is_empty() {
-        open_partners(board, span).for_each(each);
+    for y in [first.y - 1, first.y + 1].into_iter().filter(|y| (zone.min.y..=zone.max.y).contains(y)) {
+        spans_touching(board, y, (first.x - reach).max(zone.min.x), (last_x + reach).min(zone.max.x), &mut each);
     }
 }
 
@@ -323,13 +376,14 @@ fn spans_touching(board: &Board, y: i32, first_x: i32, last_x: i32, mut each: im
     }
 }
 
-/// How many cells are open from `cell` on.
-fn open_stretch(board: &Board, cell: IVec2, dir: Dir) -> i32 {
+/// How many cells in a line after `cell` are open, up to `most`.
+fn open_beyond(board: &Board, cell: IVec2, dir: Dir, most: i32) -> i32 {
     let mut length = 0;
-    loop {
-        match board.walls.window(cell + dir.offset() * length, dir) {
+    while length < most {
+        match board.walls.window(cell + dir.offset() * (length + 1), dir) {
             0 => length += 64,
-            walls => return length + walls.trailing_zeros() as i32,
+            walls => return most.min(length + walls.trailing_zeros() as i32),
         }
     }
+    most
 }

@@ -5,7 +5,7 @@ use glam::{IVec2, ivec2};
 use super::{barriers::Edges, board::Board, view::View};
 use crate::{
     geometry::{
-        direction::{Dir, DirSet},
+        direction::{Around, Dir, DirSet},
         rect::CellRect,
         rule::Diagonals,
         score::Score,
@@ -87,22 +87,23 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
     }
 
     /// The legal steps out of a cell.
-    #[inline]
+    #[inline(always)]
     pub fn exits(&self, cell: IVec2) -> DirSet {
         let around = self.around(cell);
         match self.board.hexes {
-            Some(hexes) => {
-                Diagonals::Always.exits(around).within(hexes.directions(cell)).without(self.edges(cell).closed)
-            }
-            None if self.may_be_near_barrier(cell) => {
-                self.rule().exits(around).filter(|dir| self.joins(cell, cell + dir.offset())).collect()
-            }
+            _ if self.may_be_near_barrier(cell) => self.exits_near_barrier(cell, around),
+            Some(hexes) => Diagonals::Always.exits(around).within(hexes.directions(cell)),
             None => self.rule().exits(around),
         }
     }
 
+    #[inline(never)]
+    fn exits_near_barrier(&self, cell: IVec2, around: Around) -> DirSet {
+        Diagonals::Always.exits(around).filter(|dir| self.joins(cell, cell + dir.offset())).collect()
+    }
+
     /// The directions of the open cells from which a step leads to `cell`, if that is open.
-    #[inline]
+    #[inline(always)]
     pub fn entries(&self, cell: IVec2) -> DirSet {
         if !self.may_be_near_barrier(cell) {
             return self.exits(cell);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{IVec2, ivec2};
 
-use crate::geometry::cost::Cost;
+use crate::geometry::{cost::Cost, rect::CellRect};
 
 /// A jump from one cell to another: stairs, a ladder, a teleporter.
 ///
@@ -79,12 +79,23 @@ fn key(near: IVec2, far: IVec2) -> Key {
 pub(crate) struct Links {
     by_entrance: BTreeMap<Key, Link>,
     by_exit: BTreeMap<Key, Link>,
+    /// How many have no link that leads back.
+    one_way: usize,
 }
 
 impl Links {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.by_entrance.is_empty()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.by_entrance.len()
+    }
+
+    pub fn has_one_way(&self) -> bool {
+        self.one_way > 0
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Link> + Clone + '_ {
@@ -96,13 +107,17 @@ impl Links {
     }
 
     pub fn insert(&mut self, link: Link) {
+        self.remove(link.from, link.to);
+        self.one_way = if self.get(link.to, link.from).is_some() { self.one_way - 1 } else { self.one_way + 1 };
         self.by_entrance.insert(key(link.from, link.to), link);
         self.by_exit.insert(key(link.to, link.from), link);
     }
 
     pub fn remove(&mut self, from: IVec2, to: IVec2) {
-        self.by_entrance.remove(&key(from, to));
-        self.by_exit.remove(&key(to, from));
+        if self.by_entrance.remove(&key(from, to)).is_some() {
+            self.by_exit.remove(&key(to, from));
+            self.one_way = if self.get(to, from).is_some() { self.one_way + 1 } else { self.one_way - 1 };
+        }
     }
 
     pub fn leaving(&self, cell: IVec2) -> impl Iterator<Item = Link> + '_ {
@@ -113,13 +128,26 @@ impl Links {
         along_row(&self.by_exit, cell, cell.x)
     }
 
-    /// The far ends of all links, either way, that touch the row from `first` to column `last_x`.
-    pub fn partners(&self, first: IVec2, last_x: i32) -> impl Iterator<Item = IVec2> + '_ {
-        let exits = along_row(&self.by_entrance, first, last_x).map(Link::exit);
-        exits.chain(along_row(&self.by_exit, first, last_x).map(Link::entrance))
+    /// The links that start in `area`.
+    pub fn leaving_area(&self, area: CellRect) -> impl Iterator<Item = Link> + '_ {
+        in_area(&self.by_entrance, area)
+    }
+
+    /// The links that end in `area`.
+    pub fn entering_area(&self, area: CellRect) -> impl Iterator<Item = Link> + '_ {
+        in_area(&self.by_exit, area)
+    }
+
+    /// The far ends of all links, either way, that touch `cell`.
+    pub fn partners(&self, cell: IVec2) -> impl Iterator<Item = IVec2> + '_ {
+        self.leaving_area(cell.into()).map(Link::exit).chain(self.entering_area(cell.into()).map(Link::entrance))
     }
 }
 
 fn along_row(links: &BTreeMap<Key, Link>, first: IVec2, last_x: i32) -> impl Iterator<Item = Link> + '_ {
     links.range(key(first, IVec2::MIN)..=key(ivec2(last_x, first.y), IVec2::MAX)).map(|(_, link)| *link)
+}
+
+fn in_area(links: &BTreeMap<Key, Link>, CellRect { min, max }: CellRect) -> impl Iterator<Item = Link> + '_ {
+    (min.y..=max.y).take_while(|_| !links.is_empty()).flat_map(move |y| along_row(links, min.with_y(y), max.x))
 }

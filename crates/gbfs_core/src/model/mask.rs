@@ -1,10 +1,8 @@
 //! Changes to the map that only some units see.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use glam::IVec2;
 
 use crate::geometry::{direction::Dir, limits::MAX_COORDINATE, rect::CellRect, sparse::SparseBits};
@@ -31,9 +29,9 @@ struct Layers {
     opens_cells: bool,
     /// For each cell, the fields of [`MaskBits`] in their order.
     bits: SparseBits<4>,
-    extra_costs: BTreeMap<[i32; 2], u8>,
-    pass_only: BTreeSet<[i32; 2]>,
-    stops: BTreeSet<[i32; 2]>,
+    extra_costs: HashMap<[i32; 2], u8>,
+    pass_only: HashSet<[i32; 2]>,
+    stops: HashSet<[i32; 2]>,
 }
 
 /// What a mask says of 64 cells in a line.

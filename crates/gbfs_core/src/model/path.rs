@@ -163,7 +163,7 @@ pub(crate) fn extend_waypoints(waypoints: &mut Vec<Waypoint>, next: Waypoint) {
 
 /// Lines at other angles are never joined, since each is priced by its own dearest cell.
 #[inline]
-fn goes_straight(before: &Waypoint, last: &Waypoint, next: &Waypoint) -> bool {
+pub(crate) fn goes_straight(before: &Waypoint, last: &Waypoint, next: &Waypoint) -> bool {
     let (one, other) = (last.cell - before.cell, next.cell - last.cell);
     one.signum() == other.signum()
         && last.travel == Travel::Walk

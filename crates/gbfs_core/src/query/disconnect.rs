@@ -13,6 +13,8 @@ use crate::{
 
 /// With more new walls than this, looking at each one's neighbours costs more than it is likely to save.
 const LOCALLY_CHECKED: usize = 64;
+/// For up to this many cells, a search from each is quicker than a copy of the map.
+const FEW_CELLS: usize = 4;
 
 impl Grid {
     /// Whether walls at `walls` would cut any of `cells` off from `goal`, for `unit`. It changes nothing.
@@ -42,18 +44,27 @@ impl Grid {
         if !walls.iter().chain(cells).all(|&cell| self.contains(cell)) {
             return Err(Failure::OutOfBounds);
         }
-        // A goal that needs sight looks at the map's own walls, so these have to be built on a copy.
-        let built = target.needs_sight().then(|| {
-            let mut built = self.clone();
-            walls.iter().for_each(|&wall| _ = built.set_tile(wall, Tile::Wall));
-            built
-        });
         let touches_an_end = |wall: &IVec2| target.bounds.grown(1).contains(*wall) || cells.contains(wall);
         let is_simple = view.is_plain() && unit.size() == 1 && !view.board.is_irregular();
         if is_simple && !walls.iter().any(touches_an_end) && can_all_be_walked_around(&view, walls) {
             return Ok(false);
         }
 
+        // Sight goes by the map's own walls, so for that they have to be built on a copy. For many cells that pays too,
+        // since the copy's regions may answer with no search.
+        let has_exact_regions =
+            cells.len() > FEW_CELLS && self.has_exact_regions(unit) && !target.is_tested() && !target.needs_sight();
+        let built = (target.needs_sight() || has_exact_regions).then(|| {
+            let mut built = self.clone();
+            built.drop_guide();
+            walls.iter().for_each(|&wall| _ = built.set_tile(wall, Tile::Wall));
+            built
+        });
+        if let Some(built) = built.as_ref().filter(|_| has_exact_regions) {
+            let query = PathQuery::new(IVec2::ZERO, goal).with_unit(unit.clone());
+            let has_way = |grid: &Self, cell| grid.rules_out(&query.clone().with_start(cell)).is_none();
+            return Ok(cells.iter().any(|&cell| !has_way(built, cell) && has_way(self, cell)));
+        }
         let hindering = walls.iter().copied().filter(|&wall| unit.mask.window(wall, Dir::POS_X).opened_walls & 1 == 0);
         let before = PathQuery::new(IVec2::ZERO, goal).with_search(Search::Greedy).with_unit(unit.clone());
         let after = before.clone().with_unit(unit.clone().with_mask(unit.mask.clone().with_walls(hindering)));
@@ -71,6 +82,6 @@ fn can_all_be_walked_around(view: &View, walls: &[IVec2]) -> bool {
         && walls.iter().enumerate().all(|(index, &wall)| {
             let earlier = DirSet::ALL.filter(|dir| walls[..index].contains(&(wall + dir.offset())));
             let around = earlier.fold(view.around(wall), |around, dir| around.with_wall(dir));
-            sides(view.rule(), around).count() <= 1 && links.partners(wall, wall.x).next().is_none()
+            sides(view.rule(), around).count() <= 1 && links.partners(wall).next().is_none()
         })
 }

@@ -16,12 +16,16 @@ use crate::{
     model::{
         error::{Failure, Refusal},
         path::Ending,
-        work::Meter,
+        work::{Meter, OPEN_UNITS},
     },
 };
 
 /// The most work to spend on looking for floor near a goal. Past it a flood takes over, which can pause.
 const LOOKING_UNITS: u64 = 20_000;
+/// To that comes enough to read each row of the map twice, and this much for each listed goal.
+const UNITS_PER_SPOT: u64 = 32;
+/// The most work to spend on checking whether a target has a cell at all. Past it a search finds out, which can pause.
+const CHECKING_UNITS: u64 = 300_000;
 
 /// The ends that a search will have.
 #[derive(Clone, Copy)]
@@ -51,11 +55,16 @@ pub(super) fn settle_ends(
         return Err(Refusal::NotOnHexes("smoothing").into());
     }
     let aim = query.aim(target, &view)?;
+    if target.is_listed() {
+        meter.charge(2 * OPEN_UNITS * target.spots().len() as u64);
+    }
     let start = settle_start(query, &view, target, nearest, meter)?;
     // Regions can prove only that there is no way.
     let region = grid.regions_for(&query.unit).map(|regions| (regions, regions.of(start)));
     let may_reach = |cell| region.is_none_or(|(regions, own)| regions.of(cell) == own);
-    let ending = match check_target(target, &view, may_reach, meter) {
+    // Only a whole check can tell that a goal is blocked, and has to be snapped.
+    let most_units = if query.snap { u64::MAX } else { CHECKING_UNITS };
+    let ending = match check_target(target, &view, may_reach, most_units, meter) {
         _ if aim == Aim::AtEdge => Ending::Partial,
         Ok(()) => return Ok(Ends { start, ending: Ending::AtGoal, needs_flood: false }),
         Err(Failure::GoalBlocked) if query.snap => Ending::Snapped,
@@ -63,7 +72,9 @@ pub(super) fn settle_ends(
         Err(failure) => return Err(failure),
     };
     nearest.clear();
-    let mut looking = Meter::up_to(LOOKING_UNITS);
+    let mut looking = Meter::up_to(
+        LOOKING_UNITS + view.board.cell_count() as u64 / 32 + UNITS_PER_SPOT * target.spots().len() as u64,
+    );
     target.spots().for_each(|spot| {
         nearest.look_around(spot, &view, |cell| may_reach(cell) && view.may_end_at(cell), &mut looking)
     });
@@ -112,6 +123,7 @@ fn check_target(
     target: &Target,
     view: &View,
     may_reach: impl Fn(IVec2) -> bool,
+    most_units: u64,
     meter: &mut Meter,
 ) -> Result<(), Failure> {
     if let Some(cell) = target.only_cell() {
@@ -127,10 +139,16 @@ fn check_target(
     let mut failure = Failure::GoalBlocked;
     for (area, y) in target.areas().flat_map(|area| (area.min.y..=area.max.y).map(move |y| (area, y))) {
         meter.charge(view.effort() * (1 + (area.max.x - area.min.x) as u64 / 64));
+        if meter.work.units > most_units {
+            return Ok(());
+        }
         for stretch in view.open_stretches(area, y) {
             let is_hopeful = may_reach(stretch.min);
-            if (is_hopeful || failure == Failure::GoalBlocked) && stretch.cells().any(|cell| target.accepts(view, cell))
-            {
+            let is_accepted = |cell| {
+                meter.charge(target.test_units(cell));
+                target.accepts(view, cell)
+            };
+            if (is_hopeful || failure == Failure::GoalBlocked) && stretch.cells().any(is_accepted) {
                 if is_hopeful {
                     return Ok(());
                 }
@@ -152,9 +170,12 @@ pub(crate) enum Prospect {
 
 impl Grid {
     /// `None` if `query` would fail from `start`. Unlike [`Grid::rules_out`], it heeds snapping and partial paths.
-    pub(crate) fn prospect(&self, query: &PathQuery, start: IVec2) -> Option<Prospect> {
+    pub(crate) fn prospect(&self, query: &PathQuery, start: IVec2, meter: &mut Meter) -> Option<Prospect> {
         let (mut scratch, query) = (Lease::new(), query.clone().with_start(start));
-        let ends = settle_ends(self, &query, &mut scratch, &mut Meter::up_to(u64::MAX)).ok()?;
+        let mut own_meter = Meter::up_to(u64::MAX);
+        let ends = settle_ends(self, &query, &mut scratch, &mut own_meter);
+        meter.charge(4 * OPEN_UNITS + own_meter.work.units);
+        let ends = ends.ok()?;
         Some(match scratch.nearest.cells.first() {
             _ if ends.ending == Ending::AtGoal => Prospect::Goal,
             Some(&cell) if !ends.needs_flood => Prospect::NearestFloor(cell),

@@ -2,13 +2,14 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap, fmt};
 
+use foldhash::HashSet;
 use glam::{IVec2, ivec2};
 
 use crate::{
     engine::{nodes::Place, target::Target},
     geometry::{cost::Cost, rect::CellRect, score::Score},
     grid::Grid,
-    map::{history::Version, steps::Move, view::View},
+    map::{history::Version, paged::Chunked, steps::Move, view::View},
     model::{
         cursor::Step,
         error::Failure,
@@ -19,9 +20,13 @@ use crate::{
     },
 };
 
+/// An edit is near an agent if their blocks touch, where a block is 2 to the power of this many cells a side.
+const NEAR_BITS: i32 = 3;
+
 /// The cost of the cheapest way to a goal from every cell: one search for any number of units.
 ///
-/// After edits, [`DistanceField::update`] repairs just the cells whose cost changed. It takes 16 bytes a cell.
+/// After edits, [`DistanceField::update`] repairs just the cells whose cost changed. It takes 16 bytes for each
+/// cell that has a way.
 ///
 /// ```
 /// use gbfs_core::{Grid, Tile, Unit, ivec2};
@@ -41,11 +46,13 @@ pub struct DistanceField {
     unit: Unit,
     target: Target,
     bounds: CellRect,
-    entries: Vec<Entry>,
-    /// The grid's state whose changes have all been put in `dirty`.
+    entries: Chunked<Entry>,
+    /// The grid's state whose changes have all been put in `dirty` or `deferred`.
     version: Option<Version>,
     /// Cells whose moves may have changed.
     dirty: Vec<CellRect>,
+    /// More of those, which wait until the repair under way is done. Else a stream of edits could keep it from ever ending.
+    deferred: Vec<CellRect>,
     /// Cells whose two costs differ, by the lower one.
     unsettled: BinaryHeap<Reverse<(Score, u32)>>,
 }
@@ -57,6 +64,12 @@ struct Entry {
     settled: Score,
     /// What its neighbours tell it.
     offered: Score,
+}
+
+impl Default for Entry {
+    fn default() -> Self {
+        Self { settled: Score::NO_WAY, offered: Score::NO_WAY }
+    }
 }
 
 impl Grid {
@@ -76,9 +89,10 @@ impl DistanceField {
             unit,
             target: Target::default(),
             bounds: CellRect::default(),
-            entries: Vec::new(),
+            entries: Chunked::default(),
             version: None,
             dirty: Vec::new(),
+            deferred: Vec::new(),
             unsettled: BinaryHeap::new(),
         }
     }
@@ -100,9 +114,16 @@ impl DistanceField {
 
     /// Does about this many [units](Work::units) of an update. The grid may be edited between slices.
     pub fn advance(&mut self, grid: &Grid, units: u64) -> Result<Work, Failure> {
+        self.advance_near(grid, units, &[])
+    }
+
+    /// Like [`DistanceField::advance`], and sees first to the edits near `cells`, where its agents stand.
+    pub fn advance_near(&mut self, grid: &Grid, units: u64, cells: &[IVec2]) -> Result<Work, Failure> {
         let unit = self.unit.clone();
-        let view =
-            grid.view(&unit).map_err(Failure::from).and_then(|view| self.note_changes(grid, &view).map(|()| view));
+        let view = grid
+            .view(&unit)
+            .map_err(Failure::from)
+            .and_then(|view| self.note_changes(grid, &view, cells).map(|()| view));
         let view = view.inspect_err(|_| *self = Self::new(self.goal.clone(), unit.clone()))?;
         let mut meter = Meter::up_to(units);
         while meter.has_work_left() {
@@ -110,6 +131,8 @@ impl DistanceField {
                 self.reconsider_first_row(area, &view, &mut meter);
             } else if let Some(Reverse((cost, place))) = self.unsettled.pop() {
                 self.settle(Place(place).cell(view.board), cost, &view, &mut meter);
+            } else if !self.deferred.is_empty() {
+                std::mem::swap(&mut self.dirty, &mut self.deferred);
             } else {
                 break;
             }
@@ -119,7 +142,10 @@ impl DistanceField {
 
     /// Whether every cell is right for `grid` as it is now.
     pub fn is_current(&self, grid: &Grid) -> bool {
-        self.version == Some(grid.version()) && self.dirty.is_empty() && self.unsettled.is_empty()
+        self.version == Some(grid.version())
+            && self.dirty.is_empty()
+            && self.unsettled.is_empty()
+            && self.deferred.is_empty()
     }
 
     /// The cost from `cell` to the nearest goal, or `None` if there is no way.
@@ -128,7 +154,7 @@ impl DistanceField {
     }
 
     fn score(&self, cell: IVec2) -> Option<Score> {
-        let is_inside = !self.entries.is_empty() && self.bounds.contains(cell);
+        let is_inside = self.version.is_some() && self.bounds.contains(cell);
         is_inside.then(|| self.entry(cell).settled).filter(|&score| score != Score::NO_WAY)
     }
 
@@ -192,21 +218,36 @@ impl DistanceField {
         best.map(|(_, next)| Step::new(cell, next.cell, next.travel))
     }
 
-    fn note_changes(&mut self, grid: &Grid, view: &View) -> Result<(), Failure> {
+    fn note_changes(&mut self, grid: &Grid, view: &View, agents: &[IVec2]) -> Result<(), Failure> {
         if self.version == Some(grid.version()) {
             return Ok(());
         }
-        if let Some(changes) = self.version.and_then(|version| grid.changes_since(version)) {
+        let changes = self.version.and_then(|version| grid.changes_since(version));
+        if let Some(changes) = changes.filter(|_| self.deferred.len() < view.board.cell_count() / 4) {
             let around = changes.map(|change| view.unit.anchors_over(change.area).grown(1));
-            self.dirty.extend(around.filter_map(|area| area.intersection(grid.bounds())));
-            self.dirty.extend(self.target.needs_sight().then_some(self.target.bounds));
+            let areas = around.filter_map(|area| area.intersection(grid.bounds()));
+            let blocks_sight = |area: CellRect| self.target.needs_sight() && area.overlaps(self.target.bounds);
+            let in_sight = areas.clone().any(blocks_sight).then_some(self.target.bounds);
+            let is_under_way = !self.dirty.is_empty() || !self.unsettled.is_empty();
+            let near_agents: HashSet<_> =
+                agents.iter().filter(|_| is_under_way).map(|&cell| cell >> NEAR_BITS).collect();
+            for area in areas.chain(in_sight) {
+                let is_pressing = area.in_blocks(NEAR_BITS).grown(1).cells().any(|block| near_agents.contains(&block));
+                if is_pressing { self.dirty.push(area) } else { self.deferred.push(area) }
+            }
         } else {
             self.target.aim_at(&self.goal, view)?;
             self.bounds = view.board.bounds();
-            self.entries.clear();
-            self.entries.resize(view.board.cell_count(), Entry { settled: Score::NO_WAY, offered: Score::NO_WAY });
             self.unsettled.clear();
-            self.dirty = self.target.areas().collect();
+            self.deferred.clear();
+            if self.version.is_some_and(|version| version.is_same_grid(grid.version())) {
+                // Most of it is likely to be right still, and agents can walk on by it while every cell is checked.
+                self.entries.move_bounds(self.bounds, Entry::default());
+                self.dirty = vec![self.bounds];
+            } else {
+                self.entries = Chunked::filled(self.bounds, Entry::default());
+                self.dirty = self.target.areas().collect();
+            }
         }
         self.version = Some(grid.version());
         Ok(())
@@ -224,7 +265,7 @@ impl DistanceField {
 
     /// Works out anew what a cell's neighbours offer it.
     fn reconsider(&mut self, cell: IVec2, view: &View, meter: &mut Meter) {
-        meter.charge(OPEN_UNITS + view.effort());
+        meter.charge(2 * OPEN_UNITS + 2 * view.effort() + self.target.test_units(cell));
         let mut offered = Score::NO_WAY;
         if view.is_open(cell) && self.target.accepts(view, cell) {
             offered = Score::ZERO;
@@ -236,7 +277,7 @@ impl DistanceField {
                 }
             });
         }
-        if offered != self.entry(cell).offered {
+        if [self.entry(cell).offered, self.entry(cell).settled] != [offered; 2] {
             self.set_offered(cell, offered, view);
         }
     }
@@ -281,11 +322,11 @@ impl DistanceField {
     }
 
     fn entry(&self, cell: IVec2) -> Entry {
-        self.entries[self.bounds.index_of(cell)]
+        *self.entries.get(cell)
     }
 
     fn entry_mut(&mut self, cell: IVec2) -> &mut Entry {
-        &mut self.entries[self.bounds.index_of(cell)]
+        self.entries.get_mut(cell)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{
         error::{PathError, Refusal},
         portal::FloorId,
         unit::Unit,
+        work::Meter,
     },
 };
 
@@ -110,17 +111,17 @@ impl<'a> Floors<'a> {
     }
 
     /// Whether the floors' regions leave a chance that `query` has an answer. It takes no search.
-    pub(crate) fn may_connect(&self, start: Landing, to: FloorId, query: &PathQuery) -> bool {
+    pub(crate) fn may_connect(&self, start: Landing, to: FloorId, query: &PathQuery, meter: &mut Meter) -> bool {
         let (mut unused, mut reached) = (self.crossings(&query.unit), vec![start]);
         while let Some(here) = reached.pop() {
             let Ok(grid) = self.grid(here.floor) else { continue };
-            if here.floor == to && grid.prospect(query, here.cell).is_some() {
+            if here.floor == to && grid.prospect(query, here.cell, meter).is_some() {
                 return true;
             }
             let on_foot = PathQuery { partial: false, ..query.clone() };
             let may_reach = |crossing: &mut Crossing| {
                 crossing.entrance.floor == here.floor
-                    && grid.prospect(&on_foot.clone().with_goal(crossing.entrance.cell), here.cell).is_some()
+                    && grid.prospect(&on_foot.clone().with_goal(crossing.entrance.cell), here.cell, meter).is_some()
             };
             reached.extend(unused.extract_if(.., may_reach).map(|crossing| crossing.exit));
         }

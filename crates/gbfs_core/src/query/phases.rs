@@ -1,6 +1,8 @@
 //! The phases of one query, from its checked ends to its path.
 
-use std::sync::Arc;
+mod choose;
+
+use glam::IVec2;
 
 use super::{
     ends::{Ends, settle_ends},
@@ -10,41 +12,43 @@ use super::{
 };
 use crate::{
     engine::{
-        cells::{CellSpace, Toward},
-        frontier::{Offer, Ranking, Space, Stop},
+        cells::{CellSpace, DenseToward, Toward, Weights},
+        frontier::{Ranking, Space, Stop},
         jump::JumpSpace,
         nearest::NearestReachable,
-        nodes::Place,
         shorten::{Shortcut, end_at_first_goal},
         target::goal_index,
         turns::TurnSpace,
-        waypoints::{chain, lay_out, two_legs},
+        waypoints::{chain, lay_out},
     },
-    geometry::direction::DirSet,
     grid::Grid,
-    guide::{Guide, space::Trust},
+    guide::Guide,
     map::view::View,
     model::{
         error::{Failure, PathError},
-        path::{Ending, Path, Waypoint, extend_waypoints},
+        path::{Ending, Path},
         work::{Meter, Watcher},
     },
 };
 
-/// What `Auto` promises, as a ranking and as a fraction.
+/// What `Auto` promises.
 const AUTO: Ranking = Ranking::bounded(1.25);
-const AUTO_BOUND: [u64; 2] = [5, 4];
 
 /// Where a query stands. A phase ends by naming the next.
 enum Phase {
     /// The target is aimed, and the way to search for it is still to be chosen.
     Choosing,
-    Guided(Arc<Guide>, Trust),
+    /// Over the guide's hubs, to this cell of the target.
+    OverHubs(IVec2),
     /// With a ceiling, it is the greedy first try of `Auto`.
     Jumping {
         ceiling: Option<u64>,
     },
-    /// Cell by cell, where jumps are not possible.
+    /// Cell by cell, where jumps don't pay.
+    Dense(Weights),
+    /// The same with no weight, only until it is clear that the path over the hubs keeps its bound.
+    Proving,
+    /// Cell by cell, for what a dense search does not serve.
     Stepping,
     CountingTurns,
     /// Looking for the reachable cells nearest to the goal.
@@ -61,7 +65,7 @@ pub(super) struct Phases {
     phase: Phase,
     ends: Ends,
     ranking: Ranking,
-    guide: Option<(Arc<Guide>, Trust)>,
+    guide: Option<Guide>,
     scratch: Lease,
 }
 
@@ -82,7 +86,7 @@ impl Phases {
         let guide = grid
             .layers_for(&query.unit)
             .ok()
-            .and_then(|layers| layers[0].guide.usable(&View::new(layers.map(|layer| &*layer.board), &query.unit)));
+            .and_then(|layers| layers[0].guide.for_view(&View::new(layers.map(|layer| &*layer.board), &query.unit)));
         Self { phase: phase.unwrap_or_else(Phase::Failed), ends, ranking: Ranking::OPTIMAL, guide, scratch }
     }
 
@@ -121,23 +125,31 @@ impl Phases {
         query: &PathQuery,
         meter: &mut Meter<impl Watcher>,
     ) -> Option<Phase> {
-        let Scratch { frontier, target, estimator, nearest, approaches, waypoints, shortener } = &mut *self.scratch;
+        let Scratch { frontier, target, estimator, nearest, dense, waypoints, shortener } = &mut *self.scratch;
         let start = self.ends.start;
         Some(match &mut self.phase {
             Phase::Choosing => self.choose(view, query, meter),
-            Phase::Guided(guide, trust) => match frontier.run(&mut guide.space(approaches), meter) {
-                Stop::Paused => return None,
-                Stop::Found(last) => {
-                    guide.lay_out(frontier.nodes(), last, start, approaches, &mut shortener.old, waypoints);
-                    if trust.confirms(&view, waypoints, meter) {
-                        let first_pass = first_pass(self.ranking == Ranking::GREEDY, &view);
-                        self.shorten(first_pass, query)
-                    } else {
-                        Phase::Choosing
-                    }
+            &mut Phase::OverHubs(goal) => self.search_hubs(view.general(), goal, query, meter)?,
+            Phase::Dense(_) | Phase::Proving => {
+                let weights = if let Phase::Dense(weights) = self.phase { weights } else { Weights::OPTIMAL };
+                let plain = view.general().as_plain()?;
+                if !dense.run(&plain, &mut DenseToward { view: plain, target, estimator, weights }, meter) {
+                    return None;
                 }
-                Stop::Exhausted => Phase::Choosing,
-            },
+                match dense.goal() {
+                    Some(goal) => {
+                        shortener.old.clear();
+                        shortener.old.extend(dense.way_back(goal));
+                        shortener.old.reverse();
+                        lay_out(&view, start, &shortener.old, waypoints);
+                        self.shorten(first_pass(weights != Weights::OPTIMAL && view.has_uniform_costs(), &view), query)
+                    }
+                    None if matches!(self.phase, Phase::Proving) => {
+                        self.shorten(view.has_uniform_costs().then_some(Shortcut::TwoLegs), query)
+                    }
+                    None => self.missed(view.general(), query),
+                }
+            }
             &mut Phase::Jumping { ceiling } => {
                 match frontier.run(&mut JumpSpace { view, target, estimator, ceiling }, meter) {
                     Stop::Paused => return None,
@@ -175,7 +187,7 @@ impl Phases {
                 }
                 let mut space = CellSpace {
                     view: view.general(),
-                    rules: NearestReachable { view: view.general(), target, nearest },
+                    rules: NearestReachable { view: view.general(), target, nearest, units: 0 },
                 };
                 if is_new {
                     space.start(frontier, start, meter);
@@ -211,83 +223,6 @@ impl Phases {
             }
             Phase::Found | Phase::Failed(_) => return None,
         })
-    }
-
-    /// Takes the direct way if nothing can beat it, or else starts the fastest search that fits.
-    fn choose<const PLAIN: bool>(
-        &mut self,
-        view: View<PLAIN>,
-        query: &PathQuery,
-        meter: &mut Meter<impl Watcher>,
-    ) -> Phase {
-        let Scratch { frontier, target, estimator, approaches, waypoints, .. } = &mut *self.scratch;
-        let start = Waypoint::walked_to(self.ends.start, 0);
-        meter.charge(estimator.aim_at(target, &view.general()));
-        if query.fewest_turns {
-            TurnSpace { view: view.general(), target, estimator }.start(frontier, start.cell, meter);
-            return Phase::CountingTurns;
-        }
-        let ranking = match query.search {
-            Search::Greedy => Ranking::GREEDY,
-            Search::Bounded(bound) => Ranking::bounded(bound),
-            Search::Auto if !target.is_listed() => AUTO,
-            _ => Ranking::OPTIMAL,
-        };
-
-        if view.board.hexes.is_some() || query.unit.mask.has_stops() || target.is_tested() {
-            return self.choose_steps(ranking, view.general(), query, meter);
-        }
-        if let Some(goal) = target.only_cell() {
-            if let Some(legs) = two_legs(&view, start, goal, estimator.from(start.cell) + 1, meter) {
-                meter.expanded(|| start.cell);
-                waypoints.clear();
-                [start, legs[0], legs[1]].into_iter().for_each(|waypoint| extend_waypoints(waypoints, waypoint));
-                return self.shorten(None, query);
-            }
-            // Taken, so that a guide whose answer does not hold is not asked again.
-            if let Some((guide, trust)) =
-                self.guide.take().filter(|(guide, trust)| guide.can_answer(*trust, start, goal, meter))
-            {
-                self.ranking = ranking;
-                guide.start(start.cell, goal, approaches, frontier.restart(self.ranking, meter));
-                return Phase::Guided(guide, trust);
-            }
-        }
-
-        let detours_can_pay = !view.has_uniform_costs() || !view.board.links.is_empty();
-        let tries_greedy = query.search == Search::Auto && ranking == AUTO && !detours_can_pay;
-        // No path is cheaper than the estimate, so one within the bound of that is within the bound of the best.
-        let ceiling = tries_greedy.then(|| estimator.from(start.cell) * AUTO_BOUND[0] / AUTO_BOUND[1]);
-        self.ranking = if tries_greedy { Ranking::GREEDY_FOR_NOW } else { ranking };
-        estimator.suit(self.ranking, &view);
-        let offer = Offer::on_foot(Place::of(start.cell, view.board), 0, DirSet::ALL);
-        frontier.restart(self.ranking, meter).offer(&JumpSpace { view, target, estimator, ceiling }, offer);
-        Phase::Jumping { ceiling }
-    }
-
-    /// Takes the line of hexes if nothing can beat it, or else starts a search that goes cell by cell.
-    fn choose_steps(
-        &mut self,
-        ranking: Ranking,
-        view: View,
-        query: &PathQuery,
-        meter: &mut Meter<impl Watcher>,
-    ) -> Phase {
-        let Scratch { frontier, target, estimator, waypoints, .. } = &mut *self.scratch;
-        let start = self.ends.start;
-        let line =
-            view.board.hexes.zip(target.only_cell()).and_then(|(hexes, goal)| view.hex_line(hexes, start, goal, meter));
-        if let Some(line) = line.filter(|line| line.price <= estimator.from(start)) {
-            waypoints.clear();
-            waypoints.push(Waypoint::walked_to(start, 0));
-            view.append_hex_line(line, waypoints);
-            return self.shorten(None, query);
-        }
-        // With no estimate, a greedy ranking would have nothing to go by.
-        self.ranking = if target.is_tested() { Ranking::OPTIMAL } else { ranking };
-        estimator.suit(self.ranking, &view);
-        Toward::space(view, target, estimator).start_ranked(self.ranking, frontier, start, meter);
-        Phase::Stepping
     }
 
     /// The phase after a search over cells or jump points that has ended at node `last`.

@@ -4,7 +4,10 @@ use glam::IVec2;
 
 use super::path_query::PathQuery;
 use crate::{
-    geometry::{line::Line, rect::CellRect},
+    geometry::{
+        line::{Line, comes_near},
+        rect::CellRect,
+    },
     grid::Grid,
     map::{
         history::{ChangeKind, Version},
@@ -19,6 +22,9 @@ use crate::{
         work::Meter,
     },
 };
+
+/// After more changes than this, it is quicker to check a whole path than to see which of them are near it.
+const MOST_CHANGES: usize = 128;
 
 impl Grid {
     /// Whether `unit` may take `step` on the map as it is now.
@@ -49,7 +55,7 @@ impl Grid {
         };
         let is_leg_cut = |[from, to]: &[Waypoint; 2]| leg_price(&view, from.cell, to, path.clearance).is_none();
         let mut legs = path.waypoints().get(cursor.waypoint..).unwrap_or_default().array_windows();
-        let Some(changes) = self.changes_since(checked) else {
+        let Some(changes) = self.changes_since(checked).filter(|changes| changes.len() <= MOST_CHANGES) else {
             return is_present_leg_cut() || legs.any(is_leg_cut);
         };
         let margin = i32::from(path.clearance != Clearance::NONE);
@@ -86,15 +92,4 @@ pub(super) fn leg_price(view: &View, from: IVec2, to: &Waypoint, clearance: Clea
             (Line::follows_grid(to.cell - from) || view.keeps_clear(from, to.cell, clearance, meter)).then_some(price)
         }
     }
-}
-
-/// Whether the line between two cells may touch `area`, if only at a corner.
-#[inline]
-fn comes_near(from: IVec2, to: IVec2, area: CellRect) -> bool {
-    CellRect::new(from, to).intersection(area).is_some_and(|area| {
-        // Both in half cells, and square to the line: how far the area's middle lies, and how far it reaches.
-        let (along, extent) = ((to - from).as_i64vec2(), (area.max - area.min + 1).as_i64vec2());
-        let middle = along.perp_dot((area.min + area.max - 2 * from).as_i64vec2());
-        middle.abs() <= along.x.abs() * extent.y + along.y.abs() * extent.x
-    })
 }

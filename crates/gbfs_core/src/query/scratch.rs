@@ -6,13 +6,16 @@ use std::{
 };
 
 use crate::{
-    engine::{estimate::Estimator, frontier::Frontier, nearest::Nearest, shorten::Shortener, target::Target},
-    guide::space::Approaches,
+    engine::{
+        dense::Dense, estimate::Estimator, frontier::Frontier, nearest::Nearest, shorten::Shortener, target::Target,
+    },
     model::path::Waypoint,
 };
 
 /// How many idle scratches a thread keeps.
 const KEPT: usize = 4;
+/// One that a rare huge search has grown past this many bytes is freed.
+const MOST_KEPT_BYTES: usize = 16 << 20;
 
 thread_local! {
     static IDLE: RefCell<[Option<Box<Scratch>>; KEPT]> = RefCell::default();
@@ -25,7 +28,7 @@ pub(crate) struct Scratch {
     pub target: Target,
     pub(crate) estimator: Estimator,
     pub nearest: Nearest,
-    pub approaches: Approaches,
+    pub dense: Dense,
     pub waypoints: Vec<Waypoint>,
     pub(crate) shortener: Shortener,
 }
@@ -42,6 +45,10 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        self.estimator.drop_landmarks();
+        if self.frontier.bytes() + self.dense.bytes() > MOST_KEPT_BYTES {
+            return;
+        }
         // With the pool full, or gone because the thread is ending, the scratch is freed.
         let _ = IDLE.try_with(|idle| {
             if let Some(free) = idle.borrow_mut().iter_mut().find(|slot| slot.is_none()) {

@@ -75,6 +75,7 @@ fn a_stale_guide_never_hides_a_new_shortcut() {
     assert_eq!(grid.guide_state(), GuideState::Stale);
     assert_costs(grid.search(&optimal((0, 0), (0, 2))), 4.0);
     grid.set_tile(ivec2(1, 1), Tile::Wall).unwrap();
+    grid.advance_guide(100_000);
     assert_eq!(grid.guide_state(), GuideState::Fresh);
 }
 
@@ -84,7 +85,7 @@ fn a_guide_built_in_slices_is_the_same() {
     whole.build_guide();
     let mut slices = 0;
     while sliced.guide_state() != GuideState::Fresh {
-        assert!(sliced.advance_guide(500).units < 1000);
+        assert!(sliced.advance_guide(500).units < 3000);
         slices += 1;
     }
     assert!(slices > 10);
@@ -92,10 +93,25 @@ fn a_guide_built_in_slices_is_the_same() {
 }
 
 #[test]
-fn a_guide_says_when_it_cannot_serve() {
-    let mut grid = winding(9);
-    grid.add_link(Link::two_way(IVec2::ZERO, ivec2(8, 8), 1)).unwrap();
-    assert_eq!(grid.build_guide(), GuideState::Unsuited);
+fn a_guide_says_when_a_map_is_too_big_for_it() {
+    assert_eq!(Grid::new(4097, 4096).unwrap().build_guide(), GuideState::Unsuited);
+}
+
+#[test]
+fn a_scattered_batch_is_recorded_as_places() {
+    let mut grid = Grid::new(512, 512).unwrap();
+    let before = grid.version();
+    grid.set_tiles((0..100).map(|index| (ivec2(index % 10, index / 10) * 50, Tile::Wall))).unwrap();
+    assert_eq!(grid.changes_since(before).unwrap().map(|change| change.area.cells().count()).sum::<usize>(), 100);
+}
+
+#[test]
+fn links_elsewhere_do_not_tax_a_short_path() {
+    let mut grid = Grid::new(512, 512).unwrap();
+    (0..10_000).for_each(|link| {
+        grid.add_link(Link::one_way(ivec2(link % 100, link / 100), ivec2(300, link % 500), 5)).unwrap()
+    });
+    assert!(grid.find_path(ivec2(150, 7), ivec2(153, 7)).unwrap().work().units < 100);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Sizes, memory and overflow.
 
 use allocation_counter::measure;
-use gbfs_core::{Diagonals, Grid, GridError, IVec2, PathQuery, Progress, Search, Tile, ivec2};
+use gbfs_core::{Diagonals, Grid, GridError, IVec2, PathQuery, Progress, Search, Tile, Unit, ivec2};
 
 use crate::{optimal, winding};
 
@@ -68,4 +68,30 @@ fn one_step_on_a_wide_open_map_is_a_short_one() {
             assert!(search.work().units - before < 15_000);
         }
     }
+}
+
+#[test]
+fn an_edit_under_a_paused_search_copies_little() {
+    let mut grid =
+        Grid::from_fn(4096, 4096, |cell| if cell.x == 2000 && cell.y > 5 { Tile::Wall } else { Tile::FLOOR }).unwrap();
+    let _paused = grid.start_search(optimal((5, 3000), (4000, 3000)));
+    let copied = measure(|| grid.set_tile(ivec2(700, 900), Tile::Wall).unwrap()).bytes_total;
+    assert!(copied < 128 << 10, "{copied} bytes");
+}
+
+#[test]
+fn the_scratch_of_a_huge_search_is_given_back() {
+    let grid = Grid::new(1024, 1024).unwrap();
+    let kept = measure(|| drop(grid.move_range(IVec2::ZERO, 2000, &Unit::default()))).bytes_current;
+    assert!(kept < 1 << 20, "{kept} bytes");
+}
+
+#[test]
+fn a_guide_takes_at_most_40_bytes_a_cell() {
+    let mut grid = Grid::from_fn(256, 256, |cell| {
+        Tile::Floor(1 + ((cell.x * cell.x * 7 + cell.y * cell.y * 3 + cell.x * cell.y) % 13 % 4) as u8)
+    })
+    .unwrap();
+    let bytes = measure(|| _ = grid.build_guide()).bytes_current;
+    assert!(bytes <= 40 * 256 * 256, "{} a cell", bytes / (256 * 256));
 }

@@ -111,6 +111,49 @@ fn check_between_edits(mut model: Model, rng: &mut StdRng) {
     assert_eq!(grid, model.to_grid());
 }
 
+#[test]
+fn every_bound_holds_while_the_guide_is_half_repaired() {
+    for_seeds(40, |rng| {
+        let mut model = random::guided_model(rng);
+        let mut grid = model.to_grid();
+        if rng.random_bool(0.8) {
+            grid.build_guide();
+        }
+        for _ in 0..10 {
+            for _ in 0..rng.random_range(0..12) {
+                random::flip_at_zone_border(rng, &mut model, &mut grid);
+                if rng.random() {
+                    random::edit(rng, &mut model, &mut grid);
+                }
+                grid.advance_guide(*[0, 0, 300, 5000, 300_000].choose(rng).unwrap());
+            }
+            let mover = Mover { class: random::mover(rng, &model).class, ..Mover::plain() };
+            let start = random::likely_open(rng, &model, &mover);
+            let cheapest = if model.fits(&mover, start) { model.costs_from(&mover, start) } else { continue };
+            for search in
+                [Search::Auto, Search::Greedy, Search::Bounded(1.03), Search::Optimal].into_iter().cycle().take(24)
+            {
+                let goal = random::likely_open(rng, &model, &mover);
+                let query = PathQuery::new(start, goal).with_search(search.clone()).with_unit(mover.unit());
+                let outcome = grid.search(&query);
+                assert_eq!((outcome.is_ok(), &outcome), (cheapest.contains_key(&goal), &in_slices(rng, &grid, &query)));
+                let Ok(path) = outcome else { continue };
+                model.check(&mover, &path);
+                assert!(
+                    path.end() == goal && units(path.cost()) as f64 <= cheapest[&goal] as f64 * bound(&search),
+                    "{query:?}"
+                );
+            }
+            let other = random::mover(rng, &model);
+            if rng.random() {
+                check_regions(rng, &model, &grid)
+            } else {
+                drop(check_search(rng, &model, &grid, &other))
+            }
+        }
+    });
+}
+
 fn check_search(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) -> Option<(PathQuery, Path)> {
     let (start, goal) = (random::likely_open(rng, model, mover), random::goal(rng, model, mover));
     let search = [Search::Auto, Search::Greedy, Search::Bounded(1.2), Search::Optimal].choose(rng).unwrap().clone();

@@ -97,6 +97,29 @@ pub fn large_model(rng: &mut StdRng) -> Model {
     model
 }
 
+/// A map that is big enough for hubs, and that may be cut by a zone's border.
+pub fn guided_model(rng: &mut StdRng) -> Model {
+    let size = *[ivec2(45, 40), ivec2(290, 12), ivec2(10, 275)].choose(rng).unwrap();
+    let mut model = model_of_size(rng, size);
+    if rng.random_bool(0.7) {
+        model.costs = model.cells().map(|cell| (cell, *[1, 2, 2, 3, 5].choose(rng).unwrap())).collect();
+    }
+    if rng.random_bool(0.25) {
+        (model.hexes, model.rule, model.diagonal) = (LAYOUTS.choose(rng).copied(), Diagonals::Strict, 3363);
+    }
+    if rng.random() {
+        model.classes = vec![class(rng), class(rng)];
+    }
+    model
+}
+
+/// Makes a wall of an open cell or floor of a wall, near the lines where the first zones of a map end.
+pub fn flip_at_zone_border(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
+    let cell = cell(rng, model).min(model.origin + ivec2(rng.random_range(253..259), rng.random_range(253..259)));
+    let was_wall = !model.walls.insert(cell) && model.walls.remove(&cell);
+    grid.set_tile(cell, if was_wall { Tile::Floor(model.costs[&cell]) } else { Tile::Wall }).unwrap();
+}
+
 /// A small pocket at (0, 0), and a great deal of broken floor that can't be reached from it.
 pub fn pocket_model(rng: &mut StdRng) -> Model {
     let mut model = model_of_size(rng, IVec2::splat(300));

@@ -17,7 +17,7 @@ use crate::{
     model::{
         cursor::Step,
         path::Travel,
-        work::{Meter, OPEN_UNITS},
+        work::{Allowance, Meter, OPEN_UNITS},
     },
 };
 
@@ -87,30 +87,9 @@ struct Push {
     shove: Option<IVec2>,
 }
 
-/// How much work traffic may still do in a frame, and how much it has done.
-#[derive(Debug)]
-pub struct Allowance(pub(crate) Meter);
-
-impl Default for Allowance {
-    fn default() -> Self {
-        Self::new(0)
-    }
-}
-
-impl Allowance {
-    /// Past this many work units, agents keep to their ways and wait, unless they are pushed or have waited long.
-    pub fn new(units: u64) -> Self {
-        Self(Meter::up_to(units))
-    }
-
-    /// The work units spent.
-    pub fn spent(&self) -> u64 {
-        self.0.work.units
-    }
-}
-
 impl<'a> Round<'a> {
-    /// A round at the time `now`.
+    /// A round at the time `now`. Past the allowance, agents keep to their ways and wait, unless they are pushed or have
+    /// waited long.
     pub fn new(
         grid: &'a Grid,
         roster: &'a mut Roster,

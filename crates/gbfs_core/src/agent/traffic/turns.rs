@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use super::{
-    arbiter::{Allowance, Round},
+    arbiter::Round,
     entry::Profile,
     jam::{Jam, around_crowd},
     manners::{AtRest, TrafficLayers},
@@ -20,7 +20,7 @@ use crate::{
         goal::Goal,
         path::Path,
         unit::Unit,
-        work::{Meter, Work},
+        work::{Allowance, Meter, Work},
     },
     query::path_query::PathQuery,
 };

@@ -1,0 +1,154 @@
+//! Arrays that are copied on write a page at a time, so that an edit under a paused search copies little.
+
+use std::sync::Arc;
+
+use glam::IVec2;
+
+use crate::geometry::rect::CellRect;
+
+/// How many values each page repeats from the next one, so that a short run never spans two.
+pub(crate) const OVERLAP: usize = 2;
+
+/// An array of up to this many bytes is quick to copy, and is kept in one piece, which is quicker to read.
+const MOST_FLAT_BYTES: usize = 640 << 10;
+
+/// An array that, if it is big, is kept in pages of `SIZE` values, where `SIZE` is a power of two plus [`OVERLAP`].
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Paged<T, const SIZE: usize> {
+    /// One of these two is empty.
+    flat: Vec<T>,
+    pages: Vec<Arc<[T; SIZE]>>,
+}
+
+/// The values of a [`Paged`], in a form that a hot loop can keep at hand.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a, T, const SIZE: usize> {
+    flat: &'a [T],
+    whole: &'a Paged<T, SIZE>,
+}
+
+impl<T: Copy, const SIZE: usize> Reader<'_, T, SIZE> {
+    /// Up to three values from `index` on.
+    #[inline(always)]
+    pub fn run<const N: usize>(self, index: usize) -> [T; N] {
+        match self.flat.get(index..index.wrapping_add(N)) {
+            Some(values) => std::array::from_fn(|step| values[step]),
+            None => {
+                std::hint::cold_path();
+                let stride = SIZE - OVERLAP;
+                std::array::from_fn(|step| self.whole.pages[index / stride][index % stride + step])
+            }
+        }
+    }
+}
+
+impl<T: Copy + PartialEq, const SIZE: usize> Paged<T, SIZE> {
+    const STRIDE: usize = SIZE - OVERLAP;
+
+    /// All pages are one until they are written.
+    pub fn filled(length: usize, value: T) -> Self {
+        if length * size_of::<T>() <= MOST_FLAT_BYTES {
+            return Self { flat: vec![value; length + OVERLAP + 1], pages: Vec::new() };
+        }
+        let blank = Arc::new([value; SIZE]);
+        Self { flat: Vec::new(), pages: vec![blank; length / Self::STRIDE + 1] }
+    }
+
+    pub fn from_slice(values: &[T], padding: T) -> Self {
+        if size_of_val(values) <= MOST_FLAT_BYTES {
+            return Self { flat: [values, &[padding; OVERLAP + 1]].concat(), pages: Vec::new() };
+        }
+        let page = |first: usize| {
+            let (mut page, part) = ([padding; SIZE], &values[first..values.len().min(first + SIZE)]);
+            page[..part.len()].copy_from_slice(part);
+            Arc::new(page)
+        };
+        Self { flat: Vec::new(), pages: (0..=values.len()).step_by(Self::STRIDE).map(page).collect() }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.flat.is_empty() && self.pages.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn reader(&self) -> Reader<'_, T, SIZE> {
+        Reader { flat: &self.flat, whole: self }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> T {
+        self.reader().run::<1>(index)[0]
+    }
+
+    #[inline]
+    pub fn set(&mut self, index: usize, value: T) {
+        let (page, place) = (index / Self::STRIDE, index % Self::STRIDE);
+        if let Some(own) = self.flat.get_mut(index) {
+            *own = value;
+        } else if self.get(index) != value {
+            Arc::make_mut(&mut self.pages[page])[place] = value;
+            if place < OVERLAP && page > 0 {
+                Arc::make_mut(&mut self.pages[page - 1])[Self::STRIDE + place] = value;
+            }
+        }
+    }
+}
+
+const CHUNK_BITS: i32 = 4;
+const CHUNK_CELLS: usize = 1 << (2 * CHUNK_BITS);
+
+/// A value for each cell of a rectangle, in chunks of 16x16. A chunk takes no memory until it is written.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Chunked<T> {
+    /// In chunks.
+    area: CellRect,
+    /// The index of chunk (0, 0), which may be far outside, and how many make a row.
+    origin: i64,
+    width: i64,
+    chunks: Vec<Arc<[T; CHUNK_CELLS]>>,
+}
+
+impl<T: Clone> Chunked<T> {
+    pub fn filled(bounds: CellRect, value: T) -> Self {
+        let area = bounds.in_blocks(CHUNK_BITS);
+        let blank = Arc::new(std::array::from_fn(|_| value.clone()));
+        let width = i64::from(area.size().x);
+        Self {
+            area,
+            origin: -(i64::from(area.min.y) * width + i64::from(area.min.x)),
+            width,
+            chunks: vec![blank; area.size().element_product() as usize],
+        }
+    }
+
+    /// Covers other bounds, and keeps the chunks that reach into both.
+    pub fn move_bounds(&mut self, bounds: CellRect, blank: T) {
+        let old = std::mem::replace(self, Self::filled(bounds, blank));
+        for chunk in old.area.intersection(self.area).into_iter().flat_map(CellRect::cells) {
+            self.chunks[self.area.index_of(chunk)] = old.chunks[old.area.index_of(chunk)].clone();
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, cell: IVec2) -> &T {
+        &self.chunks[self.index_of(cell)][place_in_chunk(cell)]
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, cell: IVec2) -> &mut T {
+        let index = self.index_of(cell);
+        &mut Arc::make_mut(&mut self.chunks[index])[place_in_chunk(cell)]
+    }
+
+    #[inline(always)]
+    fn index_of(&self, cell: IVec2) -> usize {
+        (self.origin + i64::from(cell.y >> CHUNK_BITS) * self.width + i64::from(cell.x >> CHUNK_BITS)) as usize
+    }
+}
+
+#[inline(always)]
+fn place_in_chunk(cell: IVec2) -> usize {
+    let inside = cell & ((1 << CHUNK_BITS) - 1);
+    (inside.y << CHUNK_BITS | inside.x) as usize
+}
