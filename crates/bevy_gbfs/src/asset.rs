@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use bevy::{
-    asset::{AssetLoader, LoadContext, io::Reader},
+    asset::{AssetLoadFailedEvent, AssetLoader, LoadContext, LoadState, UnapprovedPathMode, io::Reader},
     ecs::{entity::EntityHashSet, entity_disabling::Disabled},
     prelude::*,
 };
 use gbfs_formats::{Map, MapFile, MapOptions};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::world::{
     map::{GridMap, LocalMap},
-    notices::Notices,
+    notices::{Notices, announcement},
 };
 
 /// A map file as an asset, with the tilesets, templates and level files that it names.
@@ -20,8 +21,19 @@ use crate::world::{
 #[derive(Asset, TypePath, Clone, Debug, Deref)]
 pub struct MapAsset(MapFile);
 
+impl From<MapFile> for MapAsset {
+    /// For a file that the game has read itself, to be added to `Assets<MapAsset>`.
+    fn from(file: MapFile) -> Self {
+        Self(file)
+    }
+}
+
+/// A `.meta` file names it by this path.
 #[derive(TypePath)]
-struct MapLoader;
+#[type_path = "bevy_gbfs::asset"]
+struct MapLoader {
+    unapproved: UnapprovedPathMode,
+}
 
 impl AssetLoader for MapLoader {
     type Asset = MapAsset;
@@ -31,14 +43,27 @@ impl AssetLoader for MapLoader {
     async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<MapAsset> {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
-        let mut file = MapFile::from_bytes(bytes)?;
-        for name in file.companion_names() {
-            // Read through the context, so that a change to one reloads the map.
-            let bytes = match context.path().resolve_embed_str(&name) {
-                Ok(path) => context.read_asset_bytes(path).await.map_err(|error| error.to_string()),
-                Err(error) => Err(error.to_string()),
-            };
-            file.supply(name, bytes);
+        let mut file = MapFile::from_named_bytes(context.path().path(), bytes)?;
+        let may_leave_folder = match self.unapproved {
+            UnapprovedPathMode::Allow => true,
+            // The game has overridden the rule for the map itself.
+            UnapprovedPathMode::Deny => context.path().is_unapproved(),
+            UnapprovedPathMode::Forbid => false,
+        };
+        while let names = file.missing_companions()
+            && !names.is_empty()
+        {
+            for name in names {
+                // Read through the context, so that a change to one reloads the map.
+                let bytes = match context.path().resolve_embed_str(&name) {
+                    Ok(path) if !may_leave_folder && path.is_unapproved() => {
+                        Err("it lies outside the asset folder, which UnapprovedPathMode does not allow".to_owned())
+                    }
+                    Ok(path) => context.read_asset_bytes(path).await.map_err(|error| error.to_string()),
+                    Err(error) => Err(error.to_string()),
+                };
+                file.supply(name, bytes);
+            }
         }
         Ok(MapAsset(file))
     }
@@ -46,7 +71,7 @@ impl AssetLoader for MapLoader {
 
 /// Makes the [`GridMap`] from a file once that has loaded, and again whenever it changes.
 ///
-/// If the file is broken, the cause is logged and the last good map stays. For hot reload, turn on Bevy's
+/// If the file is broken, there is a [`MapLoadFailed`] and the last good map stays. For hot reload, turn on Bevy's
 /// feature `file_watcher`. A Tiled or LDtk map is laid out in its own pixels with its lower left corner at
 /// the origin, and any other like [`GridMap::from_ascii`].
 ///
@@ -61,7 +86,7 @@ impl AssetLoader for MapLoader {
 /// }
 /// ```
 #[derive(Component, Clone, Reflect)]
-#[reflect(opaque, Component, Clone)]
+#[reflect(opaque, Component, Clone, Serialize, Deserialize)]
 pub struct MapSource {
     file: Handle<MapAsset>,
     options: MapOptions,
@@ -95,8 +120,32 @@ impl MapSource {
     }
 }
 
+impl Serialize for MapSource {
+    /// Saves nothing. A scene keeps the map itself, with its edits, which the file must not overwrite after a load.
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_unit()
+    }
+}
+
+impl<'de> Deserialize<'de> for MapSource {
+    /// A source with no file.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <()>::deserialize(deserializer).map(|()| Self::new(Handle::default()))
+    }
+}
+
+/// A [`MapSource`]'s file could not be read, or gave no map. The cause is logged too.
+#[derive(EntityEvent, Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct MapLoadFailed {
+    /// The entity with the source.
+    pub entity: Entity,
+    /// Why, in words for the game's developer or a level's author.
+    pub cause: String,
+}
+
 /// A [`MapSource`] has put its map in place, for the first time or after a change.
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct MapLoaded {
     /// The entity with the source.
@@ -113,9 +162,13 @@ impl From<Map> for GridMap {
 /// Does nothing without Bevy's asset plugin, or the second time.
 pub(crate) fn register(app: &mut App) {
     if app.world().contains_resource::<AssetServer>() && !app.world().contains_resource::<Assets<MapAsset>>() {
+        let unapproved =
+            app.get_added_plugins::<AssetPlugin>().first().map(|assets| assets.unapproved_path_mode.clone());
         // Before any fixed step, so that the messages are read in every frame.
         app.init_asset::<MapAsset>()
-            .register_asset_loader(MapLoader)
+            .register_asset_loader(MapLoader { unapproved: unapproved.unwrap_or_default() })
+            .add_message::<MapLoaded>()
+            .add_message::<MapLoadFailed>()
             .register_type::<MapSource>()
             .add_systems(PreUpdate, make_maps);
     }
@@ -125,6 +178,8 @@ fn make_maps(
     sources: Query<(Entity, Ref<MapSource>, Has<Disabled>), Allow<Disabled>>,
     files: Res<Assets<MapAsset>>,
     mut events: MessageReader<AssetEvent<MapAsset>>,
+    mut failures: MessageReader<AssetLoadFailedEvent<MapAsset>>,
+    server: Res<AssetServer>,
     mut made: Local<EntityHashSet>,
     mut notices: ResMut<Notices>,
     mut commands: Commands,
@@ -133,21 +188,39 @@ fn make_maps(
         .read()
         .filter_map(|event| if let AssetEvent::Modified { id } = event { Some(*id) } else { None })
         .collect();
-    notices.expects_map = !sources.is_empty();
+    let failures: Vec<_> = failures.read().collect();
+    notices.expects_map = sources.iter().any(|(_, source, _)| source.file != Handle::default());
     made.retain(|&entity| {
         sources.get(entity).is_ok_and(|(_, source, _)| !source.is_changed() && !modified.contains(&source.file.id()))
     });
     // One that is disabled is not forgotten, or enabling it would make its map anew and lose the edits.
     for (entity, source, _) in sources.iter().filter(|(.., is_disabled)| !is_disabled) {
+        let fail = |cause: String| announcement(MapLoadFailed { entity, cause });
+        // Bevy has logged these. The second is for a source that comes after its file has failed.
+        if let Some(failure) = failures.iter().find(|failure| failure.id == source.file.id()) {
+            commands.queue(fail(failure.error.to_string()));
+        } else if source.is_changed()
+            && let LoadState::Failed(error) = server.load_state(&source.file)
+        {
+            commands.queue(fail(error.to_string()));
+        }
+
         let Some(file) = files.get(&source.file).filter(|_| made.insert(entity)) else { continue };
-        match file.to_map(&source.options).map(|map| (source.set_up)(map.into())) {
-            Ok(map) if source.is_local => _ = commands.entity(entity).try_insert(LocalMap(map)),
-            Ok(map) => commands.insert_resource(map),
+        let name = source.file.path().map_or("a file".into(), ToString::to_string);
+        let map = match file.to_map(&source.options) {
+            Ok(map) => map,
             Err(error) => {
-                error!("no map from {}: {error}", source.file.path().map_or("a file".into(), ToString::to_string));
+                error!("no map from {name}: {error}");
+                commands.queue(fail(error.to_string()));
                 continue;
             }
+        };
+        info!("{name}: the walls are from {}", map.wall_rule);
+        map.warnings.iter().for_each(|warning| warn!("{name}: {warning}"));
+        match (source.set_up)(map.into()) {
+            map if source.is_local => _ = commands.entity(entity).try_insert(LocalMap(map)),
+            map => commands.insert_resource(map),
         }
-        commands.trigger(MapLoaded { entity });
+        commands.queue(announcement(MapLoaded { entity }));
     }
 }

@@ -46,7 +46,7 @@
 //! |---|---|
 //! | `tiled`, `ldtk`, `png`, `text`, `movingai`, `all_formats` | `MapSource`, which loads such files as assets |
 //! | `debug` | `GbfsDebugPlugin`, which draws with gizmos |
-//! | `serde` | saving and loading a [`Grid`] |
+//! | `serde` | nothing: saving by serde or by reflection needs no feature |
 //!
 //! # Troubleshooting
 //!
@@ -75,7 +75,7 @@ pub use gbfs_core::*;
 pub use gbfs_formats as formats;
 
 #[cfg(feature = "asset")]
-pub use self::asset::{MapAsset, MapLoaded, MapSource};
+pub use self::asset::{MapAsset, MapLoadFailed, MapLoaded, MapSource};
 #[cfg(feature = "debug")]
 pub use self::debug::{GbfsDebugPlugin, GbfsGizmos};
 pub use self::{

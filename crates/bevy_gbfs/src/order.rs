@@ -1,6 +1,7 @@
 //! What a game says to an agent, and what it hears back.
 
 pub(crate) mod avoidance;
+pub(crate) mod bookmark;
 pub(crate) mod events;
 pub(crate) mod follow_path;
 pub(crate) mod group;

@@ -7,6 +7,7 @@ pub(crate) mod group;
 pub(crate) mod planner;
 pub(crate) mod prepare;
 pub(crate) mod queue;
+pub(crate) mod resume;
 pub(crate) mod review;
 pub(crate) mod search;
 pub(crate) mod threads;

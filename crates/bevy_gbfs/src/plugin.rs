@@ -6,13 +6,15 @@ use bevy::{
     prelude::*,
 };
 
+use gbfs_core::{Barrier, ClassRules, Diagonals, Failure, Link, Path, Portal, Step, TerrainKind, Tile, UnitClass};
+
 use crate::{
     follow::follow_ways,
     order::{
         avoidance::Avoidance,
-        events::PathState,
+        events::{Arrived, Blocked, FloorChanged, LegFinished, PathFailed, PathFound, PathState, Stepped},
         follow_path::FollowPath,
-        group::GroupOrder,
+        group::{GroupOrder, GroupState},
         motion::note_parents,
         request::{PathRequest, PathUnit},
         route::Route,
@@ -22,6 +24,7 @@ use crate::{
         group::{pace_groups, send_groups},
         planner::Planner,
         prepare::{match_layouts, prepare_maps},
+        resume::resume_loaded,
         review::watch_maps,
         search::run_searches,
         watch::{Chasers, take_up_enabled, watch_agents, watch_chases, watch_moves, watch_requests},
@@ -112,6 +115,15 @@ impl Plugin for GbfsPlugin {
             .register_diagnostic(Diagnostic::new(Self::TIME).with_suffix("ms"))
             .register_type::<(GbfsSettings, GridMap, LocalMap, OnMap, Obstacle, SharedField)>()
             .register_type::<(PathRequest, PathState, PathUnit, Route, FollowPath, Avoidance, GroupOrder)>()
+            .register_type::<(GroupState, Path, Step, Tile, Diagonals, Link, Portal, Barrier)>()
+            .register_type::<(TerrainKind, UnitClass, ClassRules, Failure)>()
+            .add_message::<PathFound>()
+            .add_message::<PathFailed>()
+            .add_message::<Arrived>()
+            .add_message::<LegFinished>()
+            .add_message::<FloorChanged>()
+            .add_message::<Stepped>()
+            .add_message::<Blocked>()
             .add_observer(take_up_enabled)
             .add_observer(lift_disabled)
             .configure_sets(self.schedule, (Prepare, Plan, Follow).chain())
@@ -119,6 +131,7 @@ impl Plugin for GbfsPlugin {
                 self.schedule,
                 (
                     (
+                        resume_loaded,
                         match_layouts,
                         note_parents,
                         place_obstacles,

@@ -6,3 +6,4 @@ pub(crate) mod map;
 pub(crate) mod notices;
 pub(crate) mod obstacle;
 pub(crate) mod position;
+pub(crate) mod saved_entity;

@@ -18,9 +18,13 @@ pub fn run(arguments: &map::Arguments) -> Result<Report, Error> {
     let regions = grid.bounds().cells().filter_map(|cell| grid.region(cell)).collect::<HashSet<_>>().len();
 
     let mut for_people = format!(
-        "size     {}x{}\nwalls    {walls}\ndear     {dear} (cells that cost more than 1)\nregions  {regions}",
-        size.x, size.y
+        "size     {}x{}\nwalls    {walls}, from {}\ndear     {dear} (cells that cost more than 1)\nregions  {regions}",
+        size.x, size.y, map.wall_rule
     );
+    let thin_walls = grid.barriers().count();
+    if thin_walls > 0 {
+        for_people += &format!("\nthin     {thin_walls} (walls between two cells)");
+    }
     if let Some(hexes) = grid.hexes() {
         for_people += &format!("\nhexes    {hexes}");
     }
@@ -29,7 +33,7 @@ pub fn run(arguments: &map::Arguments) -> Result<Report, Error> {
     }
     let json = json!({
         "width": size.x, "height": size.y, "walls": walls, "dear": dear, "regions": regions, "hexes": grid.hexes().map(|hexes| hexes.to_string()),
-        "offset": map.first_cell.to_array(),
+        "thin_walls": thin_walls, "rule": map.wall_rule, "warnings": map.warnings, "offset": map.first_cell.to_array(),
     });
     Ok(Report { for_people, json, succeeded: true })
 }

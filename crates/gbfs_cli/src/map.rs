@@ -10,7 +10,7 @@ use crate::Error;
 #[derive(clap::Args)]
 #[group(id = "map-flags")]
 pub struct Arguments {
-    /// A Tiled, LDtk, PNG, Moving AI, 0/1 matrix or ASCII art file
+    /// A Tiled map or world, or an LDtk, PNG, Moving AI, 0/1 matrix or ASCII art file
     map: PathBuf,
     /// The Tiled or LDtk layer that holds the walls; may be repeated
     #[arg(long, value_name = "NAME", help_heading = "Map")]
@@ -18,12 +18,24 @@ pub struct Arguments {
     /// The LDtk level [default: the first]
     #[arg(long, value_name = "NAME", help_heading = "Map")]
     level: Option<String>,
-    /// What the file's marks stand for, such as 'T=wall,~=5', 'ladder=floor' or '#2040c0=3'
+    /// What the file's marks stand for, such as 'T=wall,~=5', 'ladder=floor', 'water=kind:1' or '#2040c0=3'
     #[arg(long, allow_hyphen_values = true, help_heading = "Map")]
     legend: Option<Legend>,
     /// The Tiled property that is true on solid layers, objects and tiles
     #[arg(long, value_name = "NAME", help_heading = "Map")]
     property: Option<String>,
+    /// The Tiled class of solid layers, objects and tiles; may be repeated
+    #[arg(long, value_name = "NAME", help_heading = "Map")]
+    class: Vec<String>,
+    /// The name of solid Tiled objects or LDtk entities; may be repeated
+    #[arg(long, help_heading = "Map")]
+    name: Vec<String>,
+    /// The tag of solid LDtk tiles and entities; may be repeated
+    #[arg(long, value_name = "NAME", help_heading = "Map")]
+    tag: Vec<String>,
+    /// Join all levels of the LDtk level's world into one map
+    #[arg(long, help_heading = "Map")]
+    whole_world: bool,
     /// Take walls from the collision shapes of Tiled tiles
     #[arg(long, help_heading = "Map")]
     tile_shapes: bool,
@@ -38,6 +50,12 @@ impl Arguments {
         options = self.layer.iter().fold(options, MapOptions::with_layer);
         options = self.level.iter().fold(options, MapOptions::with_level);
         options = self.property.iter().fold(options, MapOptions::with_property);
+        options = self.class.iter().fold(options, MapOptions::with_class);
+        options = self.name.iter().fold(options, MapOptions::with_name);
+        options = self.tag.iter().fold(options, MapOptions::with_tag);
+        if self.whole_world {
+            options = options.with_whole_world();
+        }
         if self.tile_shapes {
             options = options.with_tile_shapes();
         }
@@ -47,6 +65,7 @@ impl Arguments {
             _ => in_file(error),
         })?;
         let mut map = file.to_map(&options).map_err(in_file)?;
+        map.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         if let Some(hexes) = self.hex {
             map.grid.set_hexes(hexes);
         }

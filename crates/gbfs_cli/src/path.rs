@@ -63,10 +63,8 @@ impl Arguments {
             (cells, None) => Goal::AnyOf(cells.into()),
             (_, Some(_)) => return Err("--within takes a single --to".into()),
         };
-        if self.guide
-            && (!matches!(goal, Goal::Cell(_)) || self.size > 1 || matches!(self.search, Search::Reference(_)))
-        {
-            eprintln!("warning: --guide does not serve reference searches, big units or goals of several cells");
+        if self.guide && matches!(self.search, Search::Reference(_)) {
+            eprintln!("warning: --guide does not serve reference searches");
         }
         let mut query =
             PathQuery::new(self.from, goal).with_search(self.search.clone()).with_unit(Unit::of_size(self.size));
@@ -84,6 +82,8 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
     let query = arguments.query()?;
     let mut grid = arguments.map.read()?.grid.with_diagonals(arguments.diagonals);
     if arguments.guide {
+        // A unit that is refused learns why from its search.
+        _ = grid.prepare_for(query.unit());
         map::build_guide(&mut grid);
     }
     let outcome = grid.search(&query);

@@ -15,6 +15,8 @@ mod save;
 
 use std::{collections::BTreeMap, fmt};
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::{IVec2, UVec2, uvec2};
 
 use self::{layer::Layer, obstacles::Obstacles, prepared::Prepared};
@@ -58,6 +60,8 @@ use crate::{
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct Grid {
     /// The map as a unit of size 1 with no class sees it.
     pub(crate) base: Layer,

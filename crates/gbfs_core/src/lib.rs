@@ -32,7 +32,8 @@
 //! Costs are integers and ties have a fixed order, so the same map and query give the same path on
 //! every machine, whatever was searched before.
 //!
-//! The feature `serde` lets a [`Grid`] be saved and loaded.
+//! The feature `serde` lets a [`Grid`], a [`PathQuery`], a [`Path`] and their parts be saved and loaded. The feature
+//! `reflect` adds Bevy's reflection to them.
 
 mod agent;
 mod engine;

@@ -1,17 +1,18 @@
-//! Text in the encodings that editors and spreadsheets save.
+//! From bytes to text.
 
-/// Reads UTF-8, UTF-16, or else Latin-1. It drops a byte order mark, and ends every line with `\n`.
-pub(crate) fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, rest) = bytes.as_chunks();
-        let units: Vec<_> = pairs.iter().map(|&pair| unit(pair)).collect();
-        String::from_utf16_lossy(&units) + if rest.is_empty() { "" } else { "\u{fffd}" }
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), str::to_owned),
-    };
+/// What is said of a file with bytes that its encoding does not allow.
+pub(crate) const MALFORMED: &str = "some bytes cannot be decoded as UTF-8, or as UTF-16 with a byte order mark";
+
+pub(crate) struct Decoded {
+    /// Every line ends with `\n`, and U+FFFD stands for what could not be decoded.
+    pub text: String,
+    pub is_malformed: bool,
+}
+
+/// Reads UTF-8, or UTF-16 with a byte order mark.
+pub(crate) fn decode(bytes: &[u8]) -> Decoded {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     // DOS ended a text with Ctrl-Z.
-    text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n");
+    Decoded { text, is_malformed }
 }

@@ -39,6 +39,9 @@ pub enum FormatError {
     /// An option does not fit the file, or one is needed. The text lists what the file offers.
     #[error("{0}")]
     Options(String),
+    /// The file would take too much time or memory. The text names the limit.
+    #[error("the file is past a limit: {0}")]
+    Limit(String),
     /// The map is not possible.
     #[error(transparent)]
     Grid(#[from] GridError),
@@ -56,14 +59,11 @@ impl FormatError {
         Self::Damaged(format!("{what} is damaged: {cause}"))
     }
 
-    /// Says what was not found, and lists what there is.
-    pub(crate) fn choose(
-        problem: impl std::fmt::Display,
-        kind: &str,
-        names: impl Iterator<Item = impl AsRef<str>>,
-    ) -> Self {
-        let names: Vec<_> = names.map(|name| format!("{:?}", name.as_ref())).collect();
-        let listed = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        Self::Options(format!("{problem}; the {kind} are: {listed}"))
+    /// Adds what may be the deeper cause.
+    pub(crate) fn noting(mut self, note: Option<impl std::fmt::Display>) -> Self {
+        if let (Self::At { cause, .. } | Self::Damaged(cause) | Self::Options(cause), Some(note)) = (&mut self, note) {
+            *cause += &format!(" ({note})");
+        }
+        self
     }
 }

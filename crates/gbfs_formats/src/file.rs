@@ -1,34 +1,20 @@
 //! A map file of any format, with the other files that it names.
 
-use std::{collections::BTreeMap, path::Path};
+use std::path::Path;
 
-use gbfs_core::{Grid, GridLayout, IVec2};
-
-use crate::{FormatError, MapOptions, decode::decode};
-
-/// A map that was read from a file.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Map {
-    /// Its cells. Row 0 is the top one, as in the file.
-    pub grid: Grid,
-    /// For Tiled and LDtk, where the cells are drawn: in pixels, with y up and the map's lower left at the origin.
-    pub layout: Option<GridLayout>,
-    /// The file's own coordinates of cell (0, 0). Only an infinite Tiled map has others than zero.
-    pub first_cell: IVec2,
-}
-
-impl From<Grid> for Map {
-    fn from(grid: Grid) -> Self {
-        Self { grid, layout: None, first_cell: IVec2::ZERO }
-    }
-}
+use crate::{
+    FormatError, Legend, Map, MapOptions,
+    companions::Companions,
+    decode::{Decoded, MALFORMED, decode},
+    format::Format,
+};
 
 /// A map file, from which [`MapFile::to_map`] takes maps.
 #[derive(Clone, Debug)]
 pub struct MapFile {
     content: Content,
     companions: Companions,
+    is_malformed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -40,25 +26,9 @@ enum Content {
     #[cfg(feature = "png")]
     Png(Vec<u8>),
     #[cfg(feature = "tiled")]
-    Tiled(crate::tiled::TiledMap),
+    Tiled(crate::tiled::TiledFile),
     #[cfg(feature = "ldtk")]
     Ldtk(crate::ldtk::Project),
-}
-
-/// Tilesets, templates and level files by name: the text of each, or why it could not be read.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Companions(BTreeMap<String, Result<String, String>>);
-
-impl Companions {
-    /// Parses a file that is now needed.
-    pub fn read<T>(&self, name: &str, parse: impl FnOnce(&str) -> Result<T, FormatError>) -> Result<T, FormatError> {
-        let parsed = match self.0.get(name) {
-            Some(Ok(text)) => parse(text).map_err(|error| error.to_string()),
-            Some(Err(cause)) => Err(cause.clone()),
-            None => Err("it was not supplied".to_owned()),
-        };
-        parsed.map_err(|cause| FormatError::Unreadable { name: name.to_owned(), cause })
-    }
 }
 
 /// The content, if the format's feature is on.
@@ -79,29 +49,46 @@ impl MapFile {
             name: path.display().to_string(),
             cause: error.to_string(),
         };
-        let mut file = Self::from_bytes(std::fs::read(path).map_err(unreadable)?)?;
-        for name in file.companion_names() {
-            let companion = path.parent().unwrap_or(path).join(&name);
-            // A map could name a device, which would never end.
-            let is_special = companion.metadata().is_ok_and(|metadata| !metadata.is_file());
-            file.supply(
-                name,
-                if is_special { Err(std::io::Error::other("it is not a file")) } else { std::fs::read(companion) },
-            );
+        let mut file = Self::from_named_bytes(path, std::fs::read(path).map_err(unreadable)?)?;
+        while let names = file.missing_companions()
+            && !names.is_empty()
+        {
+            for name in names {
+                let companion = path.parent().unwrap_or(path).join(&name);
+                // A map could name a device, which would never end.
+                let is_special = companion.metadata().is_ok_and(|metadata| !metadata.is_file());
+                file.supply(
+                    name,
+                    if is_special { Err(std::io::Error::other("it is not a file")) } else { std::fs::read(companion) },
+                );
+            }
         }
         Ok(file)
     }
 
-    /// Reads a file from memory. Give it the files that it names with [`MapFile::supply`].
+    /// Reads a file from memory, and tells its format from its content. Give it the files that it names with
+    /// [`MapFile::supply`].
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, FormatError> {
-        Ok(Self { content: Content::of(bytes)?, companions: Companions::default() })
+        Self::from_named_bytes("", bytes)
     }
 
-    /// The other files that this one names, by their paths from its folder.
+    /// Like [`MapFile::from_bytes`], but goes by the extension of `name` where only one format has that.
+    pub fn from_named_bytes(name: impl AsRef<Path>, bytes: Vec<u8>) -> Result<Self, FormatError> {
+        let companions = Companions::default();
+        if bytes.starts_with(b"\x89PNG") {
+            return with_feature!("png", Self { content: Content::Png(bytes), companions, is_malformed: false });
+        }
+        let Decoded { text, is_malformed } = decode(&bytes);
+        let content = Content::of(text, Format::of_name(name.as_ref()))
+            .map_err(|error| error.noting(is_malformed.then_some(MALFORMED)))?;
+        Ok(Self { content, companions, is_malformed })
+    }
+
+    /// The other files that this one names, by their paths from its folder. It includes those that the supplied ones name.
     pub fn companion_names(&self) -> Vec<String> {
         let mut names: Vec<String> = match &self.content {
             #[cfg(feature = "tiled")]
-            Content::Tiled(map) => map.companion_names(),
+            Content::Tiled(file) => file.companion_names(&self.companions),
             #[cfg(feature = "ldtk")]
             Content::Ldtk(project) => project.companion_names(),
             _ => Vec::new(),
@@ -111,61 +98,53 @@ impl MapFile {
         names
     }
 
+    /// Those that have not been supplied. One file can name others, so ask again until none is left.
+    pub fn missing_companions(&self) -> Vec<String> {
+        self.companion_names().into_iter().filter(|name| !self.companions.0.contains_key(name)).collect()
+    }
+
     /// Hands over one of those files, or why it could not be read. That is an error only for a map that needs it.
     pub fn supply(&mut self, name: String, bytes: Result<Vec<u8>, impl ToString>) {
-        self.companions.0.insert(name, bytes.map(|bytes| decode(&bytes)).map_err(|cause| cause.to_string()));
+        self.companions.0.insert(name, bytes.map(|bytes| decode(&bytes).text).map_err(|cause| cause.to_string()));
     }
 
     /// Takes a map from the file.
     pub fn to_map(&self, options: &MapOptions) -> Result<Map, FormatError> {
-        match self.content {
+        let map: Result<Map, FormatError> = match self.content {
             #[cfg(feature = "text")]
-            Content::Text(ref text) => crate::text::read(text, options).map(Map::from),
+            Content::Text(ref text) => crate::text::read(text, options),
             #[cfg(feature = "movingai")]
-            Content::MovingAi(ref text) => crate::movingai::read(text, options).map(Map::from),
+            Content::MovingAi(ref text) => crate::movingai::read(text, options),
             #[cfg(feature = "png")]
-            Content::Png(ref bytes) => crate::image::read(bytes, options).map(Map::from),
+            Content::Png(ref bytes) => crate::image::read(bytes, options),
             #[cfg(feature = "tiled")]
-            Content::Tiled(ref map) => map.to_map(options, &self.companions),
+            Content::Tiled(ref file) => file.to_map(options, &self.companions),
             #[cfg(feature = "ldtk")]
             Content::Ldtk(ref project) => project.to_map(options, &self.companions),
+        };
+        let note = self.is_malformed.then_some(MALFORMED);
+        let mut map = map.map_err(|error| error.noting(note))?;
+        map.warnings.extend(note.map(str::to_owned));
+        if options.legend != Legend::default() && !map.wall_rule.ends_with("legend") {
+            map.wall_rule += ", as amended by the legend";
         }
+        Ok(map)
     }
 }
 
 impl Content {
-    fn of(bytes: Vec<u8>) -> Result<Self, FormatError> {
-        if bytes.starts_with(b"\x89PNG") {
-            return with_feature!("png", Self::Png(bytes));
-        }
-        let text = decode(&bytes);
+    fn of(text: String, format: Option<Format>) -> Result<Self, FormatError> {
         if text.contains('\0') {
             return Err(FormatError::Unsupported(
-                "binary files other than PNG images (save a spreadsheet as CSV)".into(),
+                "files that cannot be decoded as text (save a spreadsheet as CSV, and text as UTF-8)".into(),
             ));
         }
-        let start = text.trim_start();
-        let begins_word =
-            |rest: &str| rest.starts_with(|symbol: char| symbol.is_ascii_alphabetic() || "_?!".contains(symbol));
-        let is_json =
-            start.strip_prefix('{').and_then(|rest| rest.trim_start().strip_prefix('"')).is_some_and(begins_word);
-        let is_size_line = |line: &str| {
-            let first_word = line.split_whitespace().next().unwrap_or_default();
-            ["height", "width"].iter().any(|key| first_word.eq_ignore_ascii_case(key))
-        };
-        let is_markup = is_json || start.strip_prefix('<').is_some_and(begins_word);
-        if is_json && text.contains("\"jsonVersion\"") {
-            with_feature!("ldtk", Self::Ldtk(crate::ldtk::Project::parse(&text)?))
-        } else if is_markup && !["<map", "\"layers\""].iter().any(|mark| text.contains(mark)) {
-            let cause =
-                "this is no whole Tiled map or LDtk project: for a tileset or level, open the file that uses it";
-            Err(FormatError::Damaged(cause.into()))
-        } else if is_markup {
-            with_feature!("tiled", Self::Tiled(crate::tiled::TiledMap::parse(&text)?))
-        } else if text.lines().filter(|line| !line.trim().is_empty()).take(6).any(is_size_line) {
-            with_feature!("movingai", Self::MovingAi(text))
-        } else {
-            with_feature!("text", Self::Text(text))
+        match format.map_or_else(|| Format::of_content(&text), Ok)? {
+            Format::Text => with_feature!("text", Self::Text(text)),
+            Format::MovingAi => with_feature!("movingai", Self::MovingAi(text)),
+            Format::Tiled => with_feature!("tiled", Self::Tiled(crate::tiled::TiledFile::parse_map(&text)?)),
+            Format::TiledWorld => with_feature!("tiled", Self::Tiled(crate::tiled::TiledFile::parse_world(&text)?)),
+            Format::Ldtk => with_feature!("ldtk", Self::Ldtk(crate::ldtk::Project::parse(&text)?)),
         }
     }
 }

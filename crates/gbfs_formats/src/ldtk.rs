@@ -1,86 +1,37 @@
-//! LDtk projects: the IntGrid layers of one level.
+//! LDtk projects, and choosing the rule by which their walls are found.
 
-use std::collections::BTreeMap;
+mod levels;
+mod model;
+mod paint;
 
-use gbfs_core::{Grid, GridLayout, IVec2, Tile};
-use glam::vec3;
-use serde::{Deserialize, de::DeserializeOwned};
+use gbfs_core::Tile;
+use glam::{I64Vec2, i64vec2};
+use serde::de::DeserializeOwned;
 
+pub(crate) use self::model::Project;
+use self::{
+    levels::Part,
+    model::Layer,
+    paint::{Painter, Painting},
+};
 use crate::{
     FormatError, Legend, Map, MapOptions,
-    file::Companions,
-    options::{Setting, is_usual_wall_layer},
+    companions::Companions,
+    format::from_json,
+    offers::{LIKELY_NAMES, LIKELY_PROPERTIES, Offer, Offers, SURE_NAMES, is_among, quoted},
+    options::{Setting, WallRule},
 };
 
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct Project {
-    defs: Definitions,
-    /// Empty in a project with several worlds.
-    #[serde(default)]
-    levels: Vec<Level>,
-    #[serde(default)]
-    worlds: Vec<World>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-struct Definitions {
-    layers: Vec<LayerDefinition>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct LayerDefinition {
-    identifier: String,
-    #[serde(default)]
-    int_grid_values: Vec<ValueDefinition>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-struct ValueDefinition {
-    value: u32,
-    identifier: Option<String>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-struct World {
-    identifier: String,
-    levels: Vec<Level>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Level {
-    identifier: String,
-    #[serde(default)]
-    iid: String,
-    px_hei: i32,
-    external_rel_path: Option<String>,
-    /// Absent where the level has a file of its own.
-    layer_instances: Option<Vec<Layer>>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-struct Layer {
-    #[serde(rename = "__identifier")]
-    name: String,
-    #[serde(rename = "__type")]
-    kind: String,
-    #[serde(rename = "__cWid")]
-    width: u32,
-    #[serde(rename = "__cHei")]
-    height: u32,
-    #[serde(rename = "__gridSize")]
-    cell_size: u32,
-    #[serde(rename = "__pxTotalOffsetX", default)]
-    offset_x: i32,
-    #[serde(rename = "__pxTotalOffsetY", default)]
-    offset_y: i32,
-    #[serde(rename = "intGridCsv", default)]
-    values: Vec<u32>,
-}
-
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, FormatError> {
-    serde_json::from_str(text).map_err(|error| FormatError::damaged("the LDtk file", error))
+    from_json(text, "the LDtk file")
+}
+
+/// A way to find the walls.
+#[derive(Clone, Default)]
+struct Choice {
+    rule: WallRule,
+    /// If any, only these values of the rule's layers are walls.
+    values: Vec<String>,
 }
 
 impl Project {
@@ -89,127 +40,126 @@ impl Project {
     }
 
     pub fn companion_names(&self) -> Vec<String> {
-        self.levels().filter_map(|(_, level)| level.external_rel_path.clone()).collect()
+        self.list_levels().iter().filter_map(|listed| listed.level.external_rel_path.clone()).collect()
     }
 
     pub fn to_map(&self, options: &MapOptions, companions: &Companions) -> Result<Map, FormatError> {
-        options.allow_only(&[Setting::Level, Setting::Layer], "an LDtk project")?;
-        let mut level = self.level(options.level.as_deref())?;
-        let external: Level;
-        if let (None, Some(path)) = (&level.layer_instances, &level.external_rel_path) {
-            external = companions.read(path, parse)?;
-            level = &external;
-        }
-        let layers = level.wall_layers(&options.layers)?;
-        let meanings = self.meanings(&layers, &options.legend)?;
+        let choices = [Offer::Level, Offer::Layer, Offer::Name, Offer::Tag].map(Setting::Choice);
+        options.allow_only(&[&choices[..], &[Setting::World]].concat(), "an LDtk project")?;
+        let mut warnings = Vec::new();
+        let parts = self.parts(options, companions, &mut warnings)?;
+        let (offers, legend) = (self.offers(&parts), &options.legend);
+        options.walls.lists().into_iter().try_for_each(|(kind, names)| offers.require(kind, names))?;
 
-        let top = layers[0];
-        Grid::check_size(top.width, top.height)?;
-        for layer in &layers {
-            if layer.placement() != top.placement() {
-                return Err(FormatError::Options(format!(
-                    "the layers {:?} and {:?} lie on different grids",
-                    top.name, layer.name
-                )));
-            }
-            if layer.values.len() != (top.width * top.height) as usize || layer.cell_size == 0 {
-                let cause = format!(
-                    "it has {} values for {}x{} cells of size {}",
-                    layer.values.len(),
-                    top.width,
-                    top.height,
-                    layer.cell_size
-                );
-                return Err(FormatError::damaged(&format!("the layer {:?}", layer.name), cause));
-            }
+        let (choice, painting) = if options.walls.is_empty() {
+            self.guess(&parts, &offers, legend)?
+        } else {
+            let choice = Choice { rule: options.walls.clone(), ..Choice::default() };
+            (choice.clone(), self.paint(&parts, &choice, legend)?)
+        };
+        let values: Vec<_> = wall_grids(&parts, &choice.rule).flat_map(|layer| self.defs.values_of(layer)).collect();
+        let is_known = |key: &str| {
+            let is_value =
+                key == "0" || values.iter().any(|value| key == value.name() || key.parse() == Ok(value.value));
+            is_value || [Offer::Name, Offer::Tag].iter().any(|&kind| offers.names(kind).contains(&key))
+        };
+        if let Some((key, _)) = legend.entries().find(|(key, _)| !is_known(key)) {
+            return Err(offers.refusal(format!("{key:?} is no tag, no entity and no value of a wall layer")));
         }
-        let grid = Grid::from_fn(top.width, top.height, |cell| {
-            let index = cell.y as usize * top.width as usize + cell.x as usize;
-            let tiles = layers.iter().zip(&meanings).filter_map(|(layer, meanings)| {
-                let value = layer.values[index];
-                meanings.get(&value).copied().or((value != 0).then(|| options.legend.unlisted()))
-            });
-            tiles.reduce(|upper, lower| if lower == Tile::Wall { lower } else { upper }).unwrap_or(Tile::FLOOR)
-        })?;
-        let corner = vec3(top.offset_x as f32, level.px_hei as f32 - top.offset_y as f32, 0.0);
+
+        let mut rule = choice.rule.to_string();
+        let others: Vec<_> =
+            values.iter().map(|value| value.name()).filter(|name| !choice.values.contains(name)).collect();
+        if !choice.values.is_empty() {
+            rule = format!("{} in {rule}", quoted(&choice.values));
+            warnings.extend(
+                (!others.is_empty())
+                    .then(|| format!("{} are taken for floor: a legend can say otherwise", quoted(&others))),
+            );
+        } else if others.len() > 1 && *legend == Legend::default() {
+            warnings.push(format!("{} are all taken for walls: a legend can say otherwise", quoted(&others)));
+        }
+        warnings.extend(painting.sheet.flaw().map(|flaw| format!("the map has {flaw}")));
+
+        let lower_lefts = parts.iter().map(|part| part.position + i64vec2(0, part.level.px_hei.into()));
+        let lower_left = lower_lefts.reduce(|one, other| i64vec2(one.x.min(other.x), one.y.max(other.y)));
         Ok(Map {
-            grid,
-            layout: Some(GridLayout::xy(top.cell_size as f32).with_origin(corner)),
-            first_cell: IVec2::ZERO,
+            warnings,
+            ..painting.into_map(rule, lower_left.filter(|_| !options.world_position).unwrap_or(I64Vec2::ZERO))?
         })
     }
 
-    /// Every level, with its full name.
-    fn levels(&self) -> impl Iterator<Item = (String, &Level)> + Clone {
-        let in_worlds = self.worlds.iter().flat_map(|world| {
-            world.levels.iter().map(|level| (format!("{}/{}", world.identifier, level.identifier), level))
-        });
-        self.levels.iter().map(|level| (level.identifier.clone(), level)).chain(in_worlds)
-    }
-
-    fn level(&self, wanted: Option<&str>) -> Result<&Level, FormatError> {
-        let refusal = |problem: String| FormatError::choose(problem, "levels", self.levels().map(|(name, _)| name));
-        let Some(wanted) = wanted else {
-            return self.levels().next().map(|(_, level)| level).ok_or_else(|| refusal("there is no level".into()));
-        };
-        let mut named = self
-            .levels()
-            .filter(|(name, level)| [name, &level.identifier, &level.iid].iter().any(|name| *name == wanted));
-        match (named.next(), named.next()) {
-            (Some((_, level)), None) => Ok(level),
-            (Some(_), Some(_)) => Err(refusal(format!("several worlds have a level {wanted:?}"))),
-            (None, _) => Err(refusal(format!("there is no level {wanted:?}"))),
-        }
-    }
-
-    /// For each layer, the tile of each value that the legend names.
-    fn meanings(&self, layers: &[&Layer], legend: &Legend) -> Result<Vec<BTreeMap<u32, Tile>>, FormatError> {
-        let values_of = |layer: &Layer| {
-            let definition = self.defs.layers.iter().find(|definition| definition.identifier == layer.name);
-            definition.map_or(&[][..], |definition| &definition.int_grid_values)
-        };
-        let mut meanings = vec![BTreeMap::new(); layers.len()];
-        for (key, tile) in legend.entries() {
-            let is_named =
-                |value: &&ValueDefinition| value.identifier.as_deref() == Some(key) || key.parse() == Ok(value.value);
-            let mut is_used = false;
-            for (layer, meanings) in layers.iter().zip(&mut meanings) {
-                let value =
-                    values_of(layer).iter().find(is_named).map(|value| value.value).or((key == "0").then_some(0));
-                meanings.extend(value.map(|value| (value, tile)));
-                is_used |= value.is_some();
-            }
-            if !is_used {
-                let values = layers.iter().flat_map(|layer| values_of(layer));
-                let names = values.map(|value| value.identifier.clone().unwrap_or_else(|| value.value.to_string()));
-                return Err(FormatError::choose(format!("there is no IntGrid value {key:?}"), "values", names));
+    fn offers(&self, parts: &[Part]) -> Offers {
+        let mut offers = Offers::default();
+        for layer in parts.iter().flat_map(|part| part.level.layers()) {
+            offers.add(Offer::Layer, &layer.name);
+            self.defs.values_of(layer).iter().for_each(|value| offers.add(Offer::Value, &value.name()));
+            self.defs.tags_of(layer).values().flatten().for_each(|tag| offers.add(Offer::Tag, tag));
+            for entity in &layer.entities {
+                offers.add(Offer::Name, &entity.name);
+                entity.tags.iter().for_each(|tag| offers.add(Offer::Tag, tag));
             }
         }
-        Ok(meanings)
+        offers
+    }
+
+    fn paint(
+        &self,
+        parts: &[Part],
+        Choice { rule, values }: &Choice,
+        legend: &Legend,
+    ) -> Result<Painting, FormatError> {
+        let legend = values.iter().fold(legend.clone(), |legend, value| legend.with(value, Tile::Wall));
+        Painter { defs: &self.defs, parts, rule, legend: &legend }.paint()
+    }
+
+    /// The conventions that the project may follow, the surest first.
+    fn conventions(&self, parts: &[Part], offers: &Offers, legend: &Legend) -> Vec<Choice> {
+        let usual = [SURE_NAMES, LIKELY_NAMES, LIKELY_PROPERTIES].concat();
+        let grids: Vec<_> = parts[0].level.layers().iter().filter(|layer| layer.is_int_grid()).collect();
+        let of_grids = |is_chosen: &dyn Fn(&Layer) -> bool| {
+            let layers = grids.iter().filter(|layer| is_chosen(layer)).map(|layer| layer.name.clone()).collect();
+            WallRule { layers, ..WallRule::default() }
+        };
+        let wall_values = |layer: &Layer| -> Vec<_> {
+            self.defs.values_of(layer).iter().map(|value| value.name()).filter(|name| is_among(name, &usual)).collect()
+        };
+        // A legend that speaks of values is for a layer whose other values are walls.
+        let names_values =
+            legend.entries().any(|(key, _)| key.parse::<u32>().is_ok() || offers.names(Offer::Value).contains(&key));
+        let values =
+            if names_values { Vec::new() } else { grids.iter().flat_map(|layer| wall_values(layer)).collect() };
+
+        let whole = |rule| Choice { rule, values: Vec::new() };
+        let (tags, names) = (offers.matching(Offer::Tag, &usual), offers.matching(Offer::Name, &usual));
+        let all = [
+            whole(of_grids(&|layer| is_among(&layer.name, SURE_NAMES))),
+            Choice { rule: of_grids(&|layer| !wall_values(layer).is_empty()), values },
+            whole(of_grids(&|layer| grids.len() == 1 || is_among(&layer.name, LIKELY_NAMES))),
+            whole(WallRule { tags, names, ..WallRule::default() }),
+            whole(WallRule { layers: offers.matching(Offer::Layer, &usual), ..WallRule::default() }),
+        ];
+        all.into_iter()
+            .filter(|choice| !choice.rule.is_empty())
+            .chain(legend.names_walls().then(Choice::default))
+            .collect()
+    }
+
+    /// Takes the first convention that gives both walls and floor.
+    fn guess(&self, parts: &[Part], offers: &Offers, legend: &Legend) -> Result<(Choice, Painting), FormatError> {
+        let mut problem = None;
+        for choice in self.conventions(parts, offers, legend) {
+            let painting = self.paint(parts, &choice, legend)?;
+            // With a legend, the user has seen the values and said what they are.
+            match painting.sheet.flaw().filter(|_| *legend == Legend::default()) {
+                Some(flaw) => _ = problem.get_or_insert(format!("going by {} gives {flaw}, so ", choice.rule)),
+                None => return Ok((choice, painting)),
+            }
+        }
+        Err(offers.refusal(format!("{}name what marks the walls", problem.unwrap_or_default())))
     }
 }
 
-impl Level {
-    /// At least one layer: those named, or else those with a usual name, or else the only one.
-    fn wall_layers(&self, named: &[String]) -> Result<Vec<&Layer>, FormatError> {
-        let all: Vec<_> = self.layer_instances.iter().flatten().filter(|layer| layer.kind == "IntGrid").collect();
-        let refusal =
-            |problem: String| FormatError::choose(problem, "IntGrid layers", all.iter().map(|layer| &layer.name));
-        if !named.is_empty() {
-            let find = |name: &String| all.iter().copied().find(|layer| layer.name.eq_ignore_ascii_case(name));
-            return named
-                .iter()
-                .map(|name| find(name).ok_or_else(|| refusal(format!("there is no layer {name:?}"))))
-                .collect();
-        }
-        let usual: Vec<_> =
-            all.iter().copied().filter(|layer| all.len() == 1 || is_usual_wall_layer(&layer.name)).collect();
-        if usual.is_empty() { Err(refusal("name the layer that holds the walls".into())) } else { Ok(usual) }
-    }
-}
-
-impl Layer {
-    fn placement(&self) -> impl PartialEq {
-        (self.width, self.height, self.cell_size, self.offset_x, self.offset_y)
-    }
+fn wall_grids<'a>(parts: &'a [Part], rule: &'a WallRule) -> impl Iterator<Item = &'a Layer> {
+    parts[0].level.layers().iter().filter(|layer| is_among(&layer.name, &rule.layers))
 }

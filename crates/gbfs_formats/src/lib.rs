@@ -1,6 +1,6 @@
 //! Reads Tiled, LDtk, PNG, Moving AI and text maps into a [`Grid`](gbfs_core::Grid).
 //!
-//! A [`MapFile`] is a file, whose format is told from its content. [`MapOptions`] pick a level, layers
+//! A [`MapFile`] is a file, whose format is told from its extension or content. [`MapOptions`] pick a level, layers
 //! and a [`Legend`] from it, so one file can give several maps.
 //!
 //! ```
@@ -24,19 +24,24 @@
     allow(unused, reason = "the readers share helpers, and a build without some readers leaves some unused")
 )]
 
+mod companions;
 mod decode;
 mod error;
 mod file;
+mod format;
 #[cfg(feature = "png")]
 mod image;
 #[cfg(feature = "ldtk")]
 mod ldtk;
 mod legend;
+mod map;
 #[cfg(feature = "movingai")]
 mod movingai;
+mod offers;
 mod options;
 #[cfg(feature = "movingai")]
 mod scenario;
+mod sheet;
 #[cfg(feature = "text")]
 mod text;
 #[cfg(feature = "tiled")]
@@ -46,9 +51,4 @@ mod tiled;
 pub use self::scenario::{Scenario, read_scenarios};
 #[cfg(feature = "text")]
 pub use self::text::write_ascii;
-pub use self::{
-    error::FormatError,
-    file::{Map, MapFile},
-    legend::Legend,
-    options::MapOptions,
-};
+pub use self::{error::FormatError, file::MapFile, legend::Legend, map::Map, options::MapOptions};

@@ -1,10 +1,13 @@
 //! The `.map` files of the Moving AI benchmarks.
 
-use gbfs_core::{Grid, Tile};
+use gbfs_core::Grid;
 
-use crate::{FormatError, MapOptions};
+use crate::{
+    FormatError, Map, MapOptions,
+    sheet::{Mark, grid_of},
+};
 
-pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError> {
+pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Map, FormatError> {
     options.allow_only(&[], "a Moving AI map")?;
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let [width, height] = read_header(text, &mut lines)?;
@@ -17,8 +20,8 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError
         let line = lines.next().ok_or_else(missing)?;
         for (offset, symbol) in line.char_indices() {
             let tile = options.legend.get(&line[offset..offset + symbol.len_utf8()]).or(match symbol {
-                '.' | 'G' | 'S' => Some(Tile::FLOOR),
-                '@' | 'O' | 'T' | 'W' => Some(Tile::Wall),
+                '.' | 'G' | 'S' => Some(Mark::default()),
+                '@' | 'O' | 'T' | 'W' => Some(Mark::WALL),
                 _ => None,
             });
             let unknown = || format!("unknown symbol {symbol:?} (floor is . G S, and walls are @ O T W)");
@@ -37,7 +40,7 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError
     if let Some(extra) = lines.next() {
         return Err(FormatError::at(text, extra, format!("the header says {height} rows, but there are more")));
     }
-    Ok(Grid::from_fn(width, height, |cell| tiles[cell.y as usize * width as usize + cell.x as usize])?)
+    Ok(Map::new(grid_of(width, height, |index| tiles[index])?, "the symbols @, O, T and W"))
 }
 
 /// Reads up to the line `map`, and returns width and height. It passes over a title and the `type` line.

@@ -1,13 +1,9 @@
 //! Which map to take from a file.
 
-use crate::{FormatError, Legend};
-
-/// The layer names that mean walls, in any letter case, where no option says otherwise.
-const WALL_LAYERS: [&str; 4] = ["collision", "collisions", "walls", "solid"];
-
-pub(crate) fn is_usual_wall_layer(name: &str) -> bool {
-    WALL_LAYERS.iter().any(|usual| name.trim().eq_ignore_ascii_case(usual))
-}
+use crate::{
+    FormatError, Legend,
+    offers::{Offer, quoted},
+};
 
 /// Which map to take from a file. The default follows the usual conventions.
 ///
@@ -15,19 +11,55 @@ pub(crate) fn is_usual_wall_layer(name: &str) -> bool {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MapOptions {
     pub(crate) level: Option<String>,
-    pub(crate) layers: Vec<String>,
-    pub(crate) property: Option<String>,
-    pub(crate) tile_shapes: bool,
+    pub(crate) whole_world: bool,
+    pub(crate) world_position: bool,
+    pub(crate) walls: WallRule,
     pub(crate) legend: Legend,
+}
+
+/// What marks the walls. Anything that one of the fields names is a wall.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct WallRule {
+    pub layers: Vec<String>,
+    pub properties: Vec<String>,
+    pub classes: Vec<String>,
+    pub names: Vec<String>,
+    pub tags: Vec<String>,
+    pub tile_shapes: bool,
+}
+
+impl WallRule {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn lists(&self) -> [(Offer, &[String]); 5] {
+        [
+            (Offer::Layer, &self.layers),
+            (Offer::Property, &self.properties),
+            (Offer::Class, &self.classes),
+            (Offer::Name, &self.names),
+            (Offer::Tag, &self.tags),
+        ]
+    }
+}
+
+impl std::fmt::Display for WallRule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let lists = self.lists().into_iter().filter(|(_, names)| !names.is_empty());
+        let mut parts: Vec<_> = lists
+            .map(|(kind, names)| format!("the {} {}", kind.words()[usize::from(names.len() > 1)], quoted(names)))
+            .collect();
+        parts.extend(self.tile_shapes.then(|| "the tiles' collision shapes".to_owned()));
+        f.write_str(&if parts.is_empty() { "the legend".into() } else { parts.join(" and ") })
+    }
 }
 
 /// The options that only some formats have.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Setting {
-    Level,
-    Layer,
-    Property,
-    TileShapes,
+    Choice(Offer),
+    World,
 }
 
 impl MapOptions {
@@ -38,24 +70,61 @@ impl MapOptions {
         self
     }
 
+    /// For LDtk, joins all levels that share the level's world and depth into one map. What lies between them is wall.
+    #[must_use]
+    pub fn with_whole_world(mut self) -> Self {
+        self.whole_world = true;
+        self
+    }
+
+    /// For LDtk and Tiled worlds, lays the map out where it lies in its world, and not with its corner at the origin.
+    #[must_use]
+    pub fn at_world_position(mut self) -> Self {
+        self.world_position = true;
+        self
+    }
+
     /// For Tiled and LDtk, a layer that holds the walls. Call it again to add another.
     #[must_use]
     pub fn with_layer(mut self, layer: impl Into<String>) -> Self {
-        self.layers.push(layer.into());
+        self.walls.layers.push(layer.into());
         self
     }
 
     /// For Tiled, makes walls of the layers, objects and tiles on which this property is true.
+    ///
+    /// A member of a class property is named with a dot, as in `body.solid`.
     #[must_use]
     pub fn with_property(mut self, property: impl Into<String>) -> Self {
-        self.property = Some(property.into());
+        self.walls.properties = vec![property.into()];
+        self
+    }
+
+    /// For Tiled, makes walls of the layers, objects and tiles of this class. Call it again to add another.
+    #[must_use]
+    pub fn with_class(mut self, class: impl Into<String>) -> Self {
+        self.walls.classes.push(class.into());
+        self
+    }
+
+    /// Makes walls of the Tiled objects or LDtk entities with this name. Call it again to add another.
+    #[must_use]
+    pub fn with_name(mut self, name: impl Into<String>) -> Self {
+        self.walls.names.push(name.into());
+        self
+    }
+
+    /// For LDtk, makes walls of the tiles and entities with this tag. Call it again to add another.
+    #[must_use]
+    pub fn with_tag(mut self, tag: impl Into<String>) -> Self {
+        self.walls.tags.push(tag.into());
         self
     }
 
     /// For Tiled, makes walls of the cells whose centre a tile's collision shapes cover.
     #[must_use]
     pub fn with_tile_shapes(mut self) -> Self {
-        self.tile_shapes = true;
+        self.walls.tile_shapes = true;
         self
     }
 
@@ -67,13 +136,15 @@ impl MapOptions {
     }
 
     pub(crate) fn allow_only(&self, known: &[Setting], format: &str) -> Result<(), FormatError> {
-        let settings = [
-            (Setting::Level, self.level.is_some(), "levels"),
-            (Setting::Layer, !self.layers.is_empty(), "layers"),
-            (Setting::Property, self.property.is_some(), "properties"),
-            (Setting::TileShapes, self.tile_shapes, "tile shapes"),
-        ];
-        match settings.into_iter().find(|(setting, is_set, _)| *is_set && !known.contains(setting)) {
+        let choices =
+            [(Offer::Level, self.level.is_some() || self.whole_world), (Offer::TileShapes, self.walls.tile_shapes)];
+        let choices = self.walls.lists().map(|(kind, names)| (kind, !names.is_empty())).into_iter().chain(choices);
+        let mut settings = choices.map(|(kind, is_set)| (Setting::Choice(kind), is_set, kind.words()[1])).chain([(
+            Setting::World,
+            self.world_position,
+            "world positions",
+        )]);
+        match settings.find(|(setting, is_set, _)| *is_set && !known.contains(setting)) {
             Some((.., name)) => Err(FormatError::Options(format!("{format} has no {name} to choose from"))),
             None => Ok(()),
         }

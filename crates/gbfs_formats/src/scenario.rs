@@ -2,7 +2,10 @@
 
 use gbfs_core::{IVec2, UVec2};
 
-use crate::{FormatError, decode::decode};
+use crate::{
+    FormatError,
+    decode::{Decoded, MALFORMED, decode},
+};
 
 /// One query of a `.scen` file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,12 +23,18 @@ pub struct Scenario {
 
 /// Reads every query of a `.scen` file.
 pub fn read_scenarios(bytes: &[u8]) -> Result<Vec<Scenario>, FormatError> {
-    let text = decode(bytes);
+    let Decoded { text, is_malformed } = decode(bytes);
+    if text.contains('\0') {
+        return Err(FormatError::Damaged(MALFORMED.into()));
+    }
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let is_version = |line: &str| line.get(..7).is_some_and(|word| word.eq_ignore_ascii_case("version"));
     // A title may stand above the version line.
     let header = lines.clone().take_while(|line| read_row(&text, line).is_err()).position(is_version);
-    lines.skip(header.map_or(0, |index| index + 1)).map(|line| read_row(&text, line)).collect()
+    lines
+        .skip(header.map_or(0, |index| index + 1))
+        .map(|line| read_row(&text, line).map_err(|error| error.noting(is_malformed.then_some(MALFORMED))))
+        .collect()
 }
 
 fn read_row(text: &str, line: &str) -> Result<Scenario, FormatError> {

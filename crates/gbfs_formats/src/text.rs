@@ -8,9 +8,9 @@ use std::collections::HashSet;
 use gbfs_core::{Grid, Tile};
 
 use self::{code::Code, rows::Splitter};
-use crate::{FormatError, Legend, MapOptions};
+use crate::{FormatError, Legend, Map, MapOptions, sheet::grid_of};
 
-pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError> {
+pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Map, FormatError> {
     options.allow_only(&[], "a text map")?;
     let legend = &options.legend;
     let unfenced = inside_fence(text).unwrap_or(text);
@@ -36,7 +36,10 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError
     for row in &rows {
         let row_start = tiles.len();
         for cell in splitter.cells(row) {
-            let tile = legend.get(cell).or_else(|| legend.get(plain_number(cell))).or_else(|| symbols.tile(cell));
+            let tile = legend
+                .get(cell)
+                .or_else(|| legend.get(plain_number(cell)))
+                .or_else(|| symbols.tile(cell).map(|tile| Some(tile).into()));
             tiles.push(tile.ok_or_else(|| FormatError::at(text, cell, symbols.refusal(cell)))?);
         }
         let found = tiles.len() - row_start;
@@ -48,7 +51,7 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError
     if let Some(space) = rows.iter().find_map(|row| row.matches(' ').next())
         && symbols == Symbols::Art
         && code.is_none()
-        && tiles.iter().all(|tile| *tile == Tile::Wall)
+        && tiles.iter().all(|mark| mark.tile == Some(Tile::Wall))
     {
         return Err(FormatError::at(
             text,
@@ -56,7 +59,8 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Grid, FormatError
             "there is no floor: if spaces are floor, give the legend \" =floor\"",
         ));
     }
-    Ok(Grid::from_fn(columns, height, |cell| tiles[cell.y as usize * width + cell.x as usize])?)
+    let rule = if symbols == Symbols::Art { "the symbols # and @" } else { "the number 1" };
+    Ok(Map::new(grid_of(columns, height, |index| tiles[index])?, rule))
 }
 
 /// What stands between a Markdown fence and its end.
@@ -70,8 +74,10 @@ fn is_title(line: &str, width: usize, splitter: &Splitter) -> bool {
     let is_known = |cell: &&str| splitter.legend.get(cell).is_some() || Symbols::is_usual(cell);
     let cells: Vec<_> = splitter.cells(line).collect();
     let known = cells.iter().filter(|cell| is_known(cell)).count();
-    let has_letters = line.contains(char::is_alphabetic);
-    let has_word = line.split(|symbol: char| !symbol.is_alphabetic()).any(|word| word.chars().count() > 2);
+    // What could not be decoded is most likely a letter with an accent.
+    let is_letter = |symbol: char| symbol.is_alphabetic() || symbol == char::REPLACEMENT_CHARACTER;
+    let has_letters = line.contains(is_letter);
+    let has_word = line.split(|symbol| !is_letter(symbol)).any(|word| word.chars().count() > 2);
     if cells.len() == width {
         // A spreadsheet's header names each column differently. Letters with nothing between them may be walls.
         let is_header =
@@ -137,7 +143,8 @@ impl Symbols {
     }
 }
 
-/// Writes a grid's tiles as ASCII art. It refuses a grid with links or with a cost above 9, which art cannot hold.
+/// Writes a grid's tiles as ASCII art. It refuses what art cannot hold: links, portals, barriers, kinds, hexes and
+/// costs above 9.
 ///
 /// ```
 /// let grid = gbfs_core::Grid::from_ascii(".@\n5.")?;
@@ -145,8 +152,15 @@ impl Symbols {
 /// # Ok::<(), gbfs_formats::FormatError>(())
 /// ```
 pub fn write_ascii(grid: &Grid) -> Result<String, FormatError> {
-    if grid.links().next().is_some() {
-        return Err(FormatError::Unsupported("links in ASCII art".into()));
+    let extras = [
+        ("links", grid.links().next().is_some()),
+        ("portals", grid.portals().next().is_some()),
+        ("barriers", grid.barriers().next().is_some()),
+        ("terrain kinds", grid.bounds().cells().any(|cell| grid.kind(cell) != Some(Default::default()))),
+        ("hexes", grid.hexes().is_some()),
+    ];
+    if let Some((name, _)) = extras.iter().find(|(_, is_there)| *is_there) {
+        return Err(FormatError::Unsupported(format!("{name} in ASCII art")));
     }
     let mut art = String::new();
     for cell in grid.bounds().cells() {

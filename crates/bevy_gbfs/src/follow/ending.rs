@@ -17,6 +17,7 @@ use crate::{
     world::{
         field::SharedField,
         map::{GridMap, MapId, OnMap},
+        notices::announce,
     },
 };
 
@@ -49,20 +50,20 @@ impl Events {
         self.0.sort_by_key(|&(number, _)| number);
         for (_, event) in self.0.drain(..) {
             match event {
-                Happening::Stepped(event) => world.trigger(event),
-                Happening::LegFinished(event) => world.trigger(event),
+                Happening::Stepped(event) => announce(world, event),
+                Happening::LegFinished(event) => announce(world, event),
                 // An observer of the last leg may have ended the order.
                 Happening::PathFound(event) if world.get::<Route>(event.entity).and_then(Route::path).is_none() => {}
-                Happening::PathFound(event) => world.trigger(event),
-                Happening::Arrived(event) => world.trigger(event),
-                Happening::Blocked(event) => world.trigger(event),
+                Happening::PathFound(event) => announce(world, event),
+                Happening::Arrived(event) => announce(world, event),
+                Happening::Blocked(event) => announce(world, event),
                 Happening::FloorChanged(event, map) => {
                     let Ok(mut agent) = world.get_entity_mut(event.entity) else { continue };
                     match map.component() {
                         Some(on_map) => agent.insert(on_map),
                         None => agent.remove::<OnMap>(),
                     };
-                    world.trigger(event);
+                    announce(world, event);
                 }
             }
             world.flush();

@@ -49,7 +49,10 @@ pub(crate) fn profile(
 
 fn step_time(walker: &WalkerItem) -> Option<Millis> {
     let (follow, is_in_stride) = (&walker.follow, walker.route.step().is_some());
-    if !is_in_stride && (follow.steps_left == Some(0) || walker.holds_still() || !walker.can_move()) {
+    // One that waits in a portal must not be pushed off it, or a crowd would circle the entrance for ever.
+    let is_in_portal = walker.stage() == Some(Stage::Underway(Extent::Whole))
+        && walker.route.next_portal().is_some_and(|portal| walker.route.cell() == Some(portal.entrance()));
+    if !is_in_stride && (follow.steps_left == Some(0) || is_in_portal || walker.holds_still() || !walker.can_move()) {
         return None;
     }
     let speed = if walker.motion.top_speed > 0.0 { walker.motion.top_speed.min(follow.speed) } else { follow.speed };
@@ -73,7 +76,10 @@ fn errand(walker: &WalkerItem, map: &GridMap, field: Option<&SharedField>) -> Er
         (Stage::Underway(Extent::Whole), ..) => return Errand::Exact,
         _ => return Errand::None,
     };
-    Errand::Around(end, request.group.map_or(Party::BoundFor(end), Party::Group))
+    Errand::Around(
+        end,
+        if request.group.is_some() { Party::Group(walker.route.decided_at) } else { Party::BoundFor(end) },
+    )
 }
 
 /// Lends the agents of one map to the core.

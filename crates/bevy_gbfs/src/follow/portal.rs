@@ -105,7 +105,7 @@ impl WalkerItem<'_, '_> {
     fn go_on_from(&mut self, id: MapId, map: &GridMap, cell: IVec2, scene: &mut Scene) {
         let (Some(ordered), route) = (&mut self.ordered, &mut *self.route) else { return };
         scene.planner().tell(ordered, route, News::AtGoal(Leg::ToPortal));
-        ordered.order.home.get_or_insert(std::mem::replace(&mut route.map, id));
+        route.progress.home.get_or_insert(std::mem::replace(&mut route.map, id));
         ordered.order.commitment = Commitment::default();
         route.put_at(Some(cell));
         self.motion.in_portal = 0.0;

@@ -1,8 +1,11 @@
-//! What has become of a request: a state to poll, and events to observe.
+//! What has become of a request: a state to poll, and events to observe or to read as messages.
 
 use bevy::prelude::*;
 use gbfs_core::{Failure, FloorId, Step};
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
+
+use crate::world::saved_entity;
 
 /// Where a [`PathRequest`](crate::PathRequest) stands. An entity has it for as long as it has a request.
 ///
@@ -34,8 +37,8 @@ pub enum PathState {
 }
 
 /// Why a request has no path.
-#[derive(Clone, Debug, Error, PartialEq, Reflect)]
-#[reflect(opaque, Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Error, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[type_path = "bevy_gbfs::events"]
 pub enum RequestError {
@@ -47,23 +50,23 @@ pub enum RequestError {
     Outdated,
     /// The chased entity is on another map, and the two are not both floors. The chase goes on when it is back.
     #[error("the chased entity {0} is on another map")]
-    TargetElsewhere(Entity),
+    TargetElsewhere(#[serde(with = "saved_entity")] Entity),
     /// The chased entity is gone, or has no `Transform`.
     #[error("the chased entity {0} is gone")]
-    TargetGone(Entity),
+    TargetGone(#[serde(with = "saved_entity")] Entity),
     /// The entity has no [`SharedField`](crate::SharedField), or has it on another map.
     #[error("{0} has no field on this agent's map")]
-    NoField(Entity),
+    NoField(#[serde(with = "saved_entity")] Entity),
     /// A request along a field was given search options. The field's own goal and unit decide.
     #[error("a request along a field takes no search options")]
     OptionsOnField,
     /// The agent's [`PathUnit`](crate::PathUnit) is not the unit that its field was made for.
     #[error("the field of {0} is for another unit than this agent")]
-    UnitNotOfField(Entity),
+    UnitNotOfField(#[serde(with = "saved_entity")] Entity),
 }
 
 /// A plan has found a way, whole or partial. The entity's [`Route`](crate::Route) has it.
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct PathFound {
     /// The agent.
@@ -73,7 +76,7 @@ pub struct PathFound {
 }
 
 /// A plan has found no way.
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct PathFailed {
     /// The agent.
@@ -83,7 +86,7 @@ pub struct PathFailed {
 }
 
 /// A follower has reached its goal.
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Arrived {
     /// The agent.
@@ -96,7 +99,7 @@ pub struct Arrived {
 }
 
 /// A follower has reached one of its goals, and goes on to the next. The last goal gives an [`Arrived`].
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct LegFinished {
     /// The agent.
@@ -108,7 +111,7 @@ pub struct LegFinished {
 }
 
 /// A follower has gone through a [`Portal`](crate::Portal). Its [`OnMap`](crate::OnMap) names the new floor by now.
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct FloorChanged {
     /// The agent.
@@ -124,7 +127,7 @@ pub struct FloorChanged {
 }
 
 /// A follower has finished one step. Observers run before it begins the next, so they can stop or turn it there.
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Stepped {
     /// The agent.
@@ -137,7 +140,7 @@ pub struct Stepped {
 ///
 /// That is when it has stood for as long as its patience lasts, behind others that don't move either. A queue that
 /// moves is no jam.
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Blocked {
     /// The agent.

@@ -6,7 +6,9 @@ use bevy::{
 };
 use gbfs_core::{Formation, Unit, internal::March};
 
-use crate::world::notices::next_number;
+use serde::{Deserialize, Serialize};
+
+use crate::world::{notices::next_number, saved_entity};
 
 /// Sends several agents to a place, in a [`Formation`]. Spawn it on an entity of its own.
 ///
@@ -25,12 +27,14 @@ use crate::world::notices::next_number;
 ///     commands.spawn(GroupOrder::new(selected, ivec2(40, 12)).in_formation(Formation::Box).at_slowest_pace());
 /// }
 /// ```
-#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[component(immutable, on_insert = give_number)]
 #[require(GroupState)]
-#[reflect(opaque, Component, Clone, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_gbfs::group"]
 pub struct GroupOrder {
+    #[entities]
+    #[serde(with = "saved_entity::list")]
     members: Vec<Entity>,
     goal: IVec2,
     formation: Formation,
@@ -89,10 +93,16 @@ impl GroupOrder {
     }
 }
 
-#[derive(Component, Default)]
+#[derive(Component, Default, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_gbfs::group"]
 pub(crate) struct GroupState {
+    #[reflect(ignore)]
     pub number: u64,
+    #[reflect(ignore)]
     pub stage: GroupStage,
+    /// Its number, once its members have their requests. It is all that a scene keeps.
+    pub sent_as: Option<u64>,
 }
 
 #[derive(Default)]
@@ -108,6 +118,8 @@ pub(crate) enum GroupStage {
 fn give_number(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let number = next_number(&mut world);
     if let Some(mut state) = world.get_mut::<GroupState>(entity) {
-        *state = GroupState { number, stage: GroupStage::New };
+        // A scene may have put the state in first.
+        let sent_as = state.sent_as.filter(|_| matches!(state.stage, GroupStage::New));
+        *state = GroupState { number, stage: GroupStage::New, sent_as };
     }
 }

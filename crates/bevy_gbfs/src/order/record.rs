@@ -10,7 +10,6 @@ use super::{
     pursuit::Pursuit,
     request::{PathRequest, Priority},
 };
-use crate::world::map::MapId;
 
 /// An entity has it for as long as it has a [`PathRequest`].
 #[derive(Component)]
@@ -24,15 +23,11 @@ pub(crate) struct Order {
     pub filing: Option<Filing>,
     pub next_leg: NextLeg,
     pub commitment: Commitment,
-    /// Whether it has had a way. From then on, the start and the path that its request names no longer count.
-    pub has_set_out: bool,
     /// Whether the game has put the agent somewhere else since it arrived. The same request then means a new walk.
     pub has_left_goal: bool,
     /// The cells of agents that the next plan should go around.
     pub crowd: Vec<IVec2>,
     pub pursuit: Option<Box<Pursuit>>,
-    /// The map that it was given on, once a portal has led the agent away from that.
-    pub home: Option<MapId>,
     /// The old request, for the moment in which another is inserted.
     pub replaced: Option<Box<PathRequest>>,
 }
@@ -46,11 +41,11 @@ impl Default for Order {
             filing: None,
             next_leg: NextLeg::Unplanned,
             commitment: Commitment::default(),
-            has_set_out: false,
+
             has_left_goal: false,
             crowd: Vec::new(),
             pursuit: None,
-            home: None,
+
             replaced: None,
         }
     }

@@ -3,13 +3,23 @@
 use std::sync::{Arc, LazyLock};
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{entity::MapEntities, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
 use gbfs_core::{FloorId, Goal, Path, PathQuery, Reach, Search, Unit, internal::Stage};
 
-use super::{avoidance::Avoidance, events::PathState, record::Order, route::Route};
-use crate::world::notices::{Notices, next_number, review_agent};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    avoidance::Avoidance,
+    events::PathState,
+    record::Order,
+    route::{Progress, Route},
+};
+use crate::world::{
+    notices::{Notices, next_number, review_agent},
+    saved_entity,
+};
 
 /// A standing order to find a path, and to keep it true until the agent arrives or the order is removed.
 ///
@@ -23,12 +33,13 @@ use crate::world::notices::{Notices, next_number, review_agent};
 ///     commands.entity(worker).insert(PathRequest::to(Goal::NextTo(tree)).with_search(Search::Optimal));
 /// }
 /// ```
-#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[component(immutable, on_discard = replaced, on_insert = given, on_remove = withdrawn)]
 #[require(PathState, Route, Order)]
-#[reflect(opaque, Component, Clone, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_gbfs::request"]
 pub struct PathRequest {
+    #[entities]
     pub(crate) destination: Destination,
     /// The search options. Each plan puts its own ends in place of these. Most requests have none, and share them.
     options: Arc<PathQuery>,
@@ -45,21 +56,31 @@ pub struct PathRequest {
 }
 
 /// Where a [`PathRequest`] leads.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[type_path = "bevy_gbfs::request"]
 pub enum Destination {
     /// See [`PathRequest::to`].
     Goal(Goal),
     /// See [`PathRequest::to_world`].
     World(Vec3),
     /// See [`PathRequest::chase`].
-    Chase(Entity, Reach),
+    Chase(#[serde(with = "saved_entity")] Entity, Reach),
     /// See [`PathRequest::along`].
-    Field(Entity),
+    Field(#[serde(with = "saved_entity")] Entity),
     /// See [`PathRequest::through`].
     Through(Arc<[Goal]>),
     /// See [`PathRequest::patrol`].
     Patrol(Arc<[Goal]>),
+}
+
+impl MapEntities for Destination {
+    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+        if let Self::Chase(entity, _) | Self::Field(entity) = self {
+            entity.map_entities(mapper);
+        }
+    }
 }
 
 impl Destination {
@@ -84,7 +105,7 @@ impl Destination {
 /// ```
 #[derive(Component, Clone, Debug, Default, Deref, PartialEq, Reflect)]
 #[component(immutable, on_insert = review_agent, on_remove = review_agent)]
-#[reflect(opaque, Component, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_gbfs::request"]
 pub struct PathUnit(pub Unit);
 
@@ -92,7 +113,7 @@ pub struct PathUnit(pub Unit);
 ///
 /// Of every 21 turns, `High` gets 16, `Normal` 4 and `Low` 1, so none starves. A turn that is not
 /// wanted goes to the highest that waits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 #[type_path = "bevy_gbfs::request"]
 pub enum Priority {
@@ -378,6 +399,9 @@ fn given(mut world: DeferredWorld, context @ HookContext { entity, .. }: HookCon
         order.is_some_and(|order| order.stage == Stage::Arrived && (order.has_left_goal || has_several_goals));
     if old.as_deref() != new || is_over {
         let group = new.and_then(|new| new.group);
+        if old.is_some() {
+            forget_saved_progress(&mut world, entity);
+        }
         start_afresh(&mut world, entity);
         note_decision(&mut world, entity, group);
     }
@@ -396,6 +420,7 @@ fn withdrawn(mut world: DeferredWorld, context @ HookContext { entity, .. }: Hoo
     if world.get::<Order>(entity).is_some_and(|order| order.stage != Stage::Arrived) {
         note_decision(&mut world, entity, None);
     }
+    forget_saved_progress(&mut world, entity);
     start_afresh(&mut world, entity);
     let filing = world.get_mut::<Order>(entity).and_then(|mut order| {
         order.turn = None;
@@ -421,6 +446,13 @@ fn note_decision(world: &mut DeferredWorld, entity: Entity, group: Option<u64>) 
     }
 }
 
+/// The game has changed an order that was loaded a moment ago.
+fn forget_saved_progress(world: &mut DeferredWorld, entity: Entity) {
+    if let Some(mut route) = world.get_mut::<Route>(entity) {
+        route.loaded = None;
+    }
+}
+
 /// Forgets all that was known of the entity's last order.
 fn start_afresh(world: &mut DeferredWorld, entity: Entity) {
     if let Some(mut order) = world.get_mut::<Order>(entity) {
@@ -430,7 +462,7 @@ fn start_afresh(world: &mut DeferredWorld, entity: Entity) {
     }
     if let Some(mut route) = world.get_mut::<Route>(entity) {
         route.follower.drop_way();
-        (route.leg, route.steering, route.itinerary) = (0, None, None);
+        (route.leg, route.progress, route.steering, route.itinerary) = (0, Progress::default(), None, None);
     }
     if let Some(mut state) = world.get_mut::<PathState>(entity) {
         *state = PathState::Pending;

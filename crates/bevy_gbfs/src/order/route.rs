@@ -1,7 +1,11 @@
 //! An agent's way, and how far along it is.
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{
+        entity::{ComponentCloneCtx, SourceComponent},
+        lifecycle::HookContext,
+        world::DeferredWorld,
+    },
     prelude::*,
 };
 use gbfs_core::{
@@ -9,6 +13,9 @@ use gbfs_core::{
     internal::{Follower, Itinerary},
 };
 
+use serde::{Deserialize, Serialize};
+
+use super::bookmark::{Bookmark, Loaded};
 use crate::world::{
     map::{MapId, OnMap},
     notices::next_number,
@@ -25,10 +32,11 @@ use crate::world::{
 ///     }
 /// }
 /// ```
-#[derive(Component, Clone, Debug, Default, Reflect)]
-#[component(clone_behavior = Ignore, on_insert = give_number)]
+#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[component(clone_behavior = Custom(leave_out), on_insert = give_number)]
 #[require(Transform)]
-#[reflect(opaque, Component, Clone, Debug, Default)]
+#[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Bookmark", into = "Bookmark")]
 #[type_path = "bevy_gbfs::route"]
 pub struct Route {
     /// Wherever agents take turns, the lower number comes first.
@@ -41,9 +49,26 @@ pub struct Route {
     /// On a floor, what comes after the follower's path.
     pub(crate) itinerary: Option<Box<Itinerary>>,
     pub(crate) leg: usize,
+    pub(crate) progress: Progress,
+    /// What a scene has said of it, until the next frame takes that up.
+    #[entities]
+    pub(crate) loaded: Option<Loaded>,
     pub(crate) heading: Option<Dir3>,
     pub(crate) steering: Option<Steering>,
 }
+
+/// How far an order has got, as far as that can't be told from the agent's position.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Progress {
+    /// Whether it has had a way. From then on, the start and the path that its request names no longer count.
+    pub has_set_out: bool,
+    pub has_arrived: bool,
+    /// The map that it was given on, once a portal has led the agent away from that.
+    pub home: Option<MapId>,
+}
+
+/// A cloned entity gets a route of its own. With `Ignore`, a scene would leave the route out too.
+fn leave_out(_: &SourceComponent, _: &mut ComponentCloneCtx) {}
 
 /// What a body that the game moves should do now.
 #[derive(Clone, Copy, Debug, PartialEq)]

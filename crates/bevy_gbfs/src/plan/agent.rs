@@ -66,7 +66,7 @@ impl<'a> From<AgentReadOnlyItem<'a, '_>> for AgentRef<'a> {
 impl AgentRef<'_> {
     /// The start that its request names, while that still counts.
     pub fn named_start(&self) -> Option<IVec2> {
-        self.request.start().filter(|_| !self.order.has_set_out)
+        self.request.start().filter(|_| !self.route.progress.has_set_out)
     }
 }
 
@@ -167,7 +167,7 @@ impl Surroundings<'_, '_> {
 
     /// The map that a request's goals are on. It is the agent's own, unless both are floors.
     fn map_of_goal<'a>(&'a self, agent: AgentRef, own: &'a GridMap) -> Result<&'a GridMap, RequestError> {
-        let home = agent.order.home.unwrap_or(agent.route.map);
+        let home = agent.route.progress.home.unwrap_or(agent.route.map);
         let named =
             agent.request.floor().map(|floor| own.floor().ok_or(Refusal::NoFloor).and(self.maps.find_floor(floor)));
         let named = named.transpose().map_err(Failure::from)?.map(|(id, _)| id);

@@ -16,7 +16,11 @@ use crate::{
         events::{PathFailed, PathFound, PathState, RequestError},
         record::{NextLeg, Purpose},
     },
-    world::{budget::Spending, map::GridMap, notices::Notices},
+    world::{
+        budget::Spending,
+        map::GridMap,
+        notices::{Notices, announcement},
+    },
 };
 
 pub(crate) struct Delivery<'a, 'w, 's> {
@@ -136,7 +140,7 @@ impl Delivery<'_, '_, '_> {
         if let Some(path) = path {
             agent.route.follower.take_way_round(path);
             agent.memory.iter_mut().for_each(|memory| memory.forget_goal());
-            self.commands.trigger(PathFound { entity: agent.ordered.entity, is_partial: false });
+            self.commands.queue(announcement(PathFound { entity: agent.ordered.entity, is_partial: false }));
         }
         self.planner.plan_ahead(&mut agent.ordered, &agent.route);
     }
@@ -176,15 +180,16 @@ impl Delivery<'_, '_, '_> {
                 (false, false) => memory.forget_goal(),
             }
         }
-        (order.plan, order.has_set_out) = (Some(Box::new(plan)), agent.follow.is_some());
+        (order.plan, agent.route.progress.has_set_out) = (Some(Box::new(plan)), agent.follow.is_some());
         if agent.follow.is_some() {
             self.planner.plan_ahead(&mut agent.ordered, &agent.route);
         }
-        self.commands.trigger(PathFound { entity: agent.ordered.entity, is_partial: agent.route.is_partial() });
+        self.commands
+            .queue(announcement(PathFound { entity: agent.ordered.entity, is_partial: agent.route.is_partial() }));
     }
 
     fn report_failure(&mut self, agent: &mut AgentItem, error: RequestError) {
         *agent.ordered.state = PathState::Failed(error.clone());
-        self.commands.trigger(PathFailed { entity: agent.ordered.entity, error });
+        self.commands.queue(announcement(PathFailed { entity: agent.ordered.entity, error }));
     }
 }

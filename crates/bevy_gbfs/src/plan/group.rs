@@ -51,7 +51,7 @@ pub(crate) fn send_groups(
             spending.spend(work.units);
             state.stage = GroupStage::Planning(march, members);
         }
-        let GroupState { number, stage: GroupStage::Planning(march, members) } = &mut *state else { continue };
+        let GroupState { number, stage: GroupStage::Planning(march, members), .. } = &mut *state else { continue };
         let units = spending.left().saturating_sub(kept);
         spending.spend(march.advance(map, units));
         let Some(mut orders) = march.take_orders().map(Vec::into_iter) else { continue };
@@ -76,7 +76,7 @@ pub(crate) fn send_groups(
                 member.try_insert(request);
             }
         }
-        state.stage = GroupStage::Underway;
+        (state.stage, state.sent_as) = (GroupStage::Underway, Some(state.number));
     }
 }
 
@@ -117,8 +117,9 @@ pub(crate) fn pace_groups(
     for (entity, group, state) in groups.iter().filter(|(.., state)| matches!(state.stage, GroupStage::Underway)) {
         let progress = |&member: &Entity| {
             let (request, order, route, follow, _) = agents.get(member).ok()?;
-            let is_on_way =
-                request.group == Some(state.number) && !matches!(order.stage, Stage::Arrived | Stage::Failed(_));
+            let is_on_way = request.group.is_some()
+                && route.decided_at == state.number
+                && !matches!(order.stage, Stage::Arrived | Stage::Failed(_));
             is_on_way.then(|| (member, follow.speed, route.remaining_cost()))
         };
         let members: Vec<_> = group.members().iter().filter_map(progress).collect();

@@ -65,6 +65,7 @@ impl Planner {
         let (before, order) = (ordered.order.stage, &mut *ordered.order);
         let (stage, action) = before.after(news);
         order.stage = stage;
+        route.progress.has_arrived = stage == Stage::Arrived;
         if matches!(action, Action::SetOut | Action::Fail | Action::Arrive) {
             self.told.push((route.number, ordered.entity));
         }

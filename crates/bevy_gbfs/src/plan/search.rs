@@ -212,7 +212,9 @@ fn attempt(agent: AgentRef, purpose: Purpose, surroundings: &Surroundings, units
         };
         return (Attempt::Extended(Plan { query, checked: map.version() }, path), work.units);
     }
-    let Some(ready) = agent.request.path().filter(|_| is_here && agent.order.plan.is_none()) else {
+    let Some(ready) =
+        agent.request.path().filter(|_| is_here && agent.order.plan.is_none() && agent.route.progress.home.is_none())
+    else {
         return search(query);
     };
     match fit_path(map, &query, ready) {

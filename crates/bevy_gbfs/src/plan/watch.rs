@@ -54,7 +54,7 @@ pub(crate) fn watch_agents(
     mut planner: ResMut<Planner>,
 ) {
     for &entity in &notices.agents {
-        let Ok((mut route, mut ordered)) = agents.get_mut(entity) else { continue };
+        let Ok((mut route, ordered)) = agents.get_mut(entity) else { continue };
         let (map, unit) = (surroundings.map_of(entity), surroundings.unit_of(entity));
         // With no request and no unit of its own, an agent stays as big as it was.
         let unit = unit.filter(|unit| *unit != route.follower.unit);
@@ -64,8 +64,8 @@ pub(crate) fn watch_agents(
         if map != route.map || unit.as_ref().is_some_and(|unit| unit.size() != route.follower.unit.size()) {
             route.put_at(None);
         }
-        if let Some(ordered) = ordered.as_mut().filter(|_| map != route.map) {
-            ordered.order.home = None;
+        if map != route.map {
+            route.progress.home = None;
         }
         route.map = map;
         if let Some(unit) = unit {

@@ -6,6 +6,8 @@ use bevy::{
 };
 use gbfs_core::{Cost, DistanceField, Failure, Goal, Grid, Unit};
 
+use serde::{Deserialize, Serialize};
+
 use super::notices::Notices;
 
 /// A [`DistanceField`] that the plugin keeps current under edits, for agents to go [along](crate::PathRequest::along).
@@ -22,9 +24,10 @@ use super::notices::Notices;
 ///     }
 /// }
 /// ```
-#[derive(Component, Clone, Debug, Deref, Reflect)]
+#[derive(Component, Clone, Debug, Deref, Reflect, Serialize, Deserialize)]
 #[component(on_insert = inserted)]
-#[reflect(opaque, Component, Clone, Debug)]
+#[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "SavedField", into = "SavedField")]
 #[type_path = "bevy_gbfs::field"]
 pub struct SharedField {
     #[deref]
@@ -52,6 +55,26 @@ impl SharedField {
 
     pub(crate) fn is_goal(&self, grid: &Grid, cell: IVec2) -> bool {
         self.distance(cell) == Some(Cost::ZERO) && grid.entry_cost(cell, self.unit()).is_some()
+    }
+}
+
+/// The distances are worked out anew after a load.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "SharedField")]
+struct SavedField {
+    goal: Goal,
+    unit: Unit,
+}
+
+impl From<SharedField> for SavedField {
+    fn from(field: SharedField) -> Self {
+        Self { goal: field.goal().clone(), unit: field.unit().clone() }
+    }
+}
+
+impl From<SavedField> for SharedField {
+    fn from(SavedField { goal, unit }: SavedField) -> Self {
+        Self::to(goal).with_unit(unit)
     }
 }
 

@@ -1,11 +1,13 @@
 //! Maps: the default one, those on entities, and which an entity is on.
 
 use bevy::{
-    ecs::{entity_disabling::Disabled, system::SystemParam},
+    ecs::{entity::MapEntities, entity_disabling::Disabled, system::SystemParam},
     math::FloatOrd,
     prelude::*,
 };
 use gbfs_core::{Diagonals, FloorId, Floors, Grid, GridError, GridLayout, Hexes, Refusal, Unit};
+
+use serde::{Deserialize, Serialize};
 
 use super::notices::review_agent;
 
@@ -24,8 +26,8 @@ use super::notices::review_agent;
 /// assert_eq!(map.find_path(ivec2(0, 0), ivec2(2, 0))?.cells().len(), 5);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Resource, Clone, Debug, Deref, DerefMut, Reflect)]
-#[reflect(opaque, Resource, Clone, Debug)]
+#[derive(Resource, Clone, Debug, Deref, DerefMut, Reflect, Serialize, Deserialize)]
+#[reflect(Resource, Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bevy_gbfs::map"]
 pub struct GridMap {
     #[deref]
@@ -178,8 +180,8 @@ pub struct LocalMap(pub GridMap);
 pub struct OnMap(#[entities] pub Entity);
 
 /// Names a map: an entity's, or with `None` the default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct MapId(Option<Entity>);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, MapEntities)]
+pub(crate) struct MapId(#[entities] pub Option<Entity>);
 
 impl MapId {
     /// What an entity on this map has.

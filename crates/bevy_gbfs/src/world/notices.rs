@@ -19,6 +19,13 @@ pub(crate) struct Notices {
     numbers_given: u64,
 }
 
+impl Notices {
+    pub fn next_number(&mut self) -> u64 {
+        self.numbers_given += 1;
+        self.numbers_given
+    }
+}
+
 /// A hook that has the entity's order looked at in the next frame.
 pub(crate) fn review_agent(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut notices) = world.get_resource_mut::<Notices>() {
@@ -28,8 +35,22 @@ pub(crate) fn review_agent(mut world: DeferredWorld, context: HookContext) {
 
 /// Numbers agents and groups as they come. Unlike `Entity` values and query order, that is the same on every peer.
 pub(crate) fn next_number(world: &mut DeferredWorld) -> u64 {
-    world.get_resource_mut::<Notices>().map_or(0, |mut notices| {
-        notices.numbers_given += 1;
-        notices.numbers_given
-    })
+    world.get_resource_mut::<Notices>().map_or(0, |mut notices| notices.next_number())
+}
+
+/// Tells observers of an event, and those that read it as a message.
+pub(crate) fn announce<E>(world: &mut World, event: E)
+where
+    E: for<'a> Event<Trigger<'a>: Default> + Message + Clone,
+{
+    world.write_message(event.clone());
+    world.trigger(event);
+}
+
+/// The same, as a command.
+pub(crate) fn announcement<E>(event: E) -> impl FnOnce(&mut World) + Send + 'static
+where
+    E: for<'a> Event<Trigger<'a>: Default> + Message + Clone,
+{
+    move |world| announce(world, event)
 }

@@ -7,13 +7,13 @@ use std::{
 
 use bevy::{
     asset::io::{
-        AssetSourceBuilder, AssetSourceId,
+        AssetSourceBuilder, AssetSourceId, ErasedAssetReader,
         memory::{Dir, MemoryAssetReader},
     },
     ecs::entity_disabling::Disabled,
     prelude::*,
 };
-use bevy_gbfs::{MapAsset, prelude::*};
+use bevy_gbfs::{MapAsset, MapLoadFailed, prelude::*};
 
 use crate::game::{Game, Heard, UNREACHABLE};
 
@@ -21,17 +21,22 @@ const LDTK: &str = include_str!("../../../gbfs_formats/tests/fixtures/two-worlds
 const LDTK_LEVEL: &str = include_str!("../../../gbfs_formats/tests/fixtures/two-worlds/Attic.ldtkl");
 
 fn game_with(files: &[(&str, &str)]) -> (Game, Dir) {
+    game_in_mode(files, AssetMode::Unprocessed)
+}
+
+fn game_in_mode(files: &[(&str, &str)], mode: AssetMode) -> (Game, Dir) {
     let folder = Dir::default();
     files.iter().for_each(|(name, text)| folder.insert_asset_text(Path::new(name), text));
     let root = folder.clone();
     let source = move |app: &mut App| {
         let root = root.clone();
+        let reader = move || -> Box<dyn ErasedAssetReader> { Box::new(MemoryAssetReader { root: root.clone() }) };
         app.register_asset_source(
             AssetSourceId::Default,
-            AssetSourceBuilder::new(move || Box::new(MemoryAssetReader { root: root.clone() })),
+            AssetSourceBuilder::new(reader.clone()).with_processed_reader(reader),
         );
     };
-    let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+    let assets = AssetPlugin { mode, watch_for_changes_override: Some(false), ..default() };
     (Game::without_map((source, MinimalPlugins, GbfsPlugin::default(), assets)), folder)
 }
 
@@ -96,4 +101,45 @@ fn a_source_that_is_disabled_and_enabled_keeps_its_edits() {
     game.world_mut().entity_mut(source).remove::<Disabled>();
     game.ticks(3);
     assert!(!game.map().is_open(IVec2::X));
+}
+
+/// The cause for which the file gives no map.
+fn failure(game: &mut Game, name: &'static str) -> String {
+    let source = load(game, name);
+    let source = game.world_mut().spawn(source).id();
+    let cause = |game: &Game| {
+        let messages = game.world().resource::<Messages<MapLoadFailed>>();
+        messages.get_cursor().read(messages).find(|failed| failed.entity == source).map(|failed| failed.cause.clone())
+    };
+    wait_for(game, |game| cause(game).is_some());
+    cause(game).unwrap()
+}
+
+#[test]
+fn a_file_that_gives_no_map_says_why() {
+    let outside = r#"<map orientation="orthogonal" width="2" height="1" tilewidth="8" tileheight="8">
+        <tileset firstgid="1" source="../../private.tsx"/><layer name="Ground" width="2" height="1"><data encoding="csv">1,0</data></layer></map>"#;
+    let (mut game, _) = game_with(&[("ragged.csv", "0,0\n0"), ("cut.tmx", "<map"), ("maps/outside.tmx", outside)]);
+    for (name, cause) in [
+        ("ragged.csv", "line 2"),
+        ("cut.tmx", "damaged"),
+        ("absent.tmx", "absent.tmx"),
+        ("maps/outside.tmx", "outside the asset folder"),
+    ] {
+        let found = failure(&mut game, name);
+        assert!(found.contains(cause), "{found}");
+    }
+}
+
+#[test]
+fn a_map_loads_beside_the_meta_file_that_the_manual_shows() {
+    let meta = r#"(meta_format_version: "1.0", asset: Load(loader: "bevy_gbfs::asset::MapLoader", settings: ()))"#;
+    for mode in [AssetMode::Unprocessed, AssetMode::Processed] {
+        let (mut game, folder) = game_in_mode(&[("level.csv", "0,1,0")], mode);
+        folder.insert_meta_text(Path::new("level.csv"), meta);
+        let source = load(&game, "level.csv");
+        game.world_mut().spawn(source);
+        wait_for(&mut game, |game| game.world().contains_resource::<GridMap>());
+        assert!(!game.map().is_open(IVec2::X));
+    }
 }

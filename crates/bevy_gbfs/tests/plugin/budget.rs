@@ -98,8 +98,10 @@ fn the_guide_is_built_and_rebuilt_within_the_budget() {
         game.set(7, 1, tile);
         game.update();
         assert_ne!(game.map().guide_state(), GuideState::Fresh);
-        game.ticks(30);
-        assert_eq!(game.map().guide_state(), GuideState::Fresh);
+        game.until(1000.0, |game| {
+            assert!(game.last_work() < 25_000.0);
+            game.map().guide_state() == GuideState::Fresh
+        });
     }
 }
 

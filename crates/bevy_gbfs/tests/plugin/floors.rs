@@ -136,6 +136,7 @@ fn crowds_pass_each_other_on_one_staircase() {
             (own, own.map_or(game.map(), |own| game.get::<LocalMap>(own)).world_to_cell(game.position(agent)))
         };
         assert_eq!(agents.iter().map(place).collect::<HashSet<_>>().len(), agents.len(), "two agents share a cell");
+
         agents.iter().all(|&agent| game.state(agent) == PathState::Arrived)
     });
     assert_eq!(house.climbs().len(), agents.len());

@@ -14,6 +14,7 @@ mod groups;
 mod motion;
 mod orders;
 mod requests;
+mod scenes;
 mod soak;
 mod stalls;
 mod terrain;

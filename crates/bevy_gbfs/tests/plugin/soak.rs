@@ -101,6 +101,10 @@ impl Soak {
         game.insert_resource(
             GridMap::from(grid).with_diagonals([Diagonals::Strict, Diagonals::Never][seed as usize / 2 % 2]),
         );
+        if seed % 3 == 1 {
+            // Or else the peer that has been in the lobby for longer would have more of it.
+            game.map_mut().build_guide();
+        }
         let mut own_rng = StdRng::seed_from_u64(!seed);
         if peer == Peer::Cluttered {
             let mut spare: Vec<_> = (0..3000).map(|_| game.world_mut().spawn_empty().id()).collect();

@@ -1,5 +1,7 @@
 //! Giving each member of a group its place around a goal.
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use foldhash::{HashMap, HashSet};
 use glam::IVec2;
 
@@ -25,6 +27,9 @@ const SWAP_PASSES: usize = 8;
 /// The shape that a group takes at its goal. Lines and boxes run along the grid, and face the way that it came.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Formation {
     /// The shape that it has. Members that stand far from the others close up.
     #[default]

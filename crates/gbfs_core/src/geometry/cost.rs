@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 use super::{direction::Dir, hex::Hexes, rect::CellRect};
@@ -24,6 +26,9 @@ pub(crate) const DIAGONAL: u64 = 3363;
 /// assert!(Cost::from_cells(2.5).unwrap() < Cost::from(3));
 /// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct Cost(pub(crate) u64);
 
 impl Cost {

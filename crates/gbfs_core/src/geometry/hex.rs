@@ -5,6 +5,8 @@
 
 use std::{fmt, str::FromStr};
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::{I64Vec3, IVec2, Vec2, ivec2, vec2};
 
 use super::{
@@ -28,6 +30,9 @@ pub(crate) const HEX_ROWS: f32 = 0.866_025_4;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Hexes {
     /// Pointy tops. Odd rows lie half a hex further toward +x.
     OddR,

@@ -1,5 +1,7 @@
 //! Where cells lie in the world.
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::{IVec2, UVec2, Vec2, Vec3, vec2, vec3};
 
 use super::{
@@ -22,6 +24,9 @@ use super::{
 /// assert_eq!(layout.world_to_cell(vec3(-0.5, -20.0, 7.0)), Some(ivec2(-1, 1)));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct GridLayout {
     origin: Vec3,
     column_step: Vec3,

@@ -1,5 +1,7 @@
 //! Rectangles of cells.
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::{IVec2, ivec2};
 
 /// A rectangle of cells that includes both its corners, and so is never empty.
@@ -12,6 +14,8 @@ use glam::{IVec2, ivec2};
 /// assert!(room.contains(ivec2(4, 2)));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct CellRect {
     pub(crate) min: IVec2,
     pub(crate) max: IVec2,
@@ -134,5 +138,19 @@ impl From<IVec2> for CellRect {
     #[inline]
     fn from(cell: IVec2) -> Self {
         Self { min: cell, max: cell }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for CellRect {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        [self.min, self.max].serialize(serializer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for CellRect {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <[IVec2; 2]>::deserialize(deserializer).map(|[a, b]| Self::new(a, b))
     }
 }

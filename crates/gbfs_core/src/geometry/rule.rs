@@ -6,10 +6,15 @@ use super::{
     direction::{Around, Dir, DirSet},
     parse::ParseError,
 };
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 
 /// When a unit may step diagonally. The *sides* of a step are the two cells it passes between.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Diagonals {
     /// Four directions only.
     Never,

@@ -31,6 +31,14 @@ impl<const N: usize> SparseBits<N> {
         }
     }
 
+    /// The cells that have the bit with this index set, in no fixed order.
+    #[cfg(feature = "serde")]
+    pub fn cells(&self, index: usize) -> impl Iterator<Item = IVec2> {
+        self.words[0].iter().flat_map(move |(&[y, word], words)| {
+            (0..64).filter(move |bit| words[index] >> bit & 1 == 1).map(move |bit| IVec2::new(word * 64 + bit, y))
+        })
+    }
+
     /// The bits of `first` and the 63 cells after it in the straight direction `dir`.
     pub fn window(&self, first: IVec2, dir: Dir) -> [u64; N] {
         let lowest = first.min(first + dir.offset() * 63);

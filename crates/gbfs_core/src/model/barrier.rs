@@ -1,5 +1,7 @@
 //! What stands between two neighbouring cells.
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 /// A thin wall, a fence or a one-way step, on the edge between two neighbouring cells.
@@ -18,6 +20,9 @@ use glam::IVec2;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct Barrier {
     cells: [IVec2; 2],
     kind: BarrierKind,
@@ -26,6 +31,9 @@ pub struct Barrier {
 /// What a [`Barrier`] stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum BarrierKind {
     /// Steps and sight.
     Wall,

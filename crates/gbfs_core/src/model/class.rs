@@ -3,12 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::tile::Tile;
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 
 /// What a cell is made of: water, forest, a faction's door. The game chooses the numbers, and cells start as 0.
 ///
 /// A kind means nothing by itself. [`ClassRules`] say what it means to one [`UnitClass`], and a unit with no class
 /// ignores it. It never blocks sight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct TerrainKind(pub u8);
 
 /// Names a class of unit, and gives its size. The game chooses the numbers.
@@ -31,6 +36,9 @@ pub struct TerrainKind(pub u8);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct UnitClass {
     number: u8,
     size: u32,
@@ -63,6 +71,9 @@ impl UnitClass {
 ///
 /// Walls and obstacles stop every class. For terrain that only some can cross, use floor with a kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct ClassRules {
     /// A ban is a wall.
     pub(crate) kinds: BTreeMap<TerrainKind, Tile>,

@@ -1,9 +1,14 @@
 //! How far a smoothed line keeps from walls.
 
 use super::{error::Refusal, unit::Unit};
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 
 /// The distance that a line between anchors keeps from the cells where the unit does not fit, in 256ths of a cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub(crate) struct Clearance(pub u8);
 
 impl Clearance {

@@ -1,5 +1,7 @@
 //! Going along a path one cell at a time.
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::{IVec2, Vec2};
 
 use super::path::{Path, Travel, Waypoint};
@@ -8,6 +10,9 @@ use crate::geometry::{cost::Cost, line::Line};
 /// One move to a neighbouring cell, or through a link.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct Step {
     /// The cell that it leaves.
     pub from: IVec2,

@@ -1,5 +1,7 @@
 //! What can go wrong, and why.
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::{IVec2, UVec2};
 use thiserror::Error;
 
@@ -114,6 +116,9 @@ impl From<Failure> for PathError {
 /// Why there is no path, range or field.
 #[derive(Clone, Debug, Error, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Failure {
     /// The unit does not fit where it starts.
     #[error("the start is blocked")]
@@ -141,6 +146,7 @@ pub enum Failure {
 /// What is wrong with a query.
 #[derive(Clone, Copy, Debug, Error, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Refusal {
     /// [`Goal::AnyOf`](crate::Goal::AnyOf) lists no cell.
     #[error("the list of goals is empty")]
@@ -157,7 +163,9 @@ pub enum Refusal {
     MaskOutOfBounds,
     /// A reference search was given an option, or a map with links.
     #[error("reference searches do not support {0}")]
-    NotInReference(&'static str),
+    NotInReference(
+        #[cfg_attr(feature = "serde", serde(deserialize_with = "unnamed_setting"))] &'static std::primitive::str,
+    ),
     /// A game's own search returned cells that are no legal way from the start to the goal.
     #[error("the custom search returned an illegal path at cell {0}")]
     IllegalPath(IVec2),
@@ -172,7 +180,9 @@ pub enum Refusal {
     UnknownClass(u8),
     /// The query or the map has a setting that is for squares only.
     #[error("hex maps do not support {0}")]
-    NotOnHexes(&'static str),
+    NotOnHexes(
+        #[cfg_attr(feature = "serde", serde(deserialize_with = "unnamed_setting"))] &'static std::primitive::str,
+    ),
     /// No map has this floor number.
     #[error("no map is {0}")]
     UnknownFloor(FloorId),
@@ -182,4 +192,12 @@ pub enum Refusal {
     /// A map that has to be a floor has no [number](crate::Grid::set_floor).
     #[error("the map has no floor number")]
     NoFloor,
+}
+
+/// A loaded text can't live for ever, so a loaded refusal no longer names its setting.
+///
+/// Its field spells out the path of `str`, or serde would try to borrow it from the input.
+#[cfg(feature = "serde")]
+fn unnamed_setting<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<&'static str, D::Error> {
+    <String as serde::Deserialize>::deserialize(deserializer).map(|_| "one of the query's settings")
 }

@@ -2,6 +2,8 @@
 
 use std::{fmt, panic::AssertUnwindSafe, sync::Arc};
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 use super::shared::Shared;
@@ -13,6 +15,9 @@ use crate::geometry::{cost::Prices, limits::MAX_SIDE, rect::CellRect};
 /// measure from the nearest cell that it covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Goal {
     /// This cell.
     Cell(IVec2),
@@ -35,11 +40,27 @@ pub enum Goal {
 }
 
 /// A game's own test of a cell, made by [`Goal::matching`]. It is equal only to its clones.
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct CellTest(AssertUnwindSafe<Shared<dyn Fn(IVec2) -> bool + Send + Sync>>);
 
 impl CellTest {
     pub(crate) fn passes(&self, cell: IVec2) -> bool {
         self.0.0.0(cell)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for CellTest {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.0.serialize(serializer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for CellTest {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Shared::deserialize(deserializer).map(AssertUnwindSafe).map(Self)
     }
 }
 
@@ -66,6 +87,9 @@ impl fmt::Debug for CellTest {
 /// How near to something a unit wants to be. It is measured between the nearest cells of the two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Reach {
     /// One step from it, as for [`Goal::NextTo`].
     NextTo,
@@ -132,6 +156,9 @@ impl<const N: usize> From<[IVec2; N]> for Goal {
 /// On hexes, all three count steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Radius {
     /// As the crow flies: a disc.
     Euclidean(u32),

@@ -1,7 +1,12 @@
 //! Changes to the map that only some units see.
 
+#[cfg(feature = "serde")]
+mod save;
+
 use std::sync::Arc;
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use foldhash::{HashMap, HashSet};
 use glam::IVec2;
 
@@ -21,6 +26,13 @@ use crate::geometry::{direction::Dir, limits::MAX_COORDINATE, rect::CellRect, sp
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(from = "save::SavedMask", into = "save::SavedMask")
+)]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct Mask(Option<Arc<Layers>>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,5 +1,10 @@
 //! What a search returns.
 
+#[cfg(feature = "serde")]
+mod save;
+
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 use super::{clearance::Clearance, work::Work};
@@ -8,6 +13,9 @@ use crate::geometry::{cost::Cost, line::Line, rect::CellRect};
 /// How a unit gets to a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Travel {
     /// Over the ground.
     Walk,
@@ -18,6 +26,9 @@ pub enum Travel {
 /// A cell where a path starts, turns, takes or leaves a link, or ends. On hexes, every cell is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct Waypoint {
     /// Where it is.
     pub cell: IVec2,
@@ -48,6 +59,13 @@ impl Waypoint {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "save::SavedPath", into = "save::SavedPath")
+)]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct Path {
     /// Never empty.
     waypoints: Vec<Waypoint>,
@@ -62,6 +80,9 @@ pub struct Path {
 
 /// Where a path ends, compared with the goal that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub(crate) enum Ending {
     AtGoal,
     Snapped,

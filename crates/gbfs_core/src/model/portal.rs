@@ -2,12 +2,17 @@
 
 use std::fmt;
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 use crate::geometry::cost::Cost;
 
 /// Names one of several maps that [`Portal`]s join: a storey, a cave, a ship's deck. The game chooses the numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct FloorId(pub i32);
 
 impl fmt::Display for FloorId {
@@ -21,6 +26,9 @@ impl fmt::Display for FloorId {
 /// Like a [`Link`](crate::Link), its cost is the whole price of the jump, and it can be taken while the unit fits at both
 /// ends. [`Floors`](crate::Floors) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct Portal {
     entrance: IVec2,
     floor: FloorId,

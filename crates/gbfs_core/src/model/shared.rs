@@ -24,3 +24,20 @@ impl<F: ?Sized> fmt::Debug for Shared<F> {
 }
 
 impl<F: ?Sized> Eq for Shared<F> {}
+
+#[cfg(feature = "serde")]
+const NOT_DATA: &str = "a goal, heuristic or search that is the game's own function cannot be saved";
+
+#[cfg(feature = "serde")]
+impl<F: ?Sized> serde::Serialize for Shared<F> {
+    fn serialize<S: serde::Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+        Err(serde::ser::Error::custom(NOT_DATA))
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de, F: ?Sized> serde::Deserialize<'de> for Shared<F> {
+    fn deserialize<D: serde::Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        Err(serde::de::Error::custom(NOT_DATA))
+    }
+}

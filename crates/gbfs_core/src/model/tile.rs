@@ -1,7 +1,13 @@
 //! What a cell holds.
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
+
 /// What a cell holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Tile {
     /// Nothing enters it.
     Wall,

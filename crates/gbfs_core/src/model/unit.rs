@@ -1,5 +1,7 @@
 //! Who is moving: a size, a class, and a view of the map of its own.
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 use super::{class::UnitClass, error::Refusal, mask::Mask};
@@ -20,6 +22,9 @@ use crate::geometry::rect::CellRect;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct Unit {
     size: u32,
     class: Option<u8>,

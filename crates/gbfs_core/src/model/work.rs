@@ -1,5 +1,7 @@
 //! Counting a search's work, and watching it.
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 use crate::geometry::rect::CellRect;
@@ -12,6 +14,9 @@ pub(crate) const OPEN_UNITS: u64 = 4;
 /// How much a search did. It is counted, not timed, so it is the same on every machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct Work {
     /// How many cells the search went on from.
     pub expanded: u64,

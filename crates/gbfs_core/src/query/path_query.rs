@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 use super::reference::{Reference, heuristic::Heuristic};
@@ -15,6 +17,9 @@ use crate::{
 /// Every search but the classic walk is complete: it finds a path whenever there is one.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Search {
     /// The fastest way to a path that costs at most 1.25 times the optimal one.
     ///
@@ -96,6 +101,9 @@ impl FromStr for Search {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct PathQuery {
     pub(crate) start: IVec2,
     pub(crate) goal: Goal,

@@ -20,6 +20,8 @@ mod walk;
 
 use std::sync::Arc;
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 pub use self::heuristic::{CustomHeuristic, Heuristic};
@@ -30,6 +32,9 @@ use crate::{grid::Grid, model::shared::Shared};
 /// Neighbours are listed in this order, and the first wins a tie: +x, +x+y, +y, -x+y, -x, -x-y, -y, +x-y.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Reference {
     /// The classic greedy walk of game tutorials, which use [`Heuristic::Manhattan`].
     ///
@@ -72,4 +77,5 @@ type SearchFn = dyn Fn(&Grid, IVec2, IVec2) -> Option<Vec<IVec2>> + Send + Sync;
 
 /// A game's own search, made by [`Reference::custom`]. It is equal only to its clones.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct CustomSearch(Shared<SearchFn>);

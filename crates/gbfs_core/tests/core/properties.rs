@@ -145,7 +145,7 @@ fn every_bound_holds_while_the_guide_is_half_repaired() {
                 );
             }
             let other = random::mover(rng, &model);
-            if rng.random() {
+            if rng.random() || model.hexes.is_some() && other.size > 1 {
                 check_regions(rng, &model, &grid)
             } else {
                 drop(check_search(rng, &model, &grid, &other))

@@ -198,5 +198,5 @@ fn paths_are_the_same_on_every_machine() {
         }
         grid.build_guide();
     }
-    assert_eq!(sum, 2_927_592_893);
+    assert_eq!(sum, 1_743_328_730);
 }

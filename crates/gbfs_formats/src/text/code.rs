@@ -74,12 +74,14 @@ impl Code {
 /// Knows `/* */`, `//`, `--` and a `#` that is no wall, all outside quotes.
 fn without_comments(text: &str, is_free: impl Fn(char) -> bool) -> String {
     let (mut kept, mut rest, mut quote) = (String::new(), text, None);
+    // Without this, each comment that never ends would be read to the end of the text.
+    let after_last_end = text.rsplit_once("*/").map_or(text.len(), |(_, after)| after.len());
     while let Some(symbol) = rest.chars().next() {
         let is_hash_comment = rest
             .strip_prefix('#')
             .is_some_and(|after| after.starts_with(|next: char| next.is_alphabetic() || " [{".contains(next)));
         let length = match quote.is_none() && is_free(symbol) {
-            true if rest.starts_with("/*") => rest.find("*/").map_or(0, |end| end + 2),
+            true if rest.starts_with("/*") && rest.len() > after_last_end => rest.find("*/").map_or(0, |end| end + 2),
             true if rest.starts_with("//") || rest.starts_with("--") || is_hash_comment => {
                 rest.find('\n').unwrap_or(rest.len())
             }

@@ -26,6 +26,12 @@ impl Gid {
         let mirror = DMat2::from_diagonal(dvec2(if across { -1.0 } else { 1.0 }, if down { -1.0 } else { 1.0 }));
         if diagonal { mirror * DMat2::from_cols(DVec2::Y, DVec2::X) } else { mirror }
     }
+
+    /// The same on a hex map, where two of the bits turn the picture by 60 and 120 degrees.
+    pub fn flip_on_hexes(self) -> DMat2 {
+        let sixths = (self.0 >> 29 & 1) + 2 * (self.0 >> 28 & 1);
+        DMat2::from_angle(f64::from(60 * sixths).to_radians()) * Self(self.0 & 0xc000_0000).flip()
+    }
 }
 
 impl Layer {

@@ -3,7 +3,7 @@
 use glam::{DVec2, dvec2};
 
 use super::model::Layer;
-use crate::FormatError;
+use crate::{offers::is_among, options::WallRule};
 
 /// A layer, with the groups that it lies in. It comes last.
 pub(super) struct Lineage<'a>(pub Vec<&'a Layer>);
@@ -22,19 +22,20 @@ impl<'a> Lineage<'a> {
         self.0[self.0.len() - 1]
     }
 
-    pub fn is_named(&self, name: &str) -> bool {
-        self.0.iter().any(|layer| layer.name.eq_ignore_ascii_case(name))
-    }
-
-    pub fn has(&self, property: &str) -> bool {
-        self.0.iter().any(|layer| layer.properties.is_true(property))
+    /// Whether `rule` makes walls of all that is in it.
+    pub fn is_wall_layer(&self, rule: &WallRule) -> bool {
+        self.0.iter().any(|layer| {
+            is_among(&layer.name, &rule.layers)
+                || is_among(&layer.class, &rule.classes)
+                || layer.properties.has_any_true(&rule.properties)
+        })
     }
 
     pub fn offset(&self) -> DVec2 {
         self.0.iter().map(|layer| dvec2(layer.offsetx, layer.offsety)).sum()
     }
 
-    pub fn cost(&self) -> Result<Option<u8>, FormatError> {
-        self.0.iter().rev().find_map(|layer| layer.properties.cost().transpose()).transpose()
+    pub fn cost(&self) -> Option<Result<u8, &'a str>> {
+        self.0.iter().rev().find_map(|layer| layer.properties.cost())
     }
 }

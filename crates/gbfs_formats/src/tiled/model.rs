@@ -1,24 +1,55 @@
 //! The parts of a Tiled file that say where walls are, named as in its JSON form.
 
-use glam::{DVec2, dvec2};
-use serde::Deserialize;
-use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::FormatError;
+use glam::{DVec2, dvec2};
+use serde::{Deserialize, Deserializer, de::IgnoredAny};
+
+use super::{lineage::Lineage, properties::Properties};
 
 #[derive(Clone, Debug, Deserialize)]
-pub(crate) struct TiledMap {
-    pub(super) orientation: String,
-    pub(super) width: u32,
-    pub(super) height: u32,
-    pub(super) tilewidth: u32,
-    pub(super) tileheight: u32,
+pub(super) struct World {
     #[serde(default)]
-    pub(super) infinite: bool,
+    pub maps: Vec<Place>,
     #[serde(default)]
-    pub(super) tilesets: Vec<Tileset>,
+    pub patterns: Vec<IgnoredAny>,
+}
+
+/// Where one map lies in a world, in pixels.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Place {
+    pub file_name: String,
+    pub x: i32,
+    pub y: i32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct TiledMap {
+    pub orientation: String,
+    pub width: u32,
+    pub height: u32,
+    pub tilewidth: u32,
+    pub tileheight: u32,
     #[serde(default)]
-    pub(super) layers: Vec<Layer>,
+    pub hexsidelength: u32,
+    #[serde(default)]
+    pub staggeraxis: String,
+    #[serde(default)]
+    pub staggerindex: String,
+    #[serde(default)]
+    pub infinite: bool,
+    #[serde(default)]
+    pub tilesets: Vec<Tileset>,
+    #[serde(default)]
+    pub layers: Vec<Layer>,
+}
+
+impl TiledMap {
+    pub fn template_names(&self) -> BTreeSet<&str> {
+        let objects = Lineage::of_all(&self.layers, &[]).into_iter().flat_map(|lineage| &lineage.layer().objects);
+        objects.filter_map(|object| object.template.as_deref()).collect()
+    }
 }
 
 /// A layer of any kind. The fields of the other kinds are empty.
@@ -26,6 +57,7 @@ pub(crate) struct TiledMap {
 #[serde(default)]
 pub(super) struct Layer {
     pub name: String,
+    pub class: String,
     pub offsetx: f64,
     pub offsety: f64,
     pub properties: Properties,
@@ -58,34 +90,80 @@ pub(super) enum Data {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Tileset {
+    pub name: String,
     pub firstgid: u32,
     pub source: Option<String>,
     pub tilewidth: f64,
     pub tileheight: f64,
     pub tileoffset: Point,
     pub objectalignment: String,
-    pub tiles: Vec<TileInfo>,
+    pub tilerendersize: String,
+    pub fillmode: String,
+    pub grid: Option<TileGrid>,
+    #[serde(deserialize_with = "tiles_by_id")]
+    pub tiles: BTreeMap<u32, TileInfo>,
+    /// Where Tiled kept the tiles' properties before 1.2.
+    pub tileproperties: BTreeMap<String, Properties>,
+}
+
+/// The grid that a tileset's collision shapes are drawn on.
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct TileGrid {
+    pub orientation: String,
+    pub width: f64,
+    pub height: f64,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct TileInfo {
-    pub id: u32,
-    #[serde(alias = "type")]
-    pub class: String,
+    id: u32,
+    class: String,
+    r#type: String,
     pub imagewidth: Option<f64>,
     pub imageheight: Option<f64>,
+    /// Of the part of its image that it shows.
+    pub width: Option<f64>,
+    pub height: Option<f64>,
     pub properties: Properties,
     /// Its collision shapes.
     pub objectgroup: Layer,
+}
+
+impl TileInfo {
+    pub fn class(&self) -> &str {
+        either(&self.class, &self.r#type)
+    }
+}
+
+/// Tiled 1.9 wrote `class`, and all others write `type`.
+fn either<'a>(first: &'a str, second: &'a str) -> &'a str {
+    if first.is_empty() { second } else { first }
+}
+
+fn tiles_by_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<u32, TileInfo>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a tileset's tiles must be a list of tiles")]
+    enum Saved {
+        List(Vec<TileInfo>),
+        /// As Tiled wrote them before 1.2.
+        ById(BTreeMap<String, TileInfo>),
+    }
+    match Saved::deserialize(deserializer)? {
+        Saved::List(tiles) => Ok(tiles.into_iter().map(|tile| (tile.id, tile)).collect()),
+        Saved::ById(tiles) => {
+            tiles.into_iter().map(|(id, tile)| Ok((id.parse().map_err(serde::de::Error::custom)?, tile))).collect()
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Object {
     pub template: Option<String>,
-    #[serde(alias = "type")]
-    pub class: String,
+    pub name: String,
+    class: String,
+    r#type: String,
     pub x: f64,
     pub y: f64,
     pub width: Option<f64>,
@@ -94,6 +172,7 @@ pub(super) struct Object {
     pub gid: Option<u32>,
     pub ellipse: bool,
     pub capsule: bool,
+    pub text: Option<IgnoredAny>,
     pub polygon: Option<Vec<Point>>,
     pub polyline: Option<Vec<Point>>,
     pub properties: Properties,
@@ -102,37 +181,36 @@ pub(super) struct Object {
 #[derive(Deserialize)]
 pub(super) struct Template {
     pub object: Object,
-}
-
-impl Tileset {
-    /// The point of its picture, from 0 to 1, by which a tile object is placed, if the tileset names one.
-    pub fn anchor(&self) -> Option<DVec2> {
-        let name = Some(&self.objectalignment).filter(|name| !["", "unspecified"].contains(&name.as_str()))?;
-        let along = |low, high| 0.5 * (1.0 - f64::from(name.contains(low)) + f64::from(name.contains(high)));
-        Some(dvec2(along("left", "right"), along("top", "bottom")))
-    }
-
-    pub fn size_of(&self, tile: &TileInfo) -> DVec2 {
-        dvec2(tile.imagewidth.unwrap_or(self.tilewidth), tile.imageheight.unwrap_or(self.tileheight))
-    }
+    /// The one that numbers the object's tile.
+    pub tileset: Option<Tileset>,
 }
 
 impl Object {
+    pub fn class(&self) -> &str {
+        either(&self.class, &self.r#type)
+    }
+
+    pub fn size(&self) -> DVec2 {
+        dvec2(self.width.unwrap_or(0.0), self.height.unwrap_or(0.0))
+    }
+
     /// Fills in what this object leaves to its template.
-    pub fn over(&self, template: Self) -> Self {
+    pub fn over(&self, template: &Self) -> Self {
         Self {
             template: None,
-            class: if self.class.is_empty() { template.class } else { self.class.clone() },
-            polyline: self.polyline.clone().or(template.polyline),
+            name: either(&self.name, &template.name).into(),
+            class: either(self.class(), template.class()).into(),
+            r#type: String::new(),
             width: self.width.or(template.width),
             height: self.height.or(template.height),
             rotation: self.rotation.or(template.rotation),
-            // A template numbers its tile by a tileset of its own, so only the fact that it is one carries over.
-            gid: self.gid.or(template.gid.map(|_| 0)),
+            gid: self.gid.or(template.gid),
             ellipse: self.ellipse || template.ellipse,
             capsule: self.capsule || template.capsule,
-            polygon: self.polygon.clone().or(template.polygon),
-            properties: Properties([&self.properties.0[..], &template.properties.0].concat()),
+            text: self.text.or(template.text),
+            polygon: self.polygon.clone().or_else(|| template.polygon.clone()),
+            polyline: self.polyline.clone().or_else(|| template.polyline.clone()),
+            properties: self.properties.over(&template.properties),
             ..*self
         }
     }
@@ -147,36 +225,5 @@ pub(super) struct Point {
 impl From<Point> for DVec2 {
     fn from(point: Point) -> Self {
         dvec2(point.x, point.y)
-    }
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-pub(super) struct Properties(Vec<Property>);
-
-#[derive(Clone, Debug, Deserialize)]
-struct Property {
-    name: String,
-    #[serde(default)]
-    value: Value,
-}
-
-impl Properties {
-    /// As text, since XML has no other kind of value.
-    fn get(&self, name: &str) -> Option<String> {
-        let value = &self.0.iter().find(|property| property.name.eq_ignore_ascii_case(name))?.value;
-        Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-    }
-
-    pub fn is_true(&self, name: &str) -> bool {
-        self.get(name).is_some_and(|value| value.eq_ignore_ascii_case("true") || value == "1")
-    }
-
-    pub fn cost(&self) -> Result<Option<u8>, FormatError> {
-        let Some(value) = self.get("cost") else { return Ok(None) };
-        let cost = value.parse().ok().filter(|cost: &f64| cost.fract() == 0.0 && (1.0..=255.0).contains(cost));
-        let refusal = || {
-            FormatError::Damaged(format!("the property \"cost\" is {value:?}: it must be a whole number from 1 to 255"))
-        };
-        cost.map(|cost| Some(cost as u8)).ok_or_else(refusal)
     }
 }

@@ -1,203 +1,218 @@
-//! Deciding what in a Tiled map is wall and what is cost.
+//! Marking the walls, costs and kinds of a Tiled map by one rule.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use gbfs_core::Tile;
-use glam::{DAffine2, DVec2, I64Vec2, dvec2};
+use glam::{DAffine2, DVec2, dvec2};
 
 use super::{
-    canvas::{Canvas, shift},
+    canvas::Canvas,
     data::Gid,
+    level::{Entry, Level, Part, Tilesets},
     lineage::Lineage,
-    model::{Object, Properties, Template, TiledMap},
-    parse,
-    shape::Shape,
-    tilesets::{Entry, Tilesets},
+    model::Object,
+    properties::Properties,
+    shape::{Shape, pivot},
 };
-use crate::{FormatError, Map, MapOptions, file::Companions, options::is_usual_wall_layer};
+use crate::{FormatError, Legend, offers::is_among, options::WallRule, sheet::Mark};
 
-/// The property that marks walls where no option names another.
-const SOLID: &str = "solid";
+/// The property that means a wall under any rule, in a wall layer.
+pub(super) const SOLID: &str = "solid";
 
-pub(super) fn paint(map: &TiledMap, options: &MapOptions, companions: &Companions) -> Result<Map, FormatError> {
-    let layers = Lineage::of_all(&map.layers, &[]);
-    let canvas = Canvas::new(map, layers.iter().map(|lineage| (lineage.layer(), lineage.offset())))?;
-    let refusal =
-        |problem: String| FormatError::choose(problem, "layers", layers.iter().map(|lineage| &lineage.layer().name));
-    if let Some(name) = options.layers.iter().find(|name| !layers.iter().any(|lineage| lineage.is_named(name))) {
-        return Err(refusal(format!("there is no layer {name:?}")));
+/// What one rule makes of a map.
+pub(super) struct Painting {
+    pub rule: WallRule,
+    pub canvas: Canvas,
+    pub warnings: BTreeSet<String>,
+    /// The tiles whose collision shapes were used, by id.
+    pub shaped_tiles: BTreeSet<u32>,
+}
+
+/// Whether a rule's classes and properties pick tiles and objects, or only whole layers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    Layers,
+    Everything,
+}
+
+pub(super) fn paint(parts: &[Part], rule: WallRule, scope: Scope, legend: &Legend) -> Result<Painting, FormatError> {
+    let has_wall_layer = parts.iter().flat_map(Part::layers).any(|lineage| lineage.is_wall_layer(&rule));
+    let own = if scope == Scope::Layers { WallRule::default() } else { rule.clone() };
+    let painting =
+        Painting { rule, canvas: Canvas::new(parts)?, warnings: BTreeSet::new(), shaped_tiles: BTreeSet::new() };
+    let mut painter = Painter { painting, own, legend, has_wall_layer };
+    for part in parts {
+        let offset = painter.painting.canvas.offset_of(part);
+        part.layers()
+            .iter()
+            .try_for_each(|lineage| painter.paint_layer(&part.level, lineage, offset + lineage.offset()))?;
     }
-
-    let is_set = !options.layers.is_empty() || options.property.is_some() || options.tile_shapes;
-    let is_wall_layer = |lineage: &Lineage| match is_set {
-        true => {
-            options.layers.iter().any(|name| lineage.is_named(name))
-                || options.property.iter().any(|name| lineage.has(name))
-        }
-        false => lineage.has(SOLID) || lineage.0.iter().any(|layer| is_usual_wall_layer(&layer.name)),
-    };
-    let has_wall_layer = layers.iter().any(is_wall_layer);
-    // With no option and no usual layer, the tiles and objects may say for themselves what is solid.
-    let is_guessing = !is_set && !has_wall_layer;
-    let tilesets = Tilesets::new(map, companions);
-    let mut painter = Painter {
-        canvas,
-        map,
-        options,
-        companions,
-        tilesets: &tilesets,
-        property: if is_guessing { Some(SOLID) } else { options.property.as_deref() },
-        uses_shapes: is_guessing || options.tile_shapes,
-        has_walls: has_wall_layer,
-        classes: tilesets.classes().map(str::to_owned).collect(),
-        missed: None,
-    };
-    for lineage in &layers {
-        painter.paint_layer(lineage, is_wall_layer(lineage))?;
-    }
-
-    let mut keys = options.legend.entries().map(|(key, _)| key);
-    match (painter.missed, painter.has_walls) {
-        (Some(missed), false) if is_guessing => Err(refusal(format!("name the layer that holds the walls ({missed})"))),
-        (Some(missed), _) => Err(missed),
-        (None, false) if is_set => {
-            Err(refusal("no layer, object or tile has that property or a collision shape".into()))
-        }
-        (None, false) => Err(refusal("name the layer that holds the walls".into())),
-        (None, true) if !has_wall_layer && keys.next().is_some() => {
-            Err(refusal("name the layer that the legend is for".into()))
-        }
-        (None, true) => match keys.find(|key| key.parse::<u32>().is_err() && !painter.classes.contains(*key)) {
-            Some(key) => {
-                let classes = painter.classes.iter().filter(|class| !class.is_empty());
-                Err(FormatError::choose(format!("there is no class {key:?}"), "classes", classes))
-            }
-            None => painter.canvas.into_map(),
-        },
-    }
+    Ok(painter.painting)
 }
 
 struct Painter<'a> {
-    canvas: Canvas,
-    map: &'a TiledMap,
-    options: &'a MapOptions,
-    companions: &'a Companions,
-    tilesets: &'a Tilesets<'a>,
-    /// The property that makes a wall of a tile or an object, in any layer.
-    property: Option<&'a str>,
-    uses_shapes: bool,
-    /// Whether anything has said where the walls are.
-    has_walls: bool,
-    /// Of all tiles and objects.
-    classes: BTreeSet<String>,
-    /// A file that could not be read, and that the walls depend on.
-    missed: Option<FormatError>,
+    painting: Painting,
+    /// The rule as it holds for single tiles and objects.
+    own: WallRule,
+    legend: &'a Legend,
+    has_wall_layer: bool,
 }
 
 /// Each method's `whole` is what the layer makes of all that says nothing else.
-impl<'a> Painter<'a> {
-    fn paint_layer(&mut self, lineage: &Lineage, is_wall: bool) -> Result<(), FormatError> {
-        let (offset, whole) = (lineage.offset(), lineage.cost()?.map(Tile::Floor).or(is_wall.then_some(Tile::Wall)));
-        let shift = shift(self.canvas.to_screen, offset);
-        let mut known = BTreeMap::new();
-        lineage.layer().for_each_tile(self.map.infinite, |cell, gid| {
-            let (tile, entry) = match known.get(&gid.id()) {
+impl Painter<'_> {
+    fn paint_layer(&mut self, level: &Level, lineage: &Lineage, offset: DVec2) -> Result<(), FormatError> {
+        let (layer, geometry) = (lineage.layer(), self.painting.canvas.geometry);
+        let cost = self.checked(lineage.cost(), || format!("the layer {:?}", layer.name));
+        let whole = cost.or(lineage.is_wall_layer(&self.painting.rule).then_some(Tile::Wall));
+        let (moved, mut known) = (geometry.mover(offset), BTreeMap::new());
+        layer.for_each_tile(level.map.infinite, |cell, gid| {
+            let (mark, entry) = match known.get(&gid.id()) {
                 Some(&meaning) => meaning,
                 None => {
-                    let entry = self.look_up(gid, whole);
-                    *known.entry(gid.id()).or_insert((self.meaning(None, gid, entry, whole)?, entry))
+                    let entry = self.look_up(&level.tilesets, gid, whole)?;
+                    *known.entry(gid.id()).or_insert((self.meaning(None, gid, entry, whole), entry))
                 }
             };
-            tile.into_iter().for_each(|tile| self.canvas.paint(cell + shift, tile));
-            self.paint_tile_shapes(entry, gid, |painter, size| painter.picture_in_cell(cell, offset, entry, gid, size));
-            Ok(())
+            self.painting.canvas.sheet.mark(moved(cell), mark);
+            if !self.own.tile_shapes {
+                return Ok(());
+            }
+            // A tile's box stands on the lower left corner of its cell's, and may be larger than that.
+            let size = entry.size_in_layer(geometry.tile_size);
+            let turned = if geometry.hexes.is_some() { size } else { (gid.flip() * size).abs() };
+            let middle = geometry.centre(cell) + offset + (turned - geometry.tile_size) * dvec2(0.5, -0.5);
+            self.paint_tile_shapes(entry, gid, size, DAffine2::from_translation(middle))
         })?;
-        lineage.layer().objects.iter().try_for_each(|object| self.paint_object(object, offset, whole))
+        layer.objects.iter().try_for_each(|object| self.paint_object(level, object, offset, whole))
     }
 
-    fn look_up(&mut self, gid: Gid, whole: Option<Tile>) -> Entry<'a> {
-        self.tilesets.find(gid.id()).unwrap_or_else(|error| {
+    /// Whether the rule looks at single tiles and objects outside the wall layers.
+    fn looks_inside(&self) -> bool {
+        WallRule { layers: Vec::new(), ..self.own.clone() } != WallRule::default() || !self.has_wall_layer
+    }
+
+    /// A tileset that could not be read is an error only if the walls depend on it.
+    fn look_up<'a>(&self, tilesets: &'a Tilesets, gid: Gid, whole: Option<Tile>) -> Result<Entry<'a>, FormatError> {
+        tilesets.find(gid).or_else(|error| {
             let is_needed = match whole {
-                Some(Tile::Wall) => self.options.legend.entries().any(|(key, _)| key.parse::<u32>().is_err()),
-                _ => self.property.is_some() || self.uses_shapes,
+                Some(Tile::Wall) => self.legend.entries().any(|(key, _)| key.parse::<u32>().is_err()),
+                _ => self.looks_inside(),
             };
-            if is_needed {
-                self.missed = Some(error.clone());
-            }
-            Entry::default()
+            if is_needed { Err(error.clone()) } else { Ok(Entry::default()) }
         })
     }
 
-    /// What a tile or an object makes of its cells.
-    fn meaning(
-        &mut self,
-        object: Option<&Object>,
-        gid: Gid,
-        entry: Entry,
-        whole: Option<Tile>,
-    ) -> Result<Option<Tile>, FormatError> {
-        let properties =
-            || object.map(|object| &object.properties).into_iter().chain(entry.info.map(|info| &info.properties));
-        let in_wall_layer = whole == Some(Tile::Wall);
-        let is_solid = self
-            .property
-            .or(in_wall_layer.then_some(SOLID))
-            .is_some_and(|name| properties().any(|own| own.is_true(name)));
-        self.has_walls |= is_solid;
-        // On a thing that is no ground, such as an item in a shop, `cost` may well mean something else.
-        let is_area = |object: &Object| object.gid.is_none() && object.width > Some(0.0) || object.polygon.is_some();
-        let has_cost = !is_solid && (whole.is_some() || object.is_none_or(is_area));
-        let cost = properties().filter(|_| has_cost).map(Properties::cost).find_map(Result::transpose).transpose()?;
-        let own = if is_solid { Some(Tile::Wall) } else { cost.map(Tile::Floor) };
-        if !in_wall_layer {
-            return Ok(own.or(whole));
-        }
-        let (legend, id) = (&self.options.legend, gid.id().to_string());
-        let keys = [object.map(|object| &object.class), Some(&id), entry.info.map(|info| &info.class)];
-        Ok(Some(keys.into_iter().flatten().find_map(|key| legend.get(key)).or(own).unwrap_or(legend.unlisted())))
+    /// A `cost` that no cell can have is more likely a price than a mistake, so it only gets a warning.
+    fn checked(&mut self, cost: Option<Result<u8, &str>>, owner: impl FnOnce() -> String) -> Option<Tile> {
+        let warn =
+            |text| format!("the cost {text:?} of {} is left out: a cost is a whole number from 1 to 255", owner());
+        cost?.map(Tile::Floor).map_err(|text| self.painting.warnings.insert(warn(text))).ok()
     }
 
-    fn paint_object(&mut self, object: &Object, offset: DVec2, whole: Option<Tile>) -> Result<(), FormatError> {
-        let template = object.template.as_ref().map(|name| self.companions.read(name, parse::<Template>));
-        let object = match template.transpose() {
-            Ok(template) => object.over(template.map(|template| template.object).unwrap_or_default()),
-            Err(error) => {
-                if whole.is_some() || self.property.is_some() {
-                    self.missed = Some(error);
-                }
-                return Ok(());
-            }
+    /// What a tile or an object makes of its cells.
+    fn meaning(&mut self, object: Option<&Object>, gid: Gid, entry: Entry, whole: Option<Tile>) -> Mark {
+        let properties = properties_of(object, entry);
+        let (name, own_class) = object.map_or(("", ""), |object| (&object.name, object.class()));
+        let tile_class = entry.info.map_or("", |info| info.class());
+        let in_wall_layer = whole == Some(Tile::Wall);
+        let is_solid = properties.has_any_true(&self.own.properties)
+            || in_wall_layer && self.own.properties.is_empty() && properties.has_any_true(&[SOLID])
+            || is_among(if own_class.is_empty() { tile_class } else { own_class }, &self.own.classes)
+            || is_among(name, &self.own.names);
+
+        // On a thing that is no ground, such as an item in a shop, `cost` may well mean something else.
+        let is_area = |object: &Object| object.gid.is_none() && object.width > Some(0.0) || object.polygon.is_some();
+        let cost = properties.cost().filter(|_| !is_solid && (whole.is_some() || object.is_none_or(is_area)));
+        let cost = self.checked(cost, || object.map_or_else(|| format!("tile {}", gid.id()), described));
+        let own = Mark::from(is_solid.then_some(Tile::Wall).or(cost));
+
+        let keys = [own_class, name, &gid.id().to_string(), tile_class];
+        let listed =
+            keys.into_iter().filter(|key| !key.is_empty()).find_map(|key| self.legend.get(key)).unwrap_or_default();
+        if in_wall_layer {
+            let unlisted = if self.legend.names_walls() { Tile::FLOOR } else { Tile::Wall };
+            return listed.among_walls().or(own).or(Some(unlisted).into());
+        }
+        // Where there are wall layers, the legend picks its walls from those alone.
+        let tile = listed.tile.filter(|&tile| tile != Tile::Wall || !self.has_wall_layer);
+        Mark { tile, ..listed }.or(own).or(whole.into())
+    }
+
+    fn paint_object(
+        &mut self,
+        level: &Level,
+        object: &Object,
+        offset: DVec2,
+        whole: Option<Tile>,
+    ) -> Result<(), FormatError> {
+        let (object, tilesets) = match level.resolve(object) {
+            Ok((object, _)) if object.text.is_some() => return Ok(()),
+            Ok(resolved) => resolved,
+            Err(error) if whole.is_some() || self.looks_inside() => return Err(error.clone()),
+            Err(_) => return Ok(()),
         };
-        self.classes.insert(object.class.clone());
-        let gid = Gid(object.gid.unwrap_or(0));
-        let entry = if gid.id() == 0 { Entry::default() } else { self.look_up(gid, whole) };
-        let anchor = entry.tileset.and_then(|tileset| tileset.anchor());
-        let shape = Shape::on_screen(&object, self.canvas.projection, anchor).moved(DAffine2::from_translation(offset));
-        self.paint_tile_shapes(entry, gid, |_, size| shape.picture_placement(size));
-        if let Some(tile) = self.meaning(Some(&object), gid, entry, whole)? {
-            self.canvas.paint_shape(shape, tile);
+        let (gid, geometry) = (Gid(object.gid.unwrap_or(0)), self.painting.canvas.geometry);
+        let has_size = object.size() != DVec2::ZERO;
+        let entry = match tilesets.find(gid) {
+            Err(error) if whole.is_some() && !has_size => return Err(error.clone()),
+            _ => self.look_up(tilesets, gid, whole)?,
+        };
+        let projection = DAffine2::from_translation(offset) * geometry.projection;
+
+        let mut shape = Shape::on_screen(&object, projection);
+        if object.gid.is_some() {
+            // A tile stands upright on its lower left corner or, on an isometric map, the middle of its lower edge.
+            let anchor = entry.anchor().unwrap_or(dvec2(if geometry.is_isometric() { 0.5 } else { 0.0 }, 1.0));
+            let size = if has_size { object.size() } else { entry.size() };
+            let middle = pivot(&object, projection) * DAffine2::from_translation((0.5 - anchor) * size);
+            let picture = entry.picture_in(size);
+            shape = Shape::of_picture(
+                &object,
+                picture.size * picture.scale,
+                middle * DAffine2::from_translation(picture.offset),
+            );
+
+            let is_overridden =
+                |name: &String| object.properties.get(name).is_some() && !object.properties.has_any_true(&[name]);
+            if self.own.tile_shapes && !self.own.properties.iter().any(is_overridden) {
+                self.paint_tile_shapes(entry, gid, size, middle)?;
+            }
+        }
+
+        let (mark, has_area) = (self.meaning(Some(&object), gid, entry, whole), shape.has_area());
+        if mark != Mark::default() && !self.painting.canvas.mark_shape(shape, mark)? && has_area && mark == Mark::WALL {
+            self.painting
+                .warnings
+                .insert(format!("{} covers the centre of no cell, so it blocks none", described(&object)));
         }
         Ok(())
     }
 
-    /// A tile's picture stands on the lower left corner of its cell's box, and may be larger than that.
-    fn picture_in_cell(&self, cell: I64Vec2, offset: DVec2, entry: Entry, gid: Gid, size: DVec2) -> DAffine2 {
-        let overhang = ((gid.flip() * size).abs() - self.canvas.tile_size) * dvec2(0.5, -0.5);
-        let nudge = entry.tileset.map_or(DVec2::ZERO, |tileset| tileset.tileoffset.into());
-        DAffine2::from_translation(
-            self.canvas.to_screen.transform_point2(cell.as_dvec2() + 0.5) + overhang + offset + nudge,
-        )
-    }
-
-    /// `placement` takes the size of the tile's picture, and says where that lies, with its middle at zero.
-    fn paint_tile_shapes(&mut self, entry: Entry, gid: Gid, placement: impl Fn(&Self, DVec2) -> DAffine2) {
-        let Some((tileset, info)) = entry.tileset.zip(entry.info).filter(|_| self.uses_shapes) else { return };
-        let size = tileset.size_of(info);
-        let placement =
-            placement(self, size) * DAffine2::from_mat2(gid.flip()) * DAffine2::from_translation(-size / 2.0);
+    /// `middle` leads to the screen from the middle of the tile's box, which is of `size`.
+    fn paint_tile_shapes(&mut self, entry: Entry, gid: Gid, size: DVec2, middle: DAffine2) -> Result<(), FormatError> {
+        let Some(info) = entry.info.filter(|info| !info.objectgroup.objects.is_empty()) else { return Ok(()) };
+        let (picture, canvas) = (entry.picture_in(size), &mut self.painting.canvas);
+        let flip = if canvas.geometry.hexes.is_some() { gid.flip_on_hexes() } else { gid.flip() };
+        let placement = middle
+            * DAffine2::from_mat2_translation(flip, picture.offset)
+            * DAffine2::from_scale(picture.scale)
+            * DAffine2::from_translation(-picture.size / 2.0);
+        self.painting.shaped_tiles.insert(gid.id());
         for object in &info.objectgroup.objects {
-            self.has_walls = true;
-            self.canvas.paint_shape(Shape::on_screen(object, DAffine2::IDENTITY, None).moved(placement), Tile::Wall);
+            canvas.sheet.charge(4)?;
+            canvas.mark_shape(Shape::on_screen(object, entry.shape_projection()).moved(placement), Mark::WALL)?;
         }
+        Ok(())
     }
+}
+
+/// An object's own properties override its tile's.
+fn properties_of(object: Option<&Object>, entry: Entry) -> Properties {
+    let of_tile = entry.info.map(|info| info.properties.clone()).unwrap_or_default();
+    object.map_or(of_tile.clone(), |object| object.properties.over(&of_tile))
+}
+
+fn described(object: &Object) -> String {
+    let name = if object.name.is_empty() { String::new() } else { format!(" {:?}", object.name) };
+    format!("the object{name} at {}, {}", object.x, object.y)
 }

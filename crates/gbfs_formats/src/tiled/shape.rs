@@ -7,29 +7,31 @@ use super::model::Object;
 /// An object's outline, placed in some space.
 pub(super) struct Shape<'a> {
     object: &'a Object,
+    size: DVec2,
     /// From the object's own pixels, with the corner of its box at zero.
     placement: DAffine2,
 }
 
 impl<'a> Shape<'a> {
     /// Places an object on the screen. `projection` leads there from the pixels that objects are measured in.
-    ///
-    /// A tile stands upright on its `anchor`. Without one, that is its lower left corner or, on an isometric map,
-    /// the middle of its lower edge.
-    pub fn on_screen(object: &'a Object, projection: DAffine2, anchor: Option<DVec2>) -> Self {
-        let turn = object.rotation.unwrap_or(0.0).to_radians();
-        let pivot = DAffine2::from_angle_translation(turn, projection.transform_point2(dvec2(object.x, object.y)));
-        let mut shape = Self { object, placement: pivot * projection };
-        if object.gid.is_some() {
-            let anchor = anchor.unwrap_or(dvec2(if projection == DAffine2::IDENTITY { 0.0 } else { 0.5 }, 1.0));
-            shape.placement = pivot * DAffine2::from_translation(-anchor * shape.size());
-        }
-        shape
+    pub fn on_screen(object: &'a Object, projection: DAffine2) -> Self {
+        let flat = DAffine2::from_mat2(projection.matrix2);
+        Self { object, size: object.size(), placement: pivot(object, projection) * flat }
     }
 
-    /// For a tile object: from its picture of this size, with the middle at zero, to where the object lies.
-    pub fn picture_placement(&self, picture: DVec2) -> DAffine2 {
-        self.placement * DAffine2::from_scale_angle_translation(self.size() / picture, 0.0, self.size() / 2.0)
+    /// The picture of a tile object. `placement` takes it to the screen, with its middle at zero.
+    pub fn of_picture(object: &'a Object, size: DVec2, placement: DAffine2) -> Self {
+        Self { object, size, placement: placement * DAffine2::from_translation(-size / 2.0) }
+    }
+
+    /// Whether it is neither a point nor a line.
+    pub fn has_area(&self) -> bool {
+        self.object.polygon.is_some() || self.size.min_element() > 0.0
+    }
+
+    /// About how many times the work for a rectangle it takes to test a point.
+    pub fn weight(&self) -> u64 {
+        1 + self.object.polygon.as_ref().map_or(0, Vec::len) as u64 / 8
     }
 
     /// The corners of a polyline. Any other shape has none.
@@ -45,7 +47,7 @@ impl<'a> Shape<'a> {
     pub fn bounds(&self) -> [DVec2; 2] {
         let corners: Vec<_> = match &self.object.polygon {
             Some(points) => points.iter().map(|&point| point.into()).collect(),
-            None => [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| corner * self.size()).into(),
+            None => [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| corner * self.size).into(),
         };
         let placed = corners.into_iter().map(|corner| self.placement.transform_point2(corner));
         placed.fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[min, max], corner| [min.min(corner), max.max(corner)])
@@ -53,7 +55,7 @@ impl<'a> Shape<'a> {
 
     /// A test of whether it covers a point. Points and lines cover nothing.
     pub fn covers(&self) -> impl Fn(DVec2) -> bool {
-        let (to_own, half) = (self.placement.inverse(), self.size() / 2.0);
+        let (to_own, half) = (self.placement.inverse(), self.size / 2.0);
         move |point| {
             // Rounded, so that a centre that lies on an edge is not decided by the last bit.
             let point = (to_own.transform_point2(point) * 4096.0).round() / 4096.0;
@@ -72,10 +74,12 @@ impl<'a> Shape<'a> {
             }
         }
     }
+}
 
-    fn size(&self) -> DVec2 {
-        dvec2(self.object.width.unwrap_or(0.0), self.object.height.unwrap_or(0.0))
-    }
+/// Leads to the screen from upright pixels around the point that an object stands on and turns about.
+pub(super) fn pivot(object: &Object, projection: DAffine2) -> DAffine2 {
+    let turn = object.rotation.unwrap_or(0.0).to_radians();
+    DAffine2::from_angle_translation(turn, projection.transform_point2(dvec2(object.x, object.y)))
 }
 
 fn crosses_to_the_right(point: DVec2, from: DVec2, to: DVec2) -> bool {

@@ -3,12 +3,16 @@
 use roxmltree::{Document, Node, ParsingOptions};
 use serde_json::{Map, Value, json};
 
+use xmlparser::{ElementEnd, EntityDefinition, Token, Tokenizer};
+
 use crate::FormatError;
 
 /// Far deeper than any real map, and shallow enough for a parser that recurses.
 const MAX_DEPTH: usize = 64;
+/// The most bytes that a DTD's entities may add to a file. Tiled itself writes none.
+const MAX_EXPANSION: usize = 1 << 20;
 
-const TEXT_ATTRIBUTES: [&str; 10] = [
+const TEXT_ATTRIBUTES: [&str; 11] = [
     "name",
     "value",
     "type",
@@ -19,26 +23,39 @@ const TEXT_ATTRIBUTES: [&str; 10] = [
     "objectalignment",
     "encoding",
     "compression",
+    "fillmode",
 ];
 
 pub(super) fn to_json(text: &str) -> Result<Value, FormatError> {
-    check_depth(text)?;
+    check_limits(text)?;
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document =
         Document::parse_with_options(text, options).map_err(|error| FormatError::damaged("the Tiled file", error))?;
     Ok(element(document.root_element()).into())
 }
 
-fn check_depth(text: &str) -> Result<(), FormatError> {
-    let mut depth = 0_usize;
-    for tag in text.split('<').skip(1).filter(|tag| !tag.starts_with(['?', '!'])) {
-        if tag.starts_with('/') {
-            depth = depth.saturating_sub(1);
-        } else if !tag.trim_end().ends_with("/>") {
-            depth += 1;
-        }
-        if depth > MAX_DEPTH {
-            return Err(FormatError::at(text, tag, format!("elements are nested more than {MAX_DEPTH} deep")));
+/// Looks at one token at a time, since the parser that builds the tree has no limits of its own.
+fn check_limits(text: &str) -> Result<(), FormatError> {
+    let (mut depth, references) = (0_usize, text.matches('&').count());
+    for token in Tokenizer::from(text) {
+        match token.map_err(|error| FormatError::damaged("the Tiled file", error))? {
+            Token::ElementStart { span, .. } if depth == MAX_DEPTH => {
+                return Err(FormatError::at(
+                    text,
+                    span.as_str(),
+                    format!("elements are nested more than {MAX_DEPTH} deep"),
+                ));
+            }
+            Token::ElementEnd { end: ElementEnd::Open, .. } => depth += 1,
+            Token::ElementEnd { end: ElementEnd::Close(..), .. } => depth = depth.saturating_sub(1),
+            Token::EntityDeclaration { definition: EntityDefinition::EntityValue(value), .. }
+                if value.contains(['<', '&']) || value.len().saturating_mul(references) > MAX_EXPANSION =>
+            {
+                return Err(FormatError::Limit(format!(
+                    "XML entities must be plain text, and may add {MAX_EXPANSION} bytes"
+                )));
+            }
+            _ => {}
         }
     }
     Ok(())
@@ -57,7 +74,7 @@ fn element(node: Node) -> Map<String, Value> {
             }
         };
         match (node.tag_name().name(), name) {
-            ("tile", "objectgroup") | ("template", "object") | (_, "tileoffset") => {
+            ("tile", "objectgroup") | ("template", "object" | "tileset") | (_, "tileoffset" | "grid") => {
                 drop(fields.insert(name.into(), element(child).into()))
             }
             (_, "layer" | "objectgroup" | "imagelayer" | "group") => list("layers"),
@@ -67,7 +84,7 @@ fn element(node: Node) -> Map<String, Value> {
                 elements(child, "property").map(|property| Value::from(element(property))).collect(),
             )),
             (_, "data") => fields.extend(element(child)),
-            (_, "ellipse" | "capsule") => drop(fields.insert(name.into(), true.into())),
+            (_, "ellipse" | "capsule" | "text") => drop(fields.insert(name.into(), true.into())),
             (_, "polygon" | "polyline") => drop(fields.insert(
                 name.into(),
                 child.attribute("points").unwrap_or_default().split_whitespace().map(point).collect(),

@@ -91,9 +91,32 @@ fn a_huge_claim_is_refused_before_the_memory_is_taken() {
         (packed_layer(&zeros, "zlib").into(), "more than its 6 tiles"),
         (packed_layer(&zeros, "zstd").into(), "more than its 6 tiles"),
         (tmx(&"<group>".repeat(50_000)).into(), "nested"),
+        (tmx(&"<group><!-- </x> -->".repeat(10_000)).into(), "nested"),
+        (
+            tmx(&"&e;".repeat(30_000))
+                .replace("<map", &format!(r#"<!DOCTYPE map [<!ENTITY e "{}">]><map"#, "x".repeat(100_000)))
+                .into(),
+            "XML entities",
+        ),
     ];
     for (bytes, error) in cases {
         let used = measure(|| assert_has(plain(&bytes), error));
         assert!(used.bytes_max < 4 << 20, "{error}: {} bytes", used.bytes_max);
     }
+}
+
+#[test]
+fn slow_and_odd_files_end_with_a_map_or_their_cause() {
+    assert_eq!(plain(format!("[[0,1],[1,0]]{}", "/* ".repeat(300_000))), ".#/#.");
+    let covers = r#"<object x="0" y="0" width="131072" height="131072"/>"#.repeat(100);
+    let covered = tmx(&tiled::objects("Walls", &covers)).replace("\"3\"", "\"8192\"").replace("\"2\"", "\"8192\"");
+    assert_has(plain(covered), "may cover 268435456 cells");
+    for text in [tiled::JSON, ldtk::PROJECT] {
+        assert_has(plain(format!("// Level 1\n{text}")), "remove any comment");
+    }
+    let (text, mark) = (tmx(&(layer("Walls", "1,0,0,0,0,0") + "<!-- @ -->")), b"\xef\xbb\xbf");
+    let bytes: Vec<_> =
+        mark.iter().copied().chain(text.bytes().map(|byte| if byte == b'@' { 0xe9 } else { byte })).collect();
+    assert_eq!(plain(&bytes), "#../...");
+    assert_has(read(&bytes, &MapOptions::default()).unwrap().warnings.concat(), "cannot be decoded");
 }

@@ -17,13 +17,13 @@ fn values_are_walls_unless_a_legend_says_otherwise() {
     assert_eq!(shown(read(PROJECT, &MapOptions::default())), "#.#/..#");
     assert_eq!(shown(read(PROJECT, &legend("mud=4"))), "#.4/..#");
     assert_eq!(shown(read(PROJECT, &legend("stone=wall,2=4"))), "#.4/...");
-    assert_has(shown(read(PROJECT, &legend("rock=wall"))), r#"the values are: "stone", "mud", "3""#);
+    assert_has(shown(read(PROJECT, &legend("rock=wall"))), r#"the values are: "table", "stone", "mud", "3""#);
 }
 
 #[test]
 fn levels_and_layers_are_chosen_by_name() {
     assert_eq!(shown(read(PROJECT, &level("House/Hall").with_layer("Walls").with_layer("furniture"))), "#.#/#.#");
-    assert_eq!(shown(read(PROJECT, &level("hall-2"))), "#");
+    assert_eq!(shown(read(PROJECT, &level("hall-2").with_layer("Furniture"))), "#");
     assert_has(shown(read(PROJECT, &level("Hall"))), "several worlds");
     assert_has(shown(read(PROJECT, &level("Cellar"))), r#""House/Attic", "Castle/Hall""#);
     assert_has(shown(read(PROJECT, &level("hall-1").with_layer("Roof"))), r#""Furniture", "Walls""#);
@@ -38,6 +38,6 @@ fn a_level_file_is_needed_only_for_its_level() {
 
 #[test]
 fn the_layout_heeds_a_layer_offset() {
-    let layout = read(PROJECT, &level("Castle/Hall")).unwrap().layout.unwrap();
+    let layout = read(PROJECT, &level("Castle/Hall").with_layer("Furniture")).unwrap().layout.unwrap();
     assert_eq!(layout.cell_to_world(ivec2(0, 0)), vec3(12.0, 0.0, 0.0));
 }

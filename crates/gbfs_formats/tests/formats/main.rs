@@ -2,11 +2,14 @@
 
 #![cfg(all(feature = "ldtk", feature = "movingai", feature = "png", feature = "text", feature = "tiled"))]
 
+mod conventions;
 mod damage;
 mod images;
 mod ldtk;
+mod small;
 mod text;
 mod tiled;
+mod worlds;
 
 use gbfs_formats::{FormatError, Map, MapFile, MapOptions, write_ascii};
 
@@ -22,6 +25,17 @@ fn shown(map: Result<Map, FormatError>) -> String {
 
 fn plain(bytes: impl AsRef<[u8]>) -> String {
     shown(read(bytes, &MapOptions::default()))
+}
+
+/// Opens `name` with the files that it names, all from memory.
+fn open(name: &str, files: &[(&str, &str)]) -> MapFile {
+    let find =
+        |name: &str| files.iter().find(|file| file.0 == name).map(|file| file.1.as_bytes().to_vec()).ok_or("absent");
+    let mut file = MapFile::from_named_bytes(name, find(name).unwrap()).unwrap();
+    while let Some(name) = file.missing_companions().pop() {
+        file.supply(name.clone(), find(&name));
+    }
+    file
 }
 
 fn legend(text: &str) -> MapOptions {

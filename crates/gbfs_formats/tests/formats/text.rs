@@ -44,17 +44,18 @@ fn every_spelling_and_encoding_gives_the_clean_map() {
     for text in SPELLINGS {
         let utf16 =
             |bom: &str, bytes: fn(u16) -> [u8; 2]| format!("{bom}{text}").encode_utf16().flat_map(bytes).collect();
-        let encodings: [Vec<u8>; 7] = [
+        let encodings: [Vec<u8>; 6] = [
             text.as_bytes().into(),
             text.replace('\n', "\r\n").into(),
             text.replace('\n', "\r").into(),
             format!("\u{feff}{text}").into(),
             utf16("\u{feff}", u16::to_le_bytes),
             utf16("\u{feff}", u16::to_be_bytes),
-            utf16("", u16::to_le_bytes),
         ];
         encodings.iter().for_each(|bytes| assert_eq!(plain(bytes), CLEAN, "{text}"));
     }
+    assert_has(plain(b"0\x001\x00"), "cannot be decoded");
+    assert_has(plain(b"010\n0\xb71"), "cannot be decoded");
     assert_eq!(plain(b"Caf\xe9 map\n010\n001"), CLEAN);
 }
 

@@ -37,7 +37,7 @@ pub fn layer(name: &str, csv: &str) -> String {
     format!(r#"<layer name="{name}" width="3" height="2"><data encoding="csv">{csv}</data></layer>"#)
 }
 
-fn objects(name: &str, objects: &str) -> String {
+pub fn objects(name: &str, objects: &str) -> String {
     format!(r#"<objectgroup name="{name}">{objects}</objectgroup>"#)
 }
 
@@ -78,7 +78,7 @@ fn every_encoding_agrees_with_the_tiled_crate() {
             .into_iter()
             .chain([csv, elements])
         {
-            assert_eq!(plain(map(&data)), expected, "{data}");
+            assert_eq!(shown(read(map(&data), &MapOptions::default().with_layer("Walls"))), expected, "{data}");
         }
     }
 }
@@ -95,11 +95,11 @@ fn where_no_convention_fits_the_layers_are_listed() {
         "Items",
         r#"<object x="8" y="8"><properties><property name="cost" value="900"/></properties></object>"#,
     );
-    let map = tmx(&format!("{TILESET}{}{potion}", layer("Obstacles", "1,3,0,0,0,0")));
-    assert_eq!(plain(&map), r#"name the layer that holds the walls; the layers are: "Obstacles", "Items""#);
-    assert_has(shown(read(&map, &MapOptions::default().with_property("typo"))), "has that property");
+    let map = tmx(&format!("{TILESET}{}{potion}", layer("Ground", "1,3,0,0,0,0")));
+    assert_has(plain(&map), r#"the layers are: "Ground", "Items""#);
+    assert_has(shown(read(&map, &MapOptions::default().with_property("typo"))), "there is no true property");
     assert_has(shown(read(&map, &MapOptions::default().with_layer("Roof"))), "there is no layer \"Roof\"");
-    assert_has(plain(map.replace("orthogonal", "hexagonal")), "hexagonal maps are not supported");
+    assert_has(plain(map.replace("orthogonal", "staggered")), "staggered maps are not supported");
     assert_has(plain(tmx(&layer("Walls", ""))), "0 tiles, not 6");
 }
 
@@ -139,6 +139,8 @@ fn an_object_blocks_the_cells_whose_centre_it_covers() {
     for (object, expected) in cases {
         assert_eq!(plain(tmx(&format!("{TILESET}{}", objects("collisions", object)))), expected, "{object}");
     }
+    let cropped = TILESET.replace(r#"<tile id="3">"#, r#"<tile id="3" x="16" y="0" width="16" height="16">"#);
+    assert_eq!(plain(tmx(&(cropped + &objects("collisions", r#"<object gid="4" x="0" y="16"/>"#)))), "#../...");
     let hanging = TILESET.replace("name=\"t\"", "objectalignment=\"topleft\"") + &objects("collisions", cases[4].0);
     assert_eq!(plain(tmx(&hanging)), ".../.#.");
 }
@@ -156,7 +158,7 @@ fn a_missing_file_is_an_error_only_when_the_walls_need_it() {
     let (mut file, solid) = (MapFile::from_bytes(text.into()).unwrap(), MapOptions::default().with_property("solid"));
     let rock = r#"<template><object width="16" height="32"><properties><property name="solid" value="true"/></properties></object></template>"#;
     assert_eq!(file.companion_names(), ["rock.tx", "t.tsx"]);
-    for (name, content) in [("rock.tx", rock), ("t.tsx", TILESET)] {
+    for (name, content) in [("t.tsx", TILESET), ("rock.tx", rock)] {
         assert_has(shown(file.to_map(&solid)), &format!("cannot read {name}"));
         file.supply(name.into(), std::io::Result::Ok(content.into()));
     }

@@ -15,6 +15,7 @@ use crate::{
 /// How a reference search guesses the cost from a cell to the goal.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Heuristic {
     /// Columns plus rows. It guesses too high where there are diagonal steps.
     Manhattan,
@@ -31,6 +32,7 @@ pub enum Heuristic {
 
 /// A game's own heuristic, made by [`Heuristic::custom`]. It is equal only to its clones.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct CustomHeuristic(Shared<dyn Fn(IVec2, IVec2) -> Cost + Send + Sync>);
 
 impl Heuristic {

@@ -1,0 +1,85 @@
+//! The custom properties of a layer, tile or object.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+/// Names and values, as text, since XML has no other kind. A member of a class property is named `outer.inner`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "Saved")]
+pub(super) struct Properties(Vec<(String, String)>);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "properties must be a list of names and values")]
+enum Saved {
+    List(Vec<Property>),
+    /// As Tiled wrote them before 1.2.
+    ByName(Option<BTreeMap<String, Value>>),
+}
+
+#[derive(Deserialize)]
+struct Property {
+    name: String,
+    #[serde(default)]
+    value: Value,
+    /// The members of a class, in XML.
+    #[serde(default)]
+    properties: Properties,
+}
+
+impl From<Saved> for Properties {
+    fn from(saved: Saved) -> Self {
+        let mut all = Self::default();
+        match saved {
+            Saved::ByName(values) => values.into_iter().flatten().for_each(|(name, value)| all.add(name, value)),
+            Saved::List(list) => {
+                for Property { name, value, properties } in list {
+                    all.0.extend(properties.0.into_iter().map(|(member, value)| (format!("{name}.{member}"), value)));
+                    all.add(name, value);
+                }
+            }
+        }
+        all
+    }
+}
+
+impl Properties {
+    fn add(&mut self, name: String, value: Value) {
+        match value {
+            Value::Object(members) => {
+                members.into_iter().for_each(|(member, value)| self.add(format!("{name}.{member}"), value))
+            }
+            Value::String(text) => self.0.push((name, text)),
+            other => self.0.push((name, other.to_string())),
+        }
+    }
+
+    /// These, and for any other name those of `base`.
+    pub fn over(&self, base: &Self) -> Self {
+        Self([&self.0[..], &base.0].concat())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub fn has_any_true(&self, names: &[impl AsRef<str>]) -> bool {
+        names.iter().any(|name| self.get(name.as_ref()).is_some_and(is_true))
+    }
+
+    pub fn true_names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|(name, value)| is_true(value) && name != "cost").map(|(name, _)| name.as_str())
+    }
+
+    /// The property `cost`. If it is no cost that a cell can have, the error is its text.
+    pub fn cost(&self) -> Option<Result<u8, &str>> {
+        let text = self.get("cost")?;
+        let cost = text.parse().ok().filter(|cost: &f64| cost.fract() == 0.0 && (1.0..=255.0).contains(cost));
+        Some(cost.map(|cost| cost as u8).ok_or(text))
+    }
+}
+
+fn is_true(value: &str) -> bool {
+    value.eq_ignore_ascii_case("true") || value == "1"
+}
