@@ -1,7 +1,7 @@
-//! Fast grid pathfinding for Bevy, right on maps that change.
+//! Fast grid pathfinding for Bevy, with paths that stay valid when the map changes.
 //!
-//! Add [`GbfsPlugin`], insert a [`GridMap`], and put a [`PathRequest`] on an entity. With a
-//! [`FollowPath`] beside it, the entity walks there.
+//! Add [`GbfsPlugin`], insert a [`GridMap`] resource, and put a [`PathRequest`] on an entity. The plugin finds a path,
+//! and replans if an edit to the map blocks it. Add [`FollowPath`] as well, and the entity walks to its goal.
 //!
 //! ```
 //! use bevy::prelude::*;
@@ -22,7 +22,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`GridMap`] is also a [`Grid`], so any system can edit it or ask it for a path at once.
+//! A [`GridMap`] dereferences to a [`Grid`], so any system can edit the map, or call [`Grid::find_path`] to get a path
+//! immediately. Requests, in contrast, share a [budget](GbfsSettings::frame_budget) of work per frame, so an answer may
+//! take several frames.
+//!
+//! In these docs, an *agent* is an entity that uses pathfinding, and a *follower* is an agent with [`FollowPath`]. A
+//! cell is *open* if it is walkable, and a [`Unit`] describes an agent's size and where it may walk. Events such as
+//! [`Arrived`] can be observed with `On`, or read as messages with a `MessageReader`.
+//!
+//! # Common tasks
 //!
 //! | To | Use |
 //! |---|---|
@@ -31,34 +39,35 @@
 //! | block cells with an entity | [`Obstacle`] |
 //! | send many agents to one goal | [`SharedField`] |
 //! | keep agents out of each other's cells | [`Avoidance`] |
-//! | send a selection in formation | [`GroupOrder`] |
-//! | give an entity a size or a mask | [`PathUnit`] |
-//! | have boats, fliers or a faction's own doors | [`UnitClass`] |
-//! | have fences, ledges or hexes | [`Barrier`], [`GridMap::with_hexes`] |
+//! | move a group of agents in formation | [`GroupOrder`] |
+//! | give an agent a size, or its own view of the map | [`PathUnit`] |
+//! | give boats, fliers or factions their own terrain rules | [`UnitClass`] |
+//! | add fences or one-way ledges, or use hexagonal cells | [`Barrier`], [`GridMap::with_hexes`] |
 //! | have several maps | [`LocalMap`] and [`OnMap`] |
-//! | send an agent upstairs | [`Portal`] and [`PathRequest::on_floor`] |
+//! | send an agent to another floor | [`Portal`] and [`PathRequest::on_floor`] |
 //!
 //! # Features
 //!
-//! None is on by default.
+//! No feature is enabled by default.
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `tiled`, `ldtk`, `png`, `text`, `movingai`, `all_formats` | `MapSource`, which loads such files as assets |
-//! | `debug` | `GbfsDebugPlugin`, which draws with gizmos |
-//! | `serde` | nothing: saving by serde or by reflection needs no feature |
+//! | `tiled`, `ldtk`, `png`, `text`, `movingai`, `all_formats` | `MapSource`, which loads map files as assets |
+//! | `debug` | `GbfsDebugPlugin`, which draws maps and paths with gizmos |
+//! | `serde` | nothing, because saving with serde and saving scenes always work |
 //!
 //! # Troubleshooting
 //!
-//! - **The state stays `Pending`.** There is no map, and the log has a warning. Or the budget is far too
-//!   small: see [`GbfsPlugin::QUEUE_LENGTH`].
-//! - **It fails as `OutOfBounds` or `StartBlocked`.** The start is the entity's own position. Draw the
-//!   map with the feature `debug` to see where its cells lie, and move them with [`GridMap::with_layout`].
-//! - **The path is found, but nothing moves.** Add a [`FollowPath`].
-//! - **The path takes a needless detour.** The default search may be up to a quarter too long. Ask for
-//!   [`Search::Optimal`].
-//! - **An agent is [`Blocked`] by one that stands.** Give the other [`Avoidance::yielding`], and a [`FollowPath`] with a
-//!   speed.
+//! - **The state stays `Pending`.** Either there is no map, in which case the log has a warning, or the frame budget is
+//!   far too small. The diagnostic [`GbfsPlugin::QUEUE_LENGTH`] shows how many requests are waiting.
+//! - **The request fails with `OutOfBounds` or `StartBlocked`.** The path starts at the entity's own position, which
+//!   may be outside the map or in a wall. Draw the map with the `debug` feature to see where its cells are, and move
+//!   them with [`GridMap::with_layout`].
+//! - **The path is found, but nothing moves.** Add a [`FollowPath`] to the entity.
+//! - **The path takes a needless detour.** The default search may return a path that costs up to 25% more than the
+//!   cheapest one. Pass [`Search::Optimal`] to [`PathRequest::with_search`].
+//! - **An agent is [`Blocked`] by an idle agent.** Give the idle one [`Avoidance::yielding`] and a [`FollowPath`] with
+//!   a speed above 0, so that it can step aside.
 
 #[cfg(feature = "asset")]
 mod asset;
@@ -98,7 +107,7 @@ pub use self::{
     },
 };
 
-/// All that a game usually needs.
+/// The types that most games need. Import them with `use bevy_gbfs::prelude::*`.
 pub mod prelude {
     pub use crate::{
         Arrived, Avoidance, Blocked, CellRect, Cost, Diagonals, DistanceField, Failure, FollowPath, GbfsPlugin,

@@ -38,7 +38,7 @@ use crate::{
     },
 };
 
-/// Answers [`PathRequest`]s, keeps their paths true, and moves the agents that follow them.
+/// Finds paths for [`PathRequest`]s, replans them when the map changes, and moves agents that have a [`FollowPath`].
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -60,12 +60,12 @@ impl Default for GbfsPlugin {
 impl GbfsPlugin {
     /// The diagnostic of how many requests are waiting or being searched.
     pub const QUEUE_LENGTH: DiagnosticPath = DiagnosticPath::const_new("gbfs/queue_length");
-    /// The diagnostic of the units of work in a frame.
+    /// The diagnostic of how many [units of work](crate::Work::units) were spent in a frame.
     pub const WORK: DiagnosticPath = DiagnosticPath::const_new("gbfs/work");
     /// The diagnostic of the milliseconds that this work took.
     pub const TIME: DiagnosticPath = DiagnosticPath::const_new("gbfs/time");
 
-    /// Runs in another schedule than `Update`. For lockstep and replays, choose `FixedUpdate`.
+    /// Runs the plugin's systems in `schedule` instead of `Update`. For lockstep games and replays, use `FixedUpdate`.
     #[must_use]
     pub fn in_schedule(self, schedule: impl ScheduleLabel) -> Self {
         Self { schedule: schedule.intern(), ..self }
@@ -86,17 +86,17 @@ impl GbfsPlugin {
     }
 }
 
-/// The plugin's phases. They run in this order, in the plugin's schedule.
+/// The plugin's system sets. They run in this order, in the plugin's schedule.
 ///
-/// Give orders and edit maps before `Prepare` to have them heeded in the same frame.
+/// Insert requests and edit maps before `Prepare` to have them take effect in the same frame.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum GbfsSystems {
-    /// Places obstacles, and finds the paths that edits have outdated.
+    /// Applies obstacles to their maps, and finds the paths that need replanning after edits.
     Prepare,
-    /// Searches, and reports outcomes.
+    /// Runs searches within the frame's budget, and reports their outcomes.
     Plan,
-    /// Moves agents.
+    /// Moves agents along their paths.
     Follow,
 }
 

@@ -44,11 +44,11 @@ use crate::{
     },
 };
 
-/// A rectangle of walls and floor, with the rules for moving over it.
+/// A rectangular map of walls and walkable cells, together with the rules for moving across it.
 ///
-/// A cell is an [`IVec2`]: x is the column and y the row, from (0, 0) unless the [bounds](Grid::set_bounds) are moved.
-/// Edits apply at once, and every
-/// query answers for the map as it is then.
+/// A cell is an [`IVec2`] in which x is the column and y is the row. They start at (0, 0) unless you move the
+/// [bounds](Grid::set_bounds). Edits take effect immediately, so every query sees the current map and there is nothing
+/// to rebuild.
 ///
 /// ```
 /// use gbfs_core::{Grid, Tile, ivec2};
@@ -89,12 +89,12 @@ impl Grid {
     /// The most [portals](Grid::add_portal) that a grid can hold.
     pub const MAX_PORTALS: usize = MAX_PORTALS;
 
-    /// A grid of nothing but floor.
+    /// Creates a grid in which every cell is walkable and costs 1.
     pub fn new(width: u32, height: u32) -> Result<Self, GridError> {
         Self::from_fn(width, height, |_| Tile::FLOOR)
     }
 
-    /// A grid that asks `tile_at` for each cell, row by row.
+    /// Creates a grid by calling `tile_at` for each cell, row by row.
     pub fn from_fn(width: u32, height: u32, tile_at: impl FnMut(IVec2) -> Tile) -> Result<Self, GridError> {
         Self::check_size(width, height)?;
         Self::from_bounds(CellRect::new(IVec2::ZERO, uvec2(width, height).as_ivec2() - 1), tile_at)
@@ -113,7 +113,7 @@ impl Grid {
         }
     }
 
-    /// Says whether a grid of this size is possible, so that a reader can refuse before it allocates.
+    /// Checks that a grid of this size is allowed, so that a map loader can fail before it allocates memory.
     pub fn check_size(width: u32, height: u32) -> Result<(), GridError> {
         let sides = 1..=Self::MAX_SIDE;
         if sides.contains(&width) && sides.contains(&height) && width * height <= Self::MAX_CELLS {
@@ -123,7 +123,7 @@ impl Grid {
         }
     }
 
-    /// Columns and rows.
+    /// Returns the number of columns and rows.
     pub fn size(&self) -> UVec2 {
         self.bounds().size().as_uvec2()
     }
@@ -139,20 +139,20 @@ impl Grid {
         self.base.board.contains(cell)
     }
 
-    /// What `cell` holds, beneath any obstacle. `None` outside the map.
+    /// Returns the tile at `cell`, ignoring any obstacle on it, or `None` outside the map.
     pub fn tile(&self, cell: IVec2) -> Option<Tile> {
         let tile =
             || if self.base.board.is_wall_tile(cell) { Tile::Wall } else { Tile::Floor(self.base.board.cost(cell)) };
         self.contains(cell).then(tile)
     }
 
-    /// Whether `cell` is floor with no obstacle on it.
+    /// Whether `cell` is walkable: it is on the map, is not a wall and has no obstacle on it.
     #[inline]
     pub fn is_open(&self, cell: IVec2) -> bool {
         View::plain(&self.base.board).fits(cell)
     }
 
-    /// What `unit` pays for a straight step to `anchor`, or `None` if it does not fit there.
+    /// Returns the cost for `unit` of a non-diagonal step onto `anchor`, or `None` if the unit does not fit there.
     pub fn entry_cost(&self, anchor: IVec2, unit: &Unit) -> Option<u32> {
         let view = self.view(unit).ok().filter(|view| view.fits(anchor))?;
         Some(view.cost(anchor) as u32)
@@ -169,12 +169,12 @@ impl Grid {
         found
     }
 
-    /// How its hexes are staggered. `None` if its cells are squares.
+    /// Returns how the hexagonal cells are arranged, or `None` if the cells are squares.
     pub fn hexes(&self) -> Option<Hexes> {
         self.base.board.hexes
     }
 
-    /// When a diagonal step is allowed.
+    /// Returns the rule for when a diagonal step is allowed.
     pub fn diagonals(&self) -> Diagonals {
         self.base.board.rule
     }
@@ -194,39 +194,41 @@ impl Grid {
         self.base.board.links.get(entrance, exit)
     }
 
-    /// The region that `cell` belongs to, or `None` if it is not open.
+    /// Returns the region (connected component) that `cell` belongs to, or `None` if the cell is not walkable.
     #[inline]
     pub fn region(&self, cell: IVec2) -> Option<Region> {
         self.is_open(cell).then(|| self.base.regions.of(cell))
     }
 
-    /// The region of `anchor` for the class of `unit`, or `None` if the unit does not fit there.
+    /// Returns the region of `anchor` for the class of `unit`, or `None` if the unit does not fit there.
     ///
-    /// The unit's size counts too once the grid is [prepared](Grid::prepare_for) for it. A unit whose mask opens walls has no regions.
+    /// The unit's size is also taken into account once the grid is [prepared](Grid::prepare_for) for it. The result is
+    /// always `None` for a unit whose mask opens walls.
     pub fn region_for(&self, anchor: IVec2, unit: &Unit) -> Option<Region> {
         self.view(unit).ok().filter(|view| view.fits(anchor))?;
         Some(self.regions_for(unit)?.of(anchor))
     }
 
-    /// Whether both cells are open and in one region. It takes no search.
+    /// Whether both cells are walkable and in the same region. This is a lookup, not a search.
     ///
-    /// Regions are those of the default [`Unit`], and count links and one-way steps as two-way. So with a bigger
-    /// unit, extra walls or a one-way move, `true` does not promise a path.
+    /// Regions are computed for the default [`Unit`], and treat links and one-way steps as two-way. So `true` does not
+    /// guarantee a path for a bigger unit, for a mask with extra walls, or on a map with one-way moves.
     #[inline]
     pub fn connected(&self, a: IVec2, b: IVec2) -> bool {
         self.region(a).is_some_and(|region| Some(region) == self.region(b))
     }
 
-    /// The grid's present state. Every edit that changes something gives a new one.
+    /// Returns a value that identifies the grid's current state. Every edit that changes something gives a new one.
     #[inline]
     pub fn version(&self) -> Version {
         self.history.version()
     }
 
-    /// What has changed since `version`, oldest first.
+    /// Returns the changes made since `version`, oldest first.
     ///
-    /// `None` means that anything may have: that was another grid, the rules, a class or the bounds have changed, or there
-    /// have been more changes than the grid remembers: one for each 16 cells, and at least 1024.
+    /// `None` means that anything may have changed. That happens if `version` is from another grid, if the rules, a
+    /// class or the bounds have changed, or if there were more changes than the grid remembers (one for every 16 cells,
+    /// and at least 1024).
     pub fn changes_since(&self, version: Version) -> Option<impl ExactSizeIterator<Item = Change> + Clone + '_> {
         self.history.since(version)
     }

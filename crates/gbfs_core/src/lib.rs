@@ -1,19 +1,19 @@
-//! Fast grid pathfinding on maps that change, with no engine.
+//! Fast grid pathfinding on maps that change. This crate needs no game engine; `bevy_gbfs` is its Bevy plugin.
 //!
-//! A [`Grid`] of squares or [`Hexes`] holds walls, costs, [`TerrainKind`]s, [`Barrier`]s and [`Link`]s.
-//! It answers every question with a plain call:
+//! A [`Grid`] of squares or [`Hexes`] holds walls, movement costs, [`TerrainKind`]s, [`Barrier`]s between cells and
+//! [`Link`]s such as teleporters. You can edit it at any time, and each query is an ordinary method call:
 //!
-//! | To learn | Call |
+//! | To find | Use |
 //! |---|---|
 //! | a path | [`Grid::find_path`], or [`Grid::search`] with a [`PathQuery`] |
-//! | a way across several grids | [`Floors::search`] |
-//! | a path, a little each frame | [`Grid::start_search`] |
-//! | whether there can be one | [`Grid::connected`], [`Grid::would_disconnect`] |
+//! | a path across several grids | [`Floors::search`] |
+//! | a path, with the search spread over several frames | [`Grid::start_search`] |
+//! | whether a goal is reachable, or would be after building a wall | [`Grid::connected`], [`Grid::would_disconnect`] |
 //! | where a unit can move this turn | [`Grid::move_range`] |
-//! | the way to one goal from everywhere | [`Grid::distance_field`] |
+//! | paths from every cell to one goal (a flow field) | [`Grid::distance_field`] |
 //! | where a group can stand | [`Grid::cells_near`], [`Grid::form_up`] |
-//! | how a crowd moves this turn | [`Traffic`] |
-//! | what can be seen | [`Grid::line_of_sight`] |
+//! | how many units can move this turn without colliding | [`Traffic`] |
+//! | whether one cell is visible from another | [`Grid::line_of_sight`] |
 //!
 //! ```
 //! use gbfs_core::{Goal, Grid, PathQuery, Search, ivec2};
@@ -29,11 +29,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Costs are integers and ties have a fixed order, so the same map and query give the same path on
-//! every machine, whatever was searched before.
+//! Searches are deterministic. Costs are integers and ties are broken in a fixed order, so the same map and query give
+//! the same path on every machine, regardless of earlier searches. If you use a [guide](Grid::build_guide) to speed up
+//! searches, it has to be in the same state too.
 //!
-//! The feature `serde` lets a [`Grid`], a [`PathQuery`], a [`Path`] and their parts be saved and loaded. The feature
-//! `reflect` adds Bevy's reflection to them.
+//! The `serde` feature lets you save and load a [`Grid`], a [`PathQuery`], a [`Path`] and their parts. The `reflect`
+//! feature also implements Bevy's reflection for them.
 
 mod agent;
 mod engine;

@@ -11,11 +11,13 @@ use gbfs_core::{
 
 use super::{follow_path::FollowPath, record::Order, route::Route};
 
-/// Keeps a follower out of the cells of all others that have it, moving or not.
+/// Keeps an agent out of the cells of other agents with this component, whether they are moving or standing.
 ///
-/// They never share or swap cells. Those that are on their way push each other aside, back out of dead ends, queue
-/// nose to tail and overtake. A group that is sent to one cell arrives around it. With the default, an agent that
-/// stands is never moved, so it can shut another in. That one then gets a [`Blocked`](crate::Blocked).
+/// By default, such agents never share or swap cells. Moving agents push each other aside, back out of dead ends, queue
+/// and overtake. If several are sent to the same cell, they arrive around it.
+///
+/// An idle agent is never moved unless it is [yielding](Avoidance::yielding), so it can trap another agent, which then
+/// gets a [`Blocked`](crate::Blocked) event.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -35,7 +37,8 @@ use super::{follow_path::FollowPath, record::Order, route::Route};
 #[non_exhaustive]
 #[type_path = "bevy_gbfs::follow::settings"]
 pub struct Avoidance {
-    /// For how many seconds it is jammed before it says so, and between two plans for another way. The default is 2.
+    /// How many seconds the agent is stuck before [`Blocked`](crate::Blocked) is triggered, which is also the time
+    /// between its attempts to find another path. The default is 2.
     pub patience: f32,
     yields: bool,
     member_of: u32,
@@ -55,25 +58,27 @@ impl Avoidance {
         Self { patience: seconds, yields: false, member_of: 0, blocked_by: 0, friends: 0 }.with_layers(default())
     }
 
-    /// Also makes way while it is idle or has arrived, and goes back to its cell afterward.
+    /// Creates settings for an agent that also steps aside while it is idle or has arrived, and then returns to its
+    /// cell.
     ///
-    /// It does that at the speed of its [`FollowPath`], so it needs one. Its order's state stays as it is.
+    /// It moves at the speed of its [`FollowPath`], which must therefore be above 0. Stepping aside does not change its
+    /// [`PathState`](crate::PathState).
     pub fn yielding() -> Self {
         Self { yields: true, ..default() }
     }
 
-    /// Says who blocks it, and whom it may squeeze past.
+    /// Sets which other agents block this one, and which it may squeeze past.
     #[must_use]
     pub fn with_layers(self, layers: TrafficLayers) -> Self {
         Self { member_of: layers.member_of(), blocked_by: layers.blocked_by(), friends: layers.friends(), ..self }
     }
 
-    /// Who blocks it, and whom it may squeeze past.
+    /// Returns the layers that decide which other agents block this one.
     pub fn layers(&self) -> TrafficLayers {
         TrafficLayers::new(self.member_of, self.blocked_by).squeezing_past(self.friends)
     }
 
-    /// What it does for others while it has nowhere to go.
+    /// Returns whether the agent stands still or steps aside for others while it is idle.
     pub fn at_rest(&self) -> AtRest {
         if self.yields { AtRest::Yields } else { AtRest::Stands }
     }

@@ -7,32 +7,48 @@ use thiserror::Error;
 
 use crate::world::saved_entity;
 
-/// Where a [`PathRequest`](crate::PathRequest) stands. An entity has it for as long as it has a request.
+/// The status of an entity's [`PathRequest`](crate::PathRequest). It is added and removed together with the request.
+///
+/// You can poll this component or react to the events. Inserting a request that equals the current one changes
+/// nothing, unless the agent has arrived and has since been moved, or has several goals to visit again.
 ///
 /// | What happens | State | Event |
 /// |---|---|---|
-/// | a request is inserted, or replaced by another | `Pending`, at once | |
-/// | an equal one is inserted again | unchanged, unless it has arrived and there is something to walk again | |
+/// | a request is inserted, or replaced by a different one | `Pending`, immediately | |
 /// | the search ends | `Found`, `Partial` or `Failed` | [`PathFound`] or [`PathFailed`] |
-/// | an edit cuts the path or opens the way; a chased goal moves; the game moves a follower, or an agent that failed | `Pending` | |
-/// | the follower reaches a goal that is not its last | `Found`, or `Pending` until the next leg is planned | [`LegFinished`] |
-/// | the follower takes a portal | unchanged, or `Pending` if it has to plan anew | [`FloorChanged`] |
-/// | the follower reaches the goal | `Arrived` | [`Arrived`] |
+/// | an edit blocks the path or opens one to the goal, or a chased entity moves | `Pending` | |
+/// | your game moves an agent that is following a path, or whose request failed | `Pending` | |
+/// | the agent reaches an intermediate goal | `Found`, or `Pending` until the next leg is planned | [`LegFinished`] |
+/// | the agent takes a portal | unchanged, or `Pending` if it has to replan | [`FloorChanged`] |
+/// | the agent reaches its final goal | `Arrived` | [`Arrived`] |
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::prelude::*;
+/// fn report_failures(agents: Query<(Entity, &PathState), Changed<PathState>>) {
+///     for (agent, state) in &agents {
+///         if let PathState::Failed(error) = state {
+///             warn!("{agent} has no path: {error}");
+///         }
+///     }
+/// }
+/// ```
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[non_exhaustive]
 #[type_path = "bevy_gbfs::events"]
 pub enum PathState {
-    /// It waits for its turn, or is being searched.
+    /// The request is waiting in the queue, or its search is in progress.
     #[default]
     Pending,
-    /// There is a way to the goal. The entity's [`Route`](crate::Route) has it.
+    /// A path to the goal was found. It is in the entity's [`Route`](crate::Route).
     Found,
-    /// There is a way to the nearest cell that can be reached. Its end is no arrival.
+    /// The goal cannot be reached, so the path leads to the nearest reachable cell. Reaching that does not count as
+    /// arriving. See [`PathRequest::with_partial`](crate::PathRequest::with_partial).
     Partial,
-    /// There is no way. If the goal was blocked or unreachable, the request is tried again when the map opens.
+    /// No path was found. If the goal was blocked or unreachable, the request is retried when an edit opens the map.
     Failed(RequestError),
-    /// The follower is at the goal.
+    /// The agent has followed its path to the goal.
     Arrived,
 }
 
@@ -45,7 +61,8 @@ pub enum RequestError {
     /// The search failed.
     #[error(transparent)]
     Search(#[from] Failure),
-    /// A long search found no way, time and again, but the map had opened somewhere before each one ended. It is tried again.
+    /// Several long searches in a row found no path, but each time an edit had opened part of the map before the search
+    /// ended. The request will be retried.
     #[error("there was no way, but the map changes faster than that can be confirmed")]
     Outdated,
     /// The chased entity is on another map, and the two are not both floors. The chase goes on when it is back.
@@ -54,7 +71,8 @@ pub enum RequestError {
     /// The chased entity is gone, or has no `Transform`.
     #[error("the chased entity {0} is gone")]
     TargetGone(#[serde(with = "saved_entity")] Entity),
-    /// The entity has no [`SharedField`](crate::SharedField), or has it on another map.
+    /// The entity given to [`PathRequest::along`](crate::PathRequest::along) has no
+    /// [`SharedField`](crate::SharedField), or is on a different map than the agent.
     #[error("{0} has no field on this agent's map")]
     NoField(#[serde(with = "saved_entity")] Entity),
     /// A request along a field was given search options. The field's own goal and unit decide.
@@ -65,27 +83,33 @@ pub enum RequestError {
     UnitNotOfField(#[serde(with = "saved_entity")] Entity),
 }
 
-/// A plan has found a way, whole or partial. The entity's [`Route`](crate::Route) has it.
+/// Triggered when a complete or partial path is found, also after a replan. It is in the [`Route`](crate::Route).
+///
+/// Observe it with `On`, or read it with a `MessageReader`.
 #[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct PathFound {
     /// The agent.
     pub entity: Entity,
-    /// Whether the way stops short of the goal.
+    /// Whether the path stops short of the goal.
     pub is_partial: bool,
 }
 
-/// A plan has found no way.
+/// Triggered when no path is found for a request.
+///
+/// Observe it with `On`, or read it with a `MessageReader`.
 #[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct PathFailed {
     /// The agent.
     pub entity: Entity,
-    /// Why.
+    /// Why there is no path.
     pub error: RequestError,
 }
 
-/// A follower has reached its goal.
+/// Triggered when an agent with [`FollowPath`](crate::FollowPath) reaches its goal.
+///
+/// Observe it with `On`, or read it with a `MessageReader`.
 #[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Arrived {
@@ -93,24 +117,30 @@ pub struct Arrived {
     pub entity: Entity,
     /// Where it stands.
     pub cell: IVec2,
-    /// Whether that is the goal itself. If not, it is the nearest that could be had: the goal was blocked and
-    /// [snapped](crate::PathRequest::with_snap), or [others](crate::Avoidance) stand there.
+    /// Whether that cell is the goal itself. If not, it is the nearest available cell: either the goal was blocked and
+    /// [snapped](crate::PathRequest::with_snap), or [other agents](crate::Avoidance) occupy it.
     pub is_at_goal: bool,
 }
 
-/// A follower has reached one of its goals, and goes on to the next. The last goal gives an [`Arrived`].
+/// Triggered when an agent reaches one of several goals and continues to the next. The final goal triggers [`Arrived`]
+/// instead.
+///
+/// Observe it with `On`, or read it with a `MessageReader`.
 #[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct LegFinished {
     /// The agent.
     pub entity: Entity,
-    /// The goal's place in the request's list.
+    /// The index of the reached goal in the request's list.
     pub leg: usize,
     /// Where the agent stands.
     pub cell: IVec2,
 }
 
-/// A follower has gone through a [`Portal`](crate::Portal). Its [`OnMap`](crate::OnMap) names the new floor by now.
+/// Triggered when an agent has gone through a [`Portal`](crate::Portal). Its [`OnMap`](crate::OnMap) has already been
+/// updated for the new floor.
+///
+/// Observe it with `On`, or read it with a `MessageReader`.
 #[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct FloorChanged {
@@ -126,7 +156,10 @@ pub struct FloorChanged {
     pub position: Vec3,
 }
 
-/// A follower has finished one step. Observers run before it begins the next, so they can stop or turn it there.
+/// Triggered when an agent finishes one step of its path.
+///
+/// Observers run before the next step begins, so they can stop or redirect the agent on that cell. The event can also
+/// be read afterwards with a `MessageReader`.
 #[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Stepped {
@@ -136,10 +169,12 @@ pub struct Stepped {
     pub step: Step,
 }
 
-/// An agent with [`Avoidance`](crate::Avoidance) is in a jam. It keeps trying.
+/// Triggered when an agent with [`Avoidance`](crate::Avoidance) is stuck behind other agents. It keeps trying.
 ///
-/// That is when it has stood for as long as its patience lasts, behind others that don't move either. A queue that
-/// moves is no jam.
+/// An agent is stuck once it has waited for its [patience](crate::Avoidance::patience) behind agents that are not
+/// moving either. Waiting in a queue that moves does not count.
+///
+/// Observe it with `On`, or read it with a `MessageReader`.
 #[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Blocked {

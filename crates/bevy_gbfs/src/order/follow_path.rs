@@ -4,10 +4,10 @@ use bevy::prelude::*;
 
 use super::{motion::Motion, route::Route};
 
-/// Moves an entity along the way that its [`PathRequest`](crate::PathRequest) finds.
+/// Moves an entity along the path found for its [`PathRequest`](crate::PathRequest).
 ///
-/// It never overshoots at any frame rate, keeps the entity's depth or height, and checks each step against the
-/// live map. If the game puts the entity somewhere else, it plans anew from there. If the request is
+/// The entity never overshoots at any frame rate, and keeps its depth (in 2D) or height (in 3D). Each step is checked
+/// against the current map. If your game teleports the entity, it replans from the new position. If the request is
 /// removed, it stops where it is.
 ///
 /// ```
@@ -22,9 +22,9 @@ use super::{motion::Motion, route::Route};
 #[non_exhaustive]
 #[type_path = "bevy_gbfs::follow::settings"]
 pub struct FollowPath {
-    /// In cells a second.
+    /// The speed, in cells per second.
     pub speed: f32,
-    /// While true, the agent stands still. Its path is kept true all the same.
+    /// While this is true, the agent stands still. Its path is still updated when the map changes.
     pub paused: bool,
     pub(crate) is_slowed_by_terrain: bool,
     pub(crate) forward: Option<Dir3>,
@@ -58,10 +58,10 @@ impl FollowPath {
         }
     }
 
-    /// Never writes the `Transform`. The game moves its body toward [`Route::next_waypoint`].
+    /// Leaves the `Transform` alone, so that your game can move a physics body toward [`Route::next_waypoint`].
     ///
-    /// A waypoint is reached within `tolerance` cells, or by passing it. For a link, which
-    /// [`Route::step`] tells of, the game takes the body to the other end.
+    /// A waypoint counts as reached when the body passes it or comes within `tolerance` cells of it. When
+    /// [`Route::step`] is a link, your game has to move the body to the link's other end.
     pub fn steering(tolerance: f32) -> Self {
         Self { tolerance: Some(tolerance), ..Self::at_speed(0.0) }
     }
@@ -72,19 +72,19 @@ impl FollowPath {
         Self { speed: cells_per_second, ..self }
     }
 
-    /// Turns its [heading](Route::heading) by at most this many radians a second, and slows down until it faces the way.
+    /// Limits how fast the agent's [heading](Route::heading) turns. It slows down until it faces along its path.
     #[must_use]
     pub fn with_turn_rate(self, radians_per_second: f32) -> Self {
         Self { turn_rate: Some(radians_per_second), ..self }
     }
 
-    /// Gains speed at this many cells a second each second. It brakes likewise for its goal, and for a queue ahead.
+    /// Limits the agent's acceleration. It brakes at the same rate before its goal and behind a queue.
     #[must_use]
     pub fn with_acceleration(self, cells_per_second_squared: f32) -> Self {
         Self { acceleration: Some(cells_per_second_squared), ..self }
     }
 
-    /// Takes each turn as a curve. The curve lies inside the cell of the turn, so it comes no nearer to a wall.
+    /// Takes each turn as a curve. The curve stays inside the cell of the turn, so the agent gets no closer to walls.
     #[must_use]
     pub fn rounding_corners(self) -> Self {
         Self { rounds_corners: true, ..self }
@@ -96,7 +96,8 @@ impl FollowPath {
         Self { is_slowed_by_terrain: true, ..self }
     }
 
-    /// Turns the entity so that its own axis `forward` points the way: `Dir3::X` or `Y` for a sprite, `NEG_Z` for a model.
+    /// Rotates the entity so that its local axis `forward` points in the direction of travel. Use `Dir3::X` or
+    /// `Dir3::Y` for a sprite, and `Dir3::NEG_Z` for a 3D model.
     #[must_use]
     pub fn facing(self, forward: Dir3) -> Self {
         Self { forward: Some(forward), ..self }
@@ -113,7 +114,7 @@ impl FollowPath {
         self.steps_left = Some(count);
     }
 
-    /// How many of those it has yet to begin. `None` if it does not go step by step.
+    /// Returns how many of the allowed steps the agent has not begun yet, or `None` if it does not move step by step.
     pub fn steps_left(&self) -> Option<u32> {
         self.steps_left
     }

@@ -10,14 +10,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::world::{notices::next_number, saved_entity};
 
-/// Sends several agents to a place, in a [`Formation`]. Spawn it on an entity of its own.
+/// Sends several agents to a destination in a [`Formation`]. Spawn it on an entity of its own.
 ///
-/// Each member gets a [`PathRequest`](crate::PathRequest) to its own place, and reports its own outcome. Like members
-/// share one search, and walk side by side as far as walls allow. With [`Avoidance`](crate::Avoidance) they file
-/// through a gap and form up again behind it. A member that is given another request leaves the group.
+/// Each member gets a [`PathRequest`](crate::PathRequest) to its place in the formation, and reports its own outcome.
+/// Members with the same unit share one search, and walk side by side where walls allow. With
+/// [`Avoidance`](crate::Avoidance), they pass a gap in single file and form up again behind it. A member that is given
+/// another request leaves the group.
 ///
-/// The entity despawns itself once no member is on its way. With an [`OnMap`](crate::OnMap), the goal is on that map.
-/// Members that find no room in the formation, and all of a group that can't have one, are sent to the goal itself.
+/// The order's entity is despawned once no member is still travelling. Add an [`OnMap`](crate::OnMap) to it if the goal
+/// is not on the default map. Members for which the formation has no room are sent to the goal cell itself, as is the
+/// whole group if no formation is possible.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -43,7 +45,8 @@ pub struct GroupOrder {
 }
 
 impl GroupOrder {
-    /// Sends `members` to the cells around `goal`, in the shape that they have. Their order plays no part.
+    /// Sends `members` to the cells around `goal`, keeping their current arrangement. The order in which they are
+    /// listed does not matter.
     pub fn new(members: impl IntoIterator<Item = Entity>, goal: IVec2) -> Self {
         let members = members.into_iter().collect();
         Self { members, goal, formation: Formation::Keep, holds_slowest_pace: false, is_smooth: false }
@@ -55,7 +58,7 @@ impl GroupOrder {
         Self { formation, ..self }
     }
 
-    /// Lets no member go faster than the slowest, and has those that are well ahead let the others catch up.
+    /// Limits all members to the speed of the slowest, and slows those that are far ahead so that the rest catch up.
     #[must_use]
     pub fn at_slowest_pace(self) -> Self {
         Self { holds_slowest_pace: true, ..self }
@@ -67,7 +70,7 @@ impl GroupOrder {
         Self { is_smooth: true, ..self }
     }
 
-    /// Who it was given to.
+    /// Returns the entities that the order was given to.
     pub fn members(&self) -> &[Entity] {
         &self.members
     }

@@ -21,10 +21,13 @@ use crate::world::{
     saved_entity,
 };
 
-/// A standing order to find a path, and to keep it true until the agent arrives or the order is removed.
+/// Asks the plugin to find a path for this entity, and to replan whenever a change to the map blocks that path.
 ///
-/// The path starts at the entity's world position, which is worked out from its own and its parents'
-/// `Transform`s. To change the order, insert another. [`PathState`] tells what becomes of it.
+/// The path starts at the entity's world position, which is computed from its own and its parents' `Transform`s. The
+/// request stays active until the agent arrives or the component is removed. To change it, insert a new one.
+///
+/// [`PathState`] reports the outcome, and [`Route`] holds the path. A request does not move the entity by itself: add a
+/// [`FollowPath`](crate::FollowPath) for that.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -55,7 +58,7 @@ pub struct PathRequest {
     pub(crate) group: Option<u64>,
 }
 
-/// Where a [`PathRequest`] leads.
+/// Where a [`PathRequest`] leads, as returned by [`PathRequest::destination`].
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -94,9 +97,10 @@ impl Destination {
     }
 }
 
-/// An entity's size, class and mask, for all of its orders, for traffic while it has none, and for those that chase it.
+/// The size, class and mask of an entity, used for all of its requests.
 ///
-/// A request that is given a [unit of its own](PathRequest::with_unit) uses that. Inserting another makes a new plan.
+/// It also determines which cells the entity covers when other agents avoid it or chase it, even while it has no
+/// request. [`PathRequest::with_unit`] overrides it for one request. Inserting a different unit makes the agent replan.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -109,10 +113,10 @@ impl Destination {
 #[type_path = "bevy_gbfs::request"]
 pub struct PathUnit(pub Unit);
 
-/// Whose turn comes first when there are more requests than one frame can answer.
+/// Decides which requests are searched first when there are more than one frame's budget can answer.
 ///
-/// Of every 21 turns, `High` gets 16, `Normal` 4 and `Low` 1, so none starves. A turn that is not
-/// wanted goes to the highest that waits.
+/// Of every 21 turns in the queue, `High` gets 16, `Normal` 4 and `Low` 1, so no request waits for ever. If no request
+/// of a priority is waiting, its turn goes to the highest priority that has one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 #[type_path = "bevy_gbfs::request"]
@@ -127,30 +131,35 @@ pub enum Priority {
 }
 
 impl PathRequest {
-    /// To a cell, or any other [`Goal`].
+    /// Requests a path to a cell, or to any other [`Goal`].
     pub fn to(goal: impl Into<Goal>) -> Self {
         Self::toward(Destination::Goal(goal.into()))
     }
 
-    /// To the cell at a world position. A big unit ends with its middle as near to it as can be.
+    /// Requests a path to the cell at a world position. A big unit ends with its centre as close to it as possible.
     ///
-    /// For an agent on a [floor](crate::GridMap::with_floor), it is on the nearest floor that lies over or under it.
+    /// If the agent is on a [floor](crate::GridMap::with_floor), the goal is on the nearest floor above or below that
+    /// position.
     pub fn to_world(position: Vec3) -> Self {
         Self::toward(Destination::World(position))
     }
 
-    /// To within `reach` of another entity: a [`Radius`](crate::Radius), or any other [`Reach`]. A radius of 0 is its very cell.
+    /// Follows another entity until the agent is within `reach` of it, given as a [`Radius`](crate::Radius) or any
+    /// other [`Reach`]. A radius of 0 means the target's own cell.
     ///
-    /// It is measured to all the cells that the other covers, as an [`Obstacle`](crate::Obstacle) or a big unit. The
-    /// chase plans anew whenever the other changes cell, until the order is removed. A chaser arrives when it catches
-    /// up. From then on it keeps pace, and arrives again only when the other has stopped, or has got away in between.
+    /// The distance is measured to the nearest cell that the target covers, which matters if it is an
+    /// [`Obstacle`](crate::Obstacle) or a big unit. The agent replans whenever the target changes cell, until the
+    /// request is removed.
+    ///
+    /// [`Arrived`](crate::Arrived) is triggered when the agent first catches up. From then on the agent keeps pace, and
+    /// the event is triggered again only when the target has stopped, or has got away and been caught again.
     pub fn chase(target: Entity, reach: impl Into<Reach>) -> Self {
         Self::toward(Destination::Chase(target, reach.into()))
     }
 
-    /// To each of these goals in turn. The next leg is planned ahead, so there is no pause between two.
+    /// Visits each of these goals in order. The next leg is planned ahead, so the agent does not pause between legs.
     ///
-    /// Each goal but the last gives a [`LegFinished`](crate::LegFinished).
+    /// Reaching any goal but the last triggers [`LegFinished`](crate::LegFinished).
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -162,12 +171,14 @@ impl PathRequest {
         Self::toward(Destination::Through(goals.into_iter().map(Into::into).collect()))
     }
 
-    /// Like [`PathRequest::through`], and from the last goal back to the first, for ever.
+    /// Visits these goals in a loop: like [`PathRequest::through`], but the first goal follows the last.
     pub fn patrol(goals: impl IntoIterator<Item = impl Into<Goal>>) -> Self {
         Self::toward(Destination::Patrol(goals.into_iter().map(Into::into).collect()))
     }
 
-    /// Along the [`SharedField`](crate::SharedField) of another entity. It takes no search, and has no [`Path`](crate::Path).
+    /// Follows the [`SharedField`](crate::SharedField) on the entity `field` to that field's goal.
+    ///
+    /// The agent reads each step from the field, so it needs no search of its own and has no [`Path`].
     pub fn along(field: Entity) -> Self {
         Self::toward(Destination::Field(field))
     }
@@ -187,16 +198,17 @@ impl PathRequest {
         }
     }
 
-    /// Starts at this cell, and not at the entity's position. A follower is put there.
+    /// Starts the path at this cell instead of the entity's position. An agent that follows the path is teleported
+    /// there.
     #[must_use]
     pub fn with_start(self, start: IVec2) -> Self {
         Self { start: Some(start), ..self }
     }
 
-    /// Says which [floor](crate::GridMap::with_floor) its goals are on. The default is the one that the agent starts on.
+    /// Sets the [floor](crate::GridMap::with_floor) that the goals are on. The default is the agent's starting floor.
     ///
-    /// The agent takes [portals](crate::Portal) as needed, and each gives a [`FloorChanged`](crate::FloorChanged). A chase
-    /// follows its target to any floor, unless this names one.
+    /// The agent takes [portals](crate::Portal) as needed, and each one triggers [`FloorChanged`](crate::FloorChanged).
+    /// A chase follows its target to any floor, unless a floor is set here.
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -208,75 +220,84 @@ impl PathRequest {
         Self { floor: Some(floor), ..self }
     }
 
-    /// Sets whose turn comes first.
+    /// Sets the request's [`Priority`] in the search queue.
     #[must_use]
     pub fn with_priority(self, priority: Priority) -> Self {
         Self { priority, ..self }
     }
 
-    /// Plans anew when an edit may have opened a cheaper way, and takes that if it is cheaper.
+    /// Also replans when an edit may have opened a cheaper path, and switches to the new path if it is cheaper.
     ///
-    /// Each time that this turns the agent round, the next shortcut has to save more, so it never dithers.
+    /// Each time a shortcut turns the agent around, the next one has to save more, so the agent does not oscillate.
     #[must_use]
     pub fn with_shortcuts(self) -> Self {
         Self { takes_shortcuts: true, ..self }
     }
 
-    /// Insists on the goal's own cell. With [`Avoidance`](crate::Avoidance), it waits for that, and does not arrive beside it.
+    /// Requires the agent to end on the goal cell itself.
+    ///
+    /// With [`Avoidance`], an agent whose goal is occupied normally arrives beside it. With this option, it waits until
+    /// the goal is free.
     #[must_use]
     pub fn exactly(self) -> Self {
         Self { is_exact: true, ..self }
     }
 
-    /// See [`PathQuery::with_search`].
+    /// Chooses the search algorithm. See [`Search`].
     #[must_use]
     pub fn with_search(self, search: impl Into<Search>) -> Self {
         Self { options: self.options().with_search(search).into(), ..self }
     }
 
-    /// See [`PathQuery::with_unit`]. A big unit's `Transform` sits in the middle of the cells that it covers.
+    /// Sets the agent's size, class and mask for this request, overriding its [`PathUnit`].
+    ///
+    /// The `Transform` of a big unit is at the centre of the cells that it covers.
     #[must_use]
     pub fn with_unit(self, unit: Unit) -> Self {
         Self { options: self.options().with_unit(unit).into(), has_unit: true, ..self }
     }
 
-    /// See [`PathQuery::with_snap`]. The end of a snapped path counts as an arrival.
+    /// Moves a blocked start or goal to the nearest walkable cell. See [`PathQuery::with_snap`].
+    ///
+    /// Reaching the end of a snapped path counts as arriving.
     #[must_use]
     pub fn with_snap(self) -> Self {
         Self { options: self.options().with_snap().into(), ..self }
     }
 
-    /// See [`PathQuery::with_partial`].
+    /// Goes as close as possible to a goal that is blocked or unreachable. See [`PathQuery::with_partial`].
+    ///
+    /// Reaching the end of a partial path does not count as arriving.
     #[must_use]
     pub fn with_partial(self) -> Self {
         Self { options: self.options().with_partial().into(), ..self }
     }
 
-    /// See [`PathQuery::with_smoothing`].
+    /// Smooths the path into straight lines at any angle. See [`PathQuery::with_smoothing`].
     #[must_use]
     pub fn with_smoothing(self) -> Self {
         Self { options: self.options().with_smoothing().into(), ..self }
     }
 
-    /// See [`PathQuery::with_clearance`].
+    /// Smooths the path and keeps it `radius` cells away from walls. See [`PathQuery::with_clearance`].
     #[must_use]
     pub fn with_clearance(self, radius: f32) -> Self {
         Self { options: self.options().with_clearance(radius).into(), ..self }
     }
 
-    /// See [`PathQuery::with_fewest_turns`].
+    /// Picks the path with the fewest turns among the cheapest ones. See [`PathQuery::with_fewest_turns`].
     #[must_use]
     pub fn with_fewest_turns(self) -> Self {
         Self { options: self.options().with_fewest_turns().into(), ..self }
     }
 
-    /// See [`PathQuery::with_budget`]. It caps each plan, over however many frames that takes.
+    /// Limits the work of each search, however many frames it is spread over. See [`PathQuery::with_budget`].
     #[must_use]
     pub fn with_budget(self, units: u64) -> Self {
         Self { options: self.options().with_budget(units).into(), ..self }
     }
 
-    /// Where it leads.
+    /// Returns where the request leads.
     pub fn destination(&self) -> &Destination {
         &self.destination
     }
@@ -286,22 +307,22 @@ impl PathRequest {
         if let Destination::Goal(goal) = &self.destination { Some(goal) } else { None }
     }
 
-    /// The start that it names.
+    /// Returns the start cell, if one was set with [`PathRequest::with_start`] or taken from a query.
     pub fn start(&self) -> Option<IVec2> {
         self.start
     }
 
-    /// The floor that it names.
+    /// Returns the goal's floor, if one was set with [`PathRequest::on_floor`].
     pub fn floor(&self) -> Option<FloorId> {
         self.floor
     }
 
-    /// The path that it was made from.
+    /// Returns the path that the request was created from, if any. For the path being followed, see [`Route::path`].
     pub fn path(&self) -> Option<&Path> {
         self.ready_path.as_deref()
     }
 
-    /// Whose turn comes first.
+    /// Returns the request's priority in the search queue.
     pub fn priority(&self) -> Priority {
         self.priority
     }
@@ -316,7 +337,7 @@ impl PathRequest {
         self.is_exact
     }
 
-    /// The unit that it was given.
+    /// Returns the request's own unit, if it has one that overrides the entity's [`PathUnit`].
     pub fn unit(&self) -> Option<&Unit> {
         self.has_unit.then(|| self.options.unit())
     }
@@ -363,9 +384,10 @@ impl PathRequest {
 static NO_OPTIONS: LazyLock<Arc<PathQuery>> = LazyLock::new(|| Arc::new(PathQuery::new(IVec2::ZERO, IVec2::ZERO)));
 
 impl From<PathQuery> for PathRequest {
-    /// A request with the query's start, goal and options. It gets the path that the plain call gives.
+    /// Creates a request with the query's start, goal and options. It finds the same path as
+    /// [`Grid::search`](crate::Grid::search).
     ///
-    /// If the query has the default unit, the entity's [`PathUnit`] counts.
+    /// If the query has the default unit, the entity's [`PathUnit`] is used.
     fn from(query: PathQuery) -> Self {
         let plain = Self::to(query.goal().clone()).with_start(query.start());
         let has_unit = *query.unit() != Unit::default();
@@ -374,10 +396,10 @@ impl From<PathQuery> for PathRequest {
 }
 
 impl From<Path> for PathRequest {
-    /// A request to walk this very path, such as the one that the player has previewed. It takes no search.
+    /// Creates a request to follow an existing path without a search, such as one that the player has previewed.
     ///
-    /// An agent that stands on the path joins it there, and any other walks to its start. If an edit cuts it, the
-    /// agent finds another way to its end, as for any request.
+    /// An agent that stands on the path joins it there. Any other agent first walks to its start. If an edit blocks the
+    /// path, the agent replans to the path's end.
     fn from(path: Path) -> Self {
         let plain = Self::to(path.end());
         Self { ready_path: Some(Arc::new(path)), ..plain }

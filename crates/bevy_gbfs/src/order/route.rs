@@ -21,7 +21,10 @@ use crate::world::{
     notices::next_number,
 };
 
-/// An agent's way, and how far along it is. It comes with a [`PathRequest`], and the plugin keeps it.
+/// An agent's current path and its progress along it.
+///
+/// It is added together with a [`PathRequest`](crate::PathRequest), and the plugin keeps it up to date. A saved scene
+/// keeps the agent's progress but not its path, which is planned again after loading.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -85,16 +88,16 @@ fn give_number(mut world: DeferredWorld, HookContext { entity, .. }: HookContext
 }
 
 impl Route {
-    /// The path, from where the last plan started. A request along a field has none.
+    /// Returns the path, starting where the agent last planned. An agent that follows a field has none.
     ///
-    /// A new request takes it away at once. One that an edit has cut stays until the next plan replaces it.
+    /// A new request clears the path immediately. A path that an edit has blocked stays until the replan replaces it.
     pub fn path(&self) -> Option<&Path> {
         self.follower.path()
     }
 
-    /// How far along the path a follower is. It counts the step that it is in the middle of as taken.
+    /// Returns how far along the path the agent is. A step in progress counts as taken.
     ///
-    /// During a [detour](Route::detour), it is the place where that rejoins the path.
+    /// During a [detour](Route::detour), this is the point where the detour rejoins the path.
     pub fn cursor(&self) -> PathCursor {
         self.follower.cursor()
     }
@@ -104,7 +107,7 @@ impl Route {
         self.follower.detour()
     }
 
-    /// The paths that come after this one, each beyond a portal, with their floors.
+    /// Returns the paths that follow the current one on a trip through portals, each with its floor.
     pub fn later_paths(&self) -> impl Iterator<Item = (FloorId, &Path)> {
         self.itinerary.iter().flat_map(|itinerary| itinerary.paths())
     }
@@ -126,7 +129,7 @@ impl Route {
             || self.itinerary.as_ref().is_some_and(|itinerary| itinerary.is_partial())
     }
 
-    /// For a request with several goals, the place in their list of the one that the agent is bound for.
+    /// For a request with several goals, returns the index of the goal that the agent is heading for.
     pub fn leg(&self) -> usize {
         self.leg
     }

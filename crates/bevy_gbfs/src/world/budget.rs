@@ -6,20 +6,31 @@ use bevy::{platform::time::Instant, prelude::*};
 
 use super::map::MapsMut;
 
-/// The plugin's settings. They may be changed while the game runs.
+/// The plugin's settings. You can change this resource while the game runs.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::prelude::*;
+/// fn plan_less_per_frame(mut settings: ResMut<GbfsSettings>) {
+///     settings.frame_budget = 250_000;
+/// }
+/// ```
 #[derive(Resource, Clone, Debug, Reflect)]
 #[reflect(Resource, Default)]
 #[non_exhaustive]
 #[type_path = "bevy_gbfs::plugin"]
 pub struct GbfsSettings {
-    /// The [units of work](crate::Work::units) that searches, fields and guides share in one frame.
+    /// How many [units of work](crate::Work::units) searches, fields and guides may spend in one frame, in total. Work
+    /// that does not fit continues in the next frame.
     ///
-    /// The default is 1,000,000: about 7 ms of one core, shared among the compute threads. With 0, all planning waits.
-    /// Agents with [`Avoidance`](crate::Avoidance) may spend up to half as much again on ways around each other.
-    /// So may the checks of paths after an edit.
+    /// The default is 1,000,000, which is about 7 ms on one core and is spread over the compute threads. A budget of 0
+    /// pauses all planning. Detours for [`Avoidance`](crate::Avoidance) may use up to half this amount on top, and so
+    /// may rechecking paths after an edit.
     pub frame_budget: u64,
-    /// Whether every map gets a [guide](crate::Grid::build_guide), which the plugin builds and repairs with a quarter
-    /// of the budget and with what is left over.
+    /// Whether every map gets a [guide](crate::Grid::build_guide): precomputed data that speeds up searches.
+    ///
+    /// The plugin builds and repairs guides with a quarter of the frame's budget, plus whatever searches leave unused.
+    /// This is off by default.
     pub guide: bool,
 }
 

@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::notices::Notices;
 
-/// A [`DistanceField`] that the plugin keeps current under edits, for agents to go [along](crate::PathRequest::along).
+/// A [`DistanceField`] (a flow field) that many agents can follow with
+/// [`PathRequest::along`](crate::PathRequest::along).
 ///
-/// One field serves any number of agents with no search, and they turn as soon as it is repaired.
+/// One field serves any number of agents, and none of them needs a search of its own. The plugin repairs the field when
+/// the map is edited, and the agents change course as soon as that is done.
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::notices::review_agent;
 
-/// A [`Grid`] and where it lies in the world. As a resource, it is the map of every entity without [`OnMap`].
+/// A [`Grid`] together with its position in the world. As a resource, it is the default map, which every entity without
+/// an [`OnMap`] uses.
 ///
-/// It derefs to its grid, for edits and for questions that need an answer at once. Inserting another
-/// swaps the map, and agents whose paths it cuts plan anew.
+/// It dereferences to its grid, so any system can edit it or run a search immediately. Inserting a new `GridMap`
+/// replaces the map, and agents whose paths are blocked on the new one replan.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -48,13 +49,15 @@ impl GridMap {
         Grid::from_ascii(art).map(Self::from)
     }
 
-    /// Scales the map about the world's origin, until one column lies `size` from the next.
+    /// Scales the map around the world's origin, so that neighbouring columns are `size` world units apart.
     #[must_use]
     pub fn with_cell_size(self, size: f32) -> Self {
         Self { layout: self.layout.scaled(size / self.layout.offset_to_world(Vec2::X).length()), ..self }
     }
 
-    /// Says where the cells lie: for 3D, isometric or y-up maps. If either the grid or the layout has hexes, both get them.
+    /// Sets how cells map to world positions, for example for 3D, isometric or y-up maps.
+    ///
+    /// If either the grid or the layout is hexagonal, both become so.
     #[must_use]
     pub fn with_layout(mut self, layout: GridLayout) -> Self {
         self.set_layout(layout);
@@ -87,17 +90,17 @@ impl GridMap {
         Self { grid: self.grid.with_diagonals(rule), ..self }
     }
 
-    /// The grid, for where a deref will not do, such as saving.
+    /// Returns the grid without its layout, for example to save it.
     pub fn grid(&self) -> &Grid {
         &self.grid
     }
 
-    /// Where the cells lie.
+    /// Returns the layout, which converts between cells and world positions.
     pub fn layout(&self) -> &GridLayout {
         &self.layout
     }
 
-    /// Moves the cells in the world.
+    /// Replaces the layout. See [`GridMap::with_layout`].
     pub fn set_layout(&mut self, layout: GridLayout) {
         if let Some(hexes) = layout.hexes() {
             self.grid.set_hexes(hexes);
@@ -116,7 +119,8 @@ impl GridMap {
         self.layout.cell_to_world(cell)
     }
 
-    /// Where the `Transform` of a unit with this anchor sits: in the middle of the cells that it covers.
+    /// Returns the world position of the centre of a unit that stands at `anchor`, which is where its `Transform` goes.
+    /// See [`Unit`] for what an anchor is.
     pub fn anchor_to_world(&self, anchor: IVec2, unit: &Unit) -> Vec3 {
         self.layout.point_to_world(self.middle_of(anchor, unit))
     }
@@ -164,15 +168,32 @@ pub(crate) fn anchor_at(layout: &GridLayout, point: Vec2, size: UVec2) -> IVec2 
     anchor.unwrap_or(IVec2::MIN)
 }
 
-/// A map on an entity: a floor of a building, one arena of several. Entities choose it with [`OnMap`].
+/// A map stored on an entity, for games with several maps, such as the floors of a building or separate arenas.
 ///
-/// Its layout alone says where it lies. The entity's `Transform` plays no part.
+/// Other entities select it with [`OnMap`]. Only the map's layout determines where it is in the world: the entity's
+/// `Transform` is ignored.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::prelude::*;
+/// fn spawn_arena(mut commands: Commands, grid: Grid) -> Entity {
+///     commands.spawn(LocalMap(GridMap::from(grid).with_cell_size(32.0))).id()
+/// }
+/// ```
 #[derive(Component, Clone, Debug, Deref, DerefMut, Reflect)]
 #[reflect(Component)]
 #[type_path = "bevy_gbfs::map"]
 pub struct LocalMap(pub GridMap);
 
-/// Puts an agent, obstacle or field on the [`LocalMap`] of another entity, and not on the default map.
+/// Puts an agent, obstacle, field or group order on another entity's [`LocalMap`] instead of the default map.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::prelude::*;
+/// fn spawn_fighter(mut commands: Commands, arena: Entity) {
+///     commands.spawn((OnMap(arena), PathRequest::to(ivec2(3, 0)), FollowPath::at_speed(4.0)));
+/// }
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[component(immutable, on_insert = review_agent, on_remove = review_agent)]
 #[reflect(Component)]

@@ -13,12 +13,13 @@ use super::{
     position::Positions,
 };
 
-/// Blocks the cells around an entity's position, for as long as it is there.
+/// Blocks a rectangle of cells around an entity's position, until the component is removed.
 ///
-/// It follows the entity's `Transform`, but does not turn with it. Obstacles may overlap each other and
-/// walls, outlive a swap of the map, and stay out of saves. Don't mix them with [`Grid::add_obstacle`](crate::Grid::add_obstacle),
-/// since a swap clears those. An agent would block itself with one: give
-/// agents [`Avoidance`](crate::Avoidance).
+/// The rectangle moves with the entity's `Transform`, but does not rotate with it. Obstacles may overlap each other and
+/// walls. They still apply after the map is replaced, and they are not part of a saved grid.
+///
+/// Don't combine this component with [`Grid::add_obstacle`], because replacing the map clears obstacles that were added
+/// that way. Don't put it on an agent, which would block itself: use [`Avoidance`](crate::Avoidance) instead.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -49,7 +50,7 @@ impl Obstacle {
         Self { size: uvec2(columns, rows) }
     }
 
-    /// The cells that it blocks from a world position.
+    /// Returns the cells that the obstacle blocks when it is at this world position, or `None` if it is empty.
     pub fn area(&self, layout: &GridLayout, position: Vec3) -> Option<CellRect> {
         let overhang = self.size.checked_sub(UVec2::ONE)?;
         let anchor = anchor_at(layout, layout.world_to_point(position), self.size);

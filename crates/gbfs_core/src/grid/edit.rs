@@ -38,7 +38,7 @@ impl Effects {
 }
 
 impl Grid {
-    /// Sets one cell.
+    /// Sets the tile of one cell. Fails if the cell is outside the map, or if the tile has a cost of 0.
     pub fn set_tile(&mut self, cell: IVec2, tile: Tile) -> Result<(), GridError> {
         self.check_edit(cell, tile)?;
         self.edit(std::iter::once((cell, tile)), 1, Self::put_tile);
@@ -53,7 +53,7 @@ impl Grid {
         Ok(())
     }
 
-    /// Sets a batch of cells, in order. If one is refused, none is set.
+    /// Sets the tiles of several cells, in order. If any edit is invalid, none is applied.
     pub fn set_tiles(&mut self, edits: impl IntoIterator<Item = (IVec2, Tile)>) -> Result<(), GridError> {
         let edits: Vec<_> = edits.into_iter().collect();
         edits.iter().try_for_each(|&(cell, tile)| self.check_edit(cell, tile))?;
@@ -61,10 +61,10 @@ impl Grid {
         Ok(())
     }
 
-    /// This grid with hexes for cells. Each keeps its column and row, and a step to it costs what the cell does.
+    /// Makes the cells hexagonal. Each keeps its column and row, and a step costs as much as the cell that it enters.
     ///
-    /// Hexes have no diagonals. Queries refuse a hex map with a diagonal rule or cost other than the default, and
-    /// they refuse big units and smoothing. Barriers that are there already stay only where the two cells are still neighbours.
+    /// Hexes have no diagonals, so queries are refused if the diagonal rule or cost is not the default. Big units and
+    /// smoothing are refused too. An existing barrier is kept only if its two cells are still neighbours.
     #[must_use]
     pub fn with_hexes(mut self, hexes: Hexes) -> Self {
         self.set_hexes(hexes);

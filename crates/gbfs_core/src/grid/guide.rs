@@ -7,16 +7,17 @@ use crate::{
 };
 
 impl Grid {
-    /// Builds a guide for the map as it is, which makes later searches much faster, above all on rough terrain.
+    /// Builds a guide: precomputed data that makes later searches much faster, above all on terrain with varied costs.
     ///
-    /// It knows walls, costs, links, barriers and hexes, and each class and prepared size gets one of its own. Each takes
-    /// up to 40 bytes a cell. A map of more than 4096 x 4096 cells gets none, and is searched as before.
+    /// A guide consists of landmarks, which give a more accurate heuristic, and a coarse graph for long paths. It
+    /// accounts for walls, costs, links, barriers and hexes. Each class and prepared unit size gets its own, of up to
+    /// 40 bytes per cell. A map of more than 4096 x 4096 cells gets no guide, and is searched without one.
     ///
-    /// Edits never make an answer wrong, and the guide stays in use after them. To keep it at its best, call
-    /// [`Grid::advance_guide`] in each frame, as the plugin does.
+    /// The guide stays in use after edits, and they never make a result wrong. To keep searches fast, call
+    /// [`Grid::advance_guide`] every frame, as the plugin does.
     ///
-    /// Which of several good paths is found depends on the guide, and saves leave it out. In a lockstep
-    /// game, let every peer call this on the tick at which one of them loads.
+    /// The guide affects which of several good paths is found, and it is not saved. In a lockstep game, have every peer
+    /// call this on the tick at which any of them loads a save.
     ///
     /// ```
     /// use gbfs_core::{Grid, GuideState, Tile, ivec2};
@@ -34,10 +35,10 @@ impl Grid {
         self.guide_state()
     }
 
-    /// Spends up to about this many [units](Work::units) on building the guide, or on bringing it up to date.
+    /// Spends up to about this many [units of work](Work::units) on building the guide or bringing it up to date.
     ///
-    /// The grid may be edited between slices. What an edit has touched is repaired first. After small edits, the rest is
-    /// worked out anew with a two-hundredth of the units, so a moving obstacle costs next to nothing.
+    /// The grid may be edited between calls. The parts that an edit has touched are repaired first. After small edits,
+    /// the rest is recomputed with only 1/200 of the units, so a moving obstacle costs very little.
     pub fn advance_guide(&mut self, units: u64) -> Work {
         // Until a shortcut is repaired, searches have to prove their bounds without the guide. So that comes first.
         let mut work = Work::default();
@@ -61,7 +62,7 @@ impl Grid {
         self.layers_mut().for_each(|layer| layer.guide = GuideKeeper::default());
     }
 
-    /// Where the guide for plain units stands.
+    /// Returns the state of the guide for units of size 1 with no class.
     pub fn guide_state(&self) -> GuideState {
         self.base.guide.state(&self.base.board)
     }

@@ -9,37 +9,39 @@ use glam::IVec2;
 use super::shared::Shared;
 use crate::geometry::{cost::Prices, limits::MAX_SIDE, rect::CellRect};
 
-/// Where a path may end. A cell, a [`CellRect`] and a list of cells each convert into one.
+/// The cells on which a path may end. An `IVec2`, a [`CellRect`] and a list of cells each convert into a goal.
 ///
-/// For a big [`Unit`](crate::Unit), `Cell`, `AnyOf` and `Rect` say where its anchor ends. The others
-/// measure from the nearest cell that it covers.
+/// For a [`Unit`](crate::Unit) bigger than one cell, `Cell`, `AnyOf`, `Rect` and `Matching` say where its anchor must
+/// end. The other goals are measured from the nearest cell that the unit covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
 #[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Goal {
-    /// This cell.
+    /// Exactly this cell.
     Cell(IVec2),
-    /// One step from this cell, which may be a wall. A diagonal counts if the diagonal rule allows it.
+    /// Any cell one step away from this one, which may itself be a wall. Diagonal neighbours count if the map's
+    /// diagonal rule allows the step.
     NextTo(IVec2),
-    /// Within a radius of this cell, which may be a wall. Walls in between don't matter.
+    /// Any cell within a radius of this one, which may itself be a wall. Walls in between are ignored.
     Within(IVec2, Radius),
     /// Like `Within`, and with [line of sight](crate::Grid::line_of_sight) to the cell.
     InSight(IVec2, Radius),
-    /// The nearest of these cells. [`Path::goal_index`](crate::Path::goal_index) says which.
+    /// The nearest of these cells. [`Path::goal_index`](crate::Path::goal_index) tells you which one was chosen.
     AnyOf(Arc<[IVec2]>),
     /// Any cell of this rectangle. It may reach past the map's edge.
     Rect(CellRect),
-    /// In reach of something that covers this rectangle, such as a building or a big unit. It may be walls.
+    /// Any cell within [`Reach`] of this rectangle, such as a building or a big unit. The rectangle may contain walls.
     Near(CellRect, Reach),
-    /// One step from the nearest of these cells, as for `NextTo`. [`Path::goal_index`](crate::Path::goal_index) says which.
+    /// Any cell one step away from the nearest of these cells, as for `NextTo`.
+    /// [`Path::goal_index`](crate::Path::goal_index) tells you which one was chosen.
     NextToAny(Arc<[IVec2]>),
-    /// The nearest anchor that passes the game's own test. See [`Goal::matching`].
+    /// The nearest cell for which your own predicate returns `true`. Create it with [`Goal::matching`].
     Matching(CellTest),
 }
 
-/// A game's own test of a cell, made by [`Goal::matching`]. It is equal only to its clones.
+/// The predicate of a [`Goal::matching`] goal. It is equal only to its own clones, and cannot be saved.
 #[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
 #[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub struct CellTest(AssertUnwindSafe<Shared<dyn Fn(IVec2) -> bool + Send + Sync>>);
@@ -84,7 +86,7 @@ impl fmt::Debug for CellTest {
     }
 }
 
-/// How near to something a unit wants to be. It is measured between the nearest cells of the two.
+/// How close a unit has to get to a target. It is measured between the nearest cells of the two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -111,9 +113,10 @@ impl Goal {
         Self::NextToAny(cells.into_iter().collect())
     }
 
-    /// The nearest cell that passes `test`, which must always give the same answer for the same cell.
+    /// Creates a goal for the nearest cell that passes `test`, which must always give the same answer for a cell.
     ///
-    /// The search spreads evenly from the start. If no cell passes, it covers all that can be reached.
+    /// There is no heuristic for such a goal, so the search spreads evenly from the start, as Dijkstra's algorithm
+    /// does. If no cell passes, it visits every reachable cell. A query or request with this goal cannot be saved.
     ///
     /// ```
     /// use gbfs_core::{Goal, Grid, ivec2};
@@ -151,9 +154,9 @@ impl<const N: usize> From<[IVec2; N]> for Goal {
     }
 }
 
-/// A distance in cells, with the way to measure it. The edge counts as inside.
+/// A distance in cells, together with the metric that measures it. Cells at exactly that distance are included.
 ///
-/// On hexes, all three count steps.
+/// On a hex map, all three metrics count steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -45,9 +45,9 @@ impl Waypoint {
     }
 }
 
-/// A way over a grid, with its true cost and the work it took to find.
+/// A path across a grid, with its exact cost and the work that it took to find.
 ///
-/// It stores only its waypoints, so a long path is small.
+/// It stores only its waypoints, so even a long path takes little memory. [`Path::cells`] lists every cell.
 ///
 /// ```
 /// use gbfs_core::{Grid, ivec2};
@@ -137,7 +137,7 @@ impl Path {
         self.last().cell
     }
 
-    /// What the path cost on the map as it was searched.
+    /// Returns the path's total cost, on the map as it was at the time of the search.
     pub fn cost(&self) -> Cost {
         self.last().cost
     }
@@ -162,7 +162,7 @@ impl Path {
         self.ending == Ending::Snapped
     }
 
-    /// For a goal with a list of cells, the place in that list of the cell that the path ends on or near.
+    /// For a goal with a list of cells, returns the index of the cell that the path ends on or next to.
     pub fn goal_index(&self) -> Option<usize> {
         self.goal_index
     }

@@ -9,7 +9,7 @@ use bevy_reflect::prelude::*;
 #[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
 #[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Tile {
-    /// Nothing enters it.
+    /// A cell that is not walkable.
     Wall,
     /// Floor, with the cost to enter it: 1 to 255. A grid refuses 0.
     ///

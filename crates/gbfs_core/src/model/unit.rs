@@ -7,10 +7,10 @@ use glam::IVec2;
 use super::{class::UnitClass, error::Refusal, mask::Mask};
 use crate::geometry::rect::CellRect;
 
-/// Who is moving. The default fills one cell and sees the map as it is.
+/// The size, class and mask of whatever follows a path. The default unit covers one cell and has no class or mask.
 ///
-/// A unit of size *n* covers *n* x *n* cells. Its position, in queries and paths, is its *anchor*:
-/// the covered cell with the lowest x and y. With each step it pays for the dearest cell it covers.
+/// A unit of size *n* covers *n* x *n* cells. In queries and paths, its position is its *anchor*: the covered cell with
+/// the lowest x and y. Each step costs as much as the most expensive cell that the unit then covers.
 ///
 /// ```
 /// use gbfs_core::{Grid, PathQuery, Unit, ivec2};
@@ -51,7 +51,7 @@ impl Unit {
         Self { size: class.size(), class: Some(class.number()), mask: Mask::new() }
     }
 
-    /// Lets the unit see the map through `mask`.
+    /// Gives the unit a [`Mask`], which overrides parts of the map for this unit only.
     #[must_use]
     pub fn with_mask(mut self, mask: Mask) -> Self {
         self.mask = mask;

@@ -12,30 +12,34 @@ use crate::{
     model::{clearance::Clearance, error::Refusal, goal::Goal, unit::Unit},
 };
 
-/// How to search: the dial between speed and path cost.
+/// The search algorithm, which trades search time against the cost of the path.
 ///
-/// Every search but the classic walk is complete: it finds a path whenever there is one.
+/// Every built-in search except [`Reference::Walk`] is complete: it finds a path whenever one exists.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
 #[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
 pub enum Search {
-    /// The fastest way to a path that costs at most 1.25 times the optimal one.
+    /// Quickly finds a path that costs at most 1.25 times as much as the optimal one. This is the default.
     ///
-    /// Where all cells cost the same, it is `Greedy` for as long as the distance to the goal proves that bound.
-    /// Otherwise it goes on as `Bounded(1.25)`. It is `Optimal` for the nearest of several cells.
+    /// It picks an algorithm to suit the map. Where all cells cost the same and there are no links, it may start as a
+    /// greedy search, and continues as `Bounded(1.25)` if the heuristic cannot prove the bound. With a
+    /// [guide](crate::Grid::build_guide), it uses the guide's better heuristic and coarse graph instead, and keeps the
+    /// same bound. For a goal that is a list of cells or [`Goal::Matching`], it is the same as `Optimal`.
     #[default]
     Auto,
-    /// Always goes on from the cell that looks nearest to the goal, then tightens the path.
+    /// Greedy best-first search, which favours speed and gives no bound on the cost of the path.
     ///
-    /// It is the fastest, promises no bound, and ignores costs until it tightens.
+    /// Without a [guide](crate::Grid::build_guide), it always expands the node on the open list that the heuristic puts
+    /// nearest to the goal, and ignores cell costs until it shortens the finished path. With a guide, it may run
+    /// weighted A* instead, which does take costs into account.
     Greedy,
-    /// A path that costs at most this many times the optimal one. The bound must be at least 1.
+    /// Finds a path that costs at most this many times as much as the optimal one. The bound must be at least 1.
     Bounded(f32),
-    /// The cheapest path.
+    /// Finds the cheapest path.
     Optimal,
-    /// A textbook search or the game's own, cell by cell.
+    /// Runs a textbook algorithm, such as plain A* or Dijkstra, or a search of your own. These work cell by cell.
     Reference(Reference),
 }
 
@@ -88,7 +92,9 @@ impl FromStr for Search {
     }
 }
 
-/// A start, a goal and options, for [`Grid::search`](crate::Grid::search). All options combine.
+/// The start, goal and options of one search. Pass it to [`Grid::search`](crate::Grid::search).
+///
+/// The options can be combined with each other.
 ///
 /// ```
 /// use gbfs_core::{Grid, PathQuery, Search, ivec2};
@@ -146,54 +152,57 @@ impl PathQuery {
         Self { goal: goal.into(), ..self }
     }
 
-    /// Chooses the search.
+    /// Chooses the search algorithm. The default is [`Search::Auto`].
     #[must_use]
     pub fn with_search(self, search: impl Into<Search>) -> Self {
         Self { search: search.into(), ..self }
     }
 
-    /// Searches for a bigger unit, or one with a mask.
+    /// Searches for a [`Unit`] with its own size, class or mask.
     #[must_use]
     pub fn with_unit(self, unit: Unit) -> Self {
         Self { unit, ..self }
     }
 
-    /// Moves a blocked start to the nearest floor, and a blocked goal to the nearest floor that can be
-    /// reached. Nearest is as the crow flies. The path says which end was moved.
+    /// Moves a blocked start to the nearest walkable cell, and a blocked goal to the nearest reachable one, measured in
+    /// a straight line.
+    ///
+    /// [`Path::snapped_start`](crate::Path::snapped_start) and [`Path::snapped_goal`](crate::Path::snapped_goal) tell
+    /// you which end was moved.
     #[must_use]
     pub fn with_snap(self) -> Self {
         Self { snap: true, ..self }
     }
 
-    /// Where the goal is blocked or unreachable, goes to the reachable cell nearest to it as the crow
-    /// flies, and of those the cheapest. The path is marked as [partial](crate::Path::is_partial).
+    /// If the goal is blocked or unreachable, returns a [partial](crate::Path::is_partial) path instead of failing.
     ///
-    /// A goal beyond the map's bounds leads toward the nearest cell of its edge.
+    /// The path ends on the reachable cell that is nearest to the goal in a straight line, and ties go to the cell that
+    /// is cheapest to reach. For a goal outside the map, it leads toward the nearest cell on the map's edge.
     #[must_use]
     pub fn with_partial(self) -> Self {
         Self { partial: true, ..self }
     }
 
-    /// Joins turning points by straight lines at any angle, wherever that costs no more.
+    /// Smooths the path by joining waypoints with straight lines at any angle, wherever that does not raise the cost.
     ///
-    /// Such a line costs its length times the dearest cell that it enters.
+    /// Such a line costs its length times the cost of the most expensive cell that it enters.
     #[must_use]
     pub fn with_smoothing(self) -> Self {
         Self { smoothing: self.smoothing.or(Some(0.0)), ..self }
     }
 
-    /// Smooths the path, and keeps its new lines `radius` cells away from walls, so that a round body grazes none.
+    /// Smooths the path, and keeps the smoothed lines `radius` cells away from walls so that a round body clears them.
     ///
-    /// The radius may be up to half the unit's size. A diagonal step that cuts a corner, where the map's rule
-    /// allows one, stays as it is.
+    /// The radius may be up to half the unit's size. If the map's diagonal rule allows cutting corners, steps that do
+    /// so are left unchanged.
     #[must_use]
     pub fn with_clearance(self, radius: f32) -> Self {
         Self { smoothing: Some(radius), ..self }
     }
 
-    /// Of the cheapest paths, takes one with the fewest turns: for roads, wires and vehicles.
+    /// Picks the path with the fewest turns among the cheapest ones, which suits roads, wires and vehicles.
     ///
-    /// A cheapest path keeps the bound of every [`Search`]. It is searched for cell by cell, which is far slower.
+    /// The path is optimal whichever [`Search`] is chosen. This search works cell by cell, so it is much slower.
     #[must_use]
     pub fn with_fewest_turns(self) -> Self {
         Self { fewest_turns: true, ..self }
@@ -206,22 +215,22 @@ impl PathQuery {
         Self { budget: Some(units), ..self }
     }
 
-    /// Where the path starts.
+    /// Returns the start cell.
     pub fn start(&self) -> IVec2 {
         self.start
     }
 
-    /// Where it may end.
+    /// Returns the goal.
     pub fn goal(&self) -> &Goal {
         &self.goal
     }
 
-    /// How it is searched for.
+    /// Returns the search algorithm.
     pub fn search(&self) -> &Search {
         &self.search
     }
 
-    /// Who walks it.
+    /// Returns the unit that the path is for.
     pub fn unit(&self) -> &Unit {
         &self.unit
     }
@@ -246,7 +255,7 @@ impl PathQuery {
         self.fewest_turns
     }
 
-    /// The most work that it may take.
+    /// Returns the limit on the search's [units of work](crate::Work::units), if there is one.
     pub fn budget(&self) -> Option<u64> {
         self.budget
     }

@@ -22,9 +22,9 @@ impl Grid {
         self.search(&PathQuery::new(start, goal))
     }
 
-    /// Answers a query.
+    /// Finds a path for `query`, and blocks until the search is done. The error says why there is no path.
     ///
-    /// Each thread keeps its scratch memory, so a search like an earlier one allocates only its path.
+    /// Each thread reuses its working memory, so a search that is similar to an earlier one allocates only its path.
     pub fn search(&self, query: &PathQuery) -> Result<Path, PathError> {
         let mut meter = Meter::up_to(u64::MAX);
         let mut phases = Phases::new(self, query, &mut meter);
@@ -36,10 +36,10 @@ impl Grid {
         }
     }
 
-    /// Starts a search that can be paused, resumed and watched.
+    /// Starts a search that can be spread over several frames, and watched as it runs.
     ///
-    /// It ends with just what [`Grid::search`] would give now, however it is sliced and whatever
-    /// happens to the grid meanwhile. Check a late path with [`Grid::cuts`].
+    /// Its result is exactly what [`Grid::search`] would return now, however the work is divided and even if the grid
+    /// is edited in the meantime. Use [`Grid::cuts`] to check whether such edits have blocked the path.
     ///
     /// ```
     /// use gbfs_core::{Grid, PathQuery, Progress, ivec2};
@@ -70,9 +70,9 @@ impl Grid {
     }
 }
 
-/// A search under way, on a snapshot of its grid. Drop it to withdraw it.
+/// A search in progress, which runs on a snapshot of its grid. Drop it to cancel the search.
 ///
-/// The snapshot is free until the grid is edited. The first edit then copies the walls.
+/// The snapshot costs nothing until the grid is edited. The first edit then copies the walls.
 pub struct PathSearch {
     boards: [Arc<Board>; 3],
     version: Version,
@@ -81,7 +81,7 @@ pub struct PathSearch {
     work: Work,
 }
 
-/// What a slice of work came to.
+/// The result of advancing a [`PathSearch`].
 #[derive(Debug)]
 #[must_use]
 pub enum Progress {
