@@ -8,6 +8,7 @@ use crate::{
     input::Drag,
     lane::{Contest, Lane, Playback},
     shared::{self, Art, Figure},
+    terrain::Traveller,
 };
 
 pub fn plugin(app: &mut App) {
@@ -57,6 +58,7 @@ fn give_order(
     agent: Single<(Entity, &mut Transform, &mut FollowPath), With<Agent>>,
     lanes: Query<&Lane>,
     mut trip: ResMut<Trip>,
+    traveller: Res<Traveller>,
     (contest, playback, drag, map): (Res<Contest>, Res<Playback>, Res<Drag>, Res<GridMap>),
 ) {
     let (agent, mut transform, mut follow) = agent.into_inner();
@@ -68,7 +70,9 @@ fn give_order(
     }
     // An equal request changes nothing, so it is simply given in every frame.
     if let Some(goal) = trip.goal {
-        commands.entity(agent).insert(PathRequest::to(goal).with_search(contest.first.clone()));
+        commands
+            .entity(agent)
+            .insert(PathRequest::to(goal).with_search(contest.first.clone()).with_unit(traveller.unit(&map)));
     }
     follow.speed = 8.0 + map.size().max_element() as f32 / 10.0;
     follow.paused = rewinds || *drag == Drag::Agent || playback.is_animated && lanes.iter().any(Lane::is_searching);

@@ -10,6 +10,8 @@ use bevy::{
     sprite::Anchor,
 };
 
+use bevy_gbfs::prelude::*;
+
 use crate::CELL;
 
 /// The side of one image, in pixels. An edit sends only its own image to the graphics card again.
@@ -43,10 +45,33 @@ pub struct Easel<'w, 's> {
 
 impl Easel<'_, '_> {
     /// Asks for the colour of each of a cell's pixels, by its place in the cell from 0 to 1, and the detail.
-    pub fn paint(&mut self, entity: Entity, cell: IVec2, colour_at: impl Fn(Vec2, i32) -> [u8; 4]) {
-        let Ok(mut canvas) = self.canvases.get_mut(entity) else { return };
+    pub fn paint(
+        &mut self,
+        entity: Entity,
+        layout: &GridLayout,
+        cell: IVec2,
+        colour_at: impl Fn(Vec2, i32) -> [u8; 4],
+    ) {
+        let Ok(detail) = self.canvases.get(entity).map(|canvas| canvas.detail) else { return };
+        // In cells, with y down. A hex reaches a little past its square.
+        let (centre, reach) =
+            (layout.cell_to_world(cell).xy().abs() / CELL, if layout.hexes().is_some() { 0.6 } else { 0.499 });
+        let [first, last] = [centre - reach, centre + reach].map(|corner| (corner * detail as f32).as_ivec2());
+        for sheet in CellRect::new(first / SHEET, last / SHEET).cells() {
+            let Some(mut image) = self.sheet(entity, sheet).and_then(|id| self.images.get_mut(id)) else { continue };
+            let (pixels, _) = image.data.get_or_insert_default().as_chunks_mut();
+            for pixel in CellRect::new(first.max(sheet * SHEET), last.min((sheet + 1) * SHEET - 1)).cells() {
+                let point = (pixel.as_vec2() + 0.5) / detail as f32;
+                if layout.hexes().is_none() || layout.world_to_cell(vec3(point.x, -point.y, 0.0) * CELL) == Some(cell) {
+                    pixels[(pixel % SHEET).dot(ivec2(1, SHEET)) as usize] = colour_at(point - centre + 0.5, detail);
+                }
+            }
+        }
+    }
+
+    fn sheet(&mut self, entity: Entity, sheet: IVec2) -> Option<AssetId<Image>> {
+        let mut canvas = self.canvases.get_mut(entity).ok()?;
         let detail = canvas.detail;
-        let (sheet, corner) = (cell * detail / SHEET, cell * detail % SHEET);
         let handle = canvas.sheets.entry(sheet).or_insert_with(|| {
             let size = Extent3d { width: SHEET as u32, height: SHEET as u32, ..default() };
             let mut image = Image::new_fill(
@@ -63,12 +88,7 @@ impl Easel<'_, '_> {
             self.commands.spawn((sprite, Anchor::TOP_LEFT, place, ChildOf(entity)));
             handle
         });
-        let Some(mut image) = self.images.get_mut(&*handle) else { return };
-        let (pixels, _) = image.data.get_or_insert_default().as_chunks_mut();
-        for pixel in (0..detail).flat_map(|y| (0..detail).map(move |x| ivec2(x, y))) {
-            let index = (corner + pixel).dot(ivec2(1, SHEET)) as usize;
-            pixels[index] = colour_at((pixel.as_vec2() + 0.5) / detail as f32, detail);
-        }
+        Some(handle.id())
     }
 
     pub fn wipe(&mut self, entity: Entity) {

@@ -7,6 +7,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use crate::{
     CELL, Phase,
     shared::{self, Art, Figure, ORANGE, SKY, YELLOW},
+    terrain::Traveller,
 };
 
 pub fn plugin(app: &mut App) {
@@ -46,9 +47,10 @@ fn resize(
     art: Res<Art>,
     mut dice: Local<Dice>,
 ) {
+    let unit = Traveller::OnFoot.unit(&map);
     crowd.iter().skip(size.0).for_each(|wanderer| commands.entity(wanderer).despawn());
     for _ in crowd.count()..size.0 {
-        let Some(cell) = dice.cell(&map, |cell| map.is_open(cell)) else { continue };
+        let Some(cell) = dice.cell(&map, |cell| map.region_for(cell, &unit).is_some()) else { continue };
         let side = CELL * (map.size().max_element() as f32 / 190.0).max(0.45);
         let sprite = Sprite { color: [ORANGE, SKY, YELLOW][dice.random_range(0..3)], ..art.figure(Figure::Dot, side) };
         let follow = FollowPath::at_speed(dice.random_range(3.0..8.0)).slowed_by_terrain();
@@ -62,13 +64,16 @@ fn wander(
     map: Res<GridMap>,
     mut dice: Local<Dice>,
 ) {
+    let unit = Traveller::OnFoot.unit(&map);
     for (wanderer, transform, _) in
         crowd.iter().filter(|(.., state)| !matches!(state, Some(PathState::Pending | PathState::Found)))
     {
-        match map.world_to_cell(transform.translation).filter(|&cell| map.is_open(cell)) {
+        match map.world_to_cell(transform.translation).and_then(|cell| map.region_for(cell, &unit)) {
             Some(here) => {
-                if let Some(goal) = dice.cell(&map, |cell| map.connected(here, cell)) {
-                    commands.entity(wanderer).insert(PathRequest::to(goal).with_priority(Priority::Low));
+                if let Some(goal) = dice.cell(&map, |cell| map.region_for(cell, &unit) == Some(here)) {
+                    commands
+                        .entity(wanderer)
+                        .insert(PathRequest::to(goal).with_unit(unit.clone()).with_priority(Priority::Low));
                 }
             }
             // A wall was drawn on it. Another takes its place.

@@ -1,40 +1,27 @@
-//! Opening a dropped file, and saving the map.
+//! The files that the playground writes.
 
-use std::{fs::File, io::Write, path::Path};
+use bevy_gbfs::{IVec2, formats::write_ascii, prelude::*};
 
-use bevy::prelude::*;
-use bevy_gbfs::{
-    formats::{MapFile, write_ascii},
-    prelude::{Grid, MapOptions},
-};
+use crate::scenes::Scene;
 
-use crate::{Phase, panel::Notice, scenes::Scene};
+/// How the name of a map ends that ASCII art cannot hold.
+pub const SAVED_GRID: &str = ".grid.json";
 
-pub fn plugin(app: &mut App) {
-    app.add_systems(Update, open_dropped.in_set(Phase::Input));
-}
+pub type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-pub fn open(file: &Path, options: &MapOptions) -> Result<Scene, String> {
-    let map = MapFile::open(file).and_then(|content| content.to_map(options));
-    map.map(|map| map.grid.into()).map_err(|error| format!("{}: {error}", file.display()))
-}
-
-fn open_dropped(mut commands: Commands, mut drops: MessageReader<FileDragAndDrop>) {
-    for drop in drops.read() {
-        if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop {
-            match open(path_buf, &MapOptions::default()) {
-                Ok(scene) => commands.queue(scene),
-                Err(error) => commands.insert_resource(Notice(error)),
-            }
-        }
+/// The ending of the file's name, and its text.
+pub fn write(grid: &Grid) -> Outcome<(&'static str, String)> {
+    match write_ascii(grid) {
+        Ok(art) => Ok((".txt", art)),
+        Err(_) => Ok((SAVED_GRID, serde_json::to_string(grid)?)),
     }
 }
 
-/// Saves as ASCII art in the current folder, under a name that is not taken, and returns that name.
-pub fn save(grid: &Grid) -> Result<String, Box<dyn std::error::Error>> {
-    let art = write_ascii(grid)?;
-    let name =
-        (1..).map(|number| format!("map-{number}.txt")).find(|name| !Path::new(name).exists()).unwrap_or_default();
-    File::create_new(&name)?.write_all(art.as_bytes())?;
-    Ok(name)
+pub fn open_saved(json: &[u8]) -> Outcome<Scene> {
+    Ok(drawable(serde_json::from_slice(json)?)?.into())
+}
+
+/// Refuses a grid that a game has saved, and that the playground cannot draw.
+pub fn drawable(grid: Grid) -> Outcome<Grid> {
+    if grid.bounds().min() == IVec2::ZERO { Ok(grid) } else { Err("the map must begin at cell 0, 0".into()) }
 }

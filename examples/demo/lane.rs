@@ -1,8 +1,11 @@
 //! Showing a search at work. Each of the one or two searches has a lane: its own picture of the map.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::{
+    platform::{collections::HashMap, time::Instant},
+    prelude::*,
+};
 use bevy_gbfs::{PathError, PathSearch, Progress, Version, Visit, prelude::*};
 
 use crate::{
@@ -10,7 +13,9 @@ use crate::{
     agent::{Agent, Trip},
     canvas::{Canvas, Easel},
     ground::Ground,
+    scenes::extent,
     shared::{Art, BLUE, Figure, SKY},
+    terrain::Traveller,
 };
 
 /// The most work that a search on show gets in one frame.
@@ -107,7 +112,7 @@ impl Lane {
 
 /// Where a lane's picture lies, from the map's own place. The second is beside or below, whichever suits the map's shape.
 pub fn lane_offset(index: usize, map: &GridMap) -> Vec3 {
-    let size = map.size().as_vec2() * CELL;
+    let size = extent(map);
     index as f32 * if size.x > 1.6 * size.y { Vec3::NEG_Y * size.y * 1.2 } else { Vec3::X * size.x * 1.04 }
 }
 
@@ -152,7 +157,7 @@ fn restart(
     mut lanes: Query<&mut Lane>,
     state: Single<Option<&PathState>, With<Agent>>,
     mut easel: Easel,
-    (trip, contest, map): (Res<Trip>, Res<Contest>, Res<GridMap>),
+    (trip, contest, map, traveller): (Res<Trip>, Res<Contest>, Res<GridMap>, Res<Traveller>),
 ) {
     for mut lane in &mut lanes {
         // An agent under way keeps its path through an edit that does not cut it, and so does the picture.
@@ -161,7 +166,9 @@ fn restart(
             continue;
         }
         lane.search = contest.second.clone().filter(|_| lane.index == 1).unwrap_or_else(|| contest.first.clone());
-        let query = trip.goal.map(|goal| PathQuery::new(trip.start, goal).with_search(lane.search.clone()));
+        let query = trip.goal.map(|goal| {
+            PathQuery::new(trip.start, goal).with_search(lane.search.clone()).with_unit(traveller.unit(&map))
+        });
         let began = Instant::now();
         lane.timed = query.clone().map(|query| map.start_search(query));
         lane.time = began.elapsed();
@@ -174,7 +181,13 @@ fn restart(
     }
 }
 
-fn play(mut lanes: Query<&mut Lane>, mut playback: ResMut<Playback>, time: Res<Time>, mut easel: Easel) {
+fn play(
+    mut lanes: Query<&mut Lane>,
+    mut playback: ResMut<Playback>,
+    time: Res<Time>,
+    map: Res<GridMap>,
+    mut easel: Easel,
+) {
     if !playback.is_paused {
         playback.due += playback.steps_a_second * time.delta_secs();
     }
@@ -196,10 +209,10 @@ fn play(mut lanes: Query<&mut Lane>, mut playback: ResMut<Playback>, time: Res<T
                 _ => return,
             };
             *expanded += u64::from(mark == Mark::Expanded);
-            for cell in area.cells() {
+            for cell in area.cells().filter(|&cell| map.contains(cell)) {
                 if marks.get(&cell).is_none_or(|old| *old < mark) {
                     marks.insert(cell, mark);
-                    easel.paint(*overlay, cell, |place, detail| mark.colour_at(place, detail));
+                    easel.paint(*overlay, map.layout(), cell, |place, detail| mark.colour_at(place, detail));
                 }
             }
         };

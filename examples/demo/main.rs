@@ -3,69 +3,51 @@
 mod agent;
 mod camera;
 mod canvas;
+mod checksum;
 mod crowd;
+#[cfg(not(target_family = "wasm"))]
+mod desktop;
 mod files;
+mod generators;
 mod ground;
+mod hand;
 mod input;
 mod lane;
+mod lessons;
+mod link;
+mod marches;
 mod panel;
 mod scenes;
 #[path = "../shared/mod.rs"]
 mod shared;
+mod terrain;
 mod trail;
-
-use std::path::PathBuf;
+#[cfg(target_family = "wasm")]
+mod web;
 
 use bevy::prelude::*;
 use bevy_gbfs::prelude::*;
-use clap::Parser;
 
-use crate::scenes::{Generator, Scene};
+use crate::{generators::Recipe, scenes::Scene};
 
 /// The side of a cell in the world.
 const CELL: f32 = 32.0;
 
-/// The bevy_gbfs playground.
-#[derive(Parser)]
-struct Arguments {
-    /// The seed of the generated maps
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// Open a Tiled, LDtk, PNG, Moving AI, 0/1 matrix or ASCII art file
-    #[arg(long, value_name = "FILE")]
-    map: Option<PathBuf>,
-    /// The Tiled or LDtk layer that holds the walls; may be repeated
-    #[arg(long, value_name = "NAME", requires = "map")]
-    layer: Vec<String>,
-    /// The LDtk level
-    #[arg(long, value_name = "NAME", requires = "map")]
-    level: Option<String>,
-    /// What the file's marks stand for, such as 'T=wall,~=5'
-    #[arg(long, requires = "map")]
-    legend: Option<Legend>,
+fn main() -> AppExit {
+    cfg_select! {
+        target_family = "wasm" => { web::run() }
+        _ => { desktop::run() }
+    }
 }
 
-fn main() -> AppExit {
-    let Arguments { seed, map, layer, level, legend } = Arguments::parse();
-    let options =
-        layer.into_iter().fold(MapOptions::default().with_legend(legend.unwrap_or_default()), MapOptions::with_layer);
-    let options = level.into_iter().fold(options, MapOptions::with_level);
-    let recipe = scenes::Recipe { seed, ..default() };
-    let scene = match map.map_or_else(|| Ok(Generator::Scatter.scene(recipe)), |file| files::open(&file, &options)) {
-        Ok(scene) => scene,
-        Err(error) => {
-            eprintln!("error: {error}");
-            return AppExit::from_code(2);
-        }
-    };
-
+fn playground(scene: Scene, recipe: Recipe) -> App {
     let mut app = shared::windowed_app("bevy_gbfs");
-    app.add_plugins((GbfsPlugin::default(), agent::plugin, camera::plugin, crowd::plugin, files::plugin))
-        .add_plugins((ground::plugin, input::plugin, lane::plugin, panel::plugin, trail::plugin))
+    app.add_plugins((GbfsPlugin::default(), agent::plugin, camera::plugin, crowd::plugin, marches::plugin))
+        .add_plugins((ground::plugin, hand::plugin, input::plugin, lane::plugin, panel::plugin, trail::plugin))
         .configure_sets(Update, (Phase::Input.before(GbfsSystems::Prepare), Phase::Show.after(GbfsSystems::Follow)))
         .insert_resource(recipe);
     Scene::apply(scene, app.world_mut());
-    app.run()
+    app
 }
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -25,13 +25,21 @@ pub fn windowed_app(title: &str) -> App {
         std::process::exit(1);
     }
     let mut app = App::new();
-    app.add_plugins(
-        DefaultPlugins
-            .set(WindowPlugin { primary_window: Some(Window { title: title.into(), ..default() }), ..default() }),
-    )
+    app.add_plugins(DefaultPlugins.set(WindowPlugin {
+        primary_window: Some(Window {
+            title: title.into(),
+            canvas: Some("#playground".into()),
+            fit_canvas_to_parent: true,
+            ..default()
+        }),
+        ..default()
+    }))
     .insert_resource(ClearColor(Color::srgb_u8(20, 23, 31)))
     .init_resource::<Art>();
-    app.world_mut().resource_mut::<GizmoConfigStore>().config_mut::<DefaultGizmoConfigGroup>().0.line.width = 4.0;
+    #[cfg(not(target_family = "wasm"))]
+    {
+        app.world_mut().resource_mut::<GizmoConfigStore>().config_mut::<DefaultGizmoConfigGroup>().0.line.width = 4.0;
+    }
     app
 }
 
@@ -140,6 +148,8 @@ impl Cursor<'_, '_> {
 #[derive(Component)]
 pub struct Caption;
 
+/// The web build leaves out Bevy's text, which the playground does not use.
+#[cfg(not(target_family = "wasm"))]
 pub fn caption(text: &str) -> impl Bundle {
     let node = Node { width: percent(100), top: px(12), position_type: PositionType::Absolute, ..default() };
     (Caption, Text::new(text), TextFont::from_font_size(18.0), TextLayout::justify(Justify::Center), node)

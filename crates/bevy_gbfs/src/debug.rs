@@ -189,7 +189,7 @@ fn draw_maps(maps: Maps, mut gizmos: Gizmos<GbfsGizmos>, mut sketches: Local<Vec
             gizmos.arrow(map.cell_to_world(link.entrance()), map.cell_to_world(link.exit()), colour);
         }
         for portal in map.portals() {
-            let Ok((_, other)) = maps.find_floor(portal.floor()) else { continue };
+            let Ok((_, other)) = maps.find_floor(portal.exit_floor()) else { continue };
             let arrow = gizmos.arrow(map.cell_to_world(portal.entrance()), other.cell_to_world(portal.exit()), colour);
             if portal.is_two_way() {
                 arrow.with_double_end();

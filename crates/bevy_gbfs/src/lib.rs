@@ -110,16 +110,16 @@ pub use self::{
 /// The types that most games need. Import them with `use bevy_gbfs::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Arrived, Avoidance, Blocked, CellRect, Cost, Diagonals, DistanceField, Failure, FollowPath, GbfsPlugin,
-        GbfsSettings, GbfsSystems, Goal, Grid, GridLayout, GridMap, GroupOrder, LegFinished, Link, LocalMap, Mask,
-        MoveRange, Obstacle, OnMap, Path, PathFailed, PathFound, PathQuery, PathRequest, PathState, PathUnit, Priority,
-        Radius, RequestError, Route, Search, SharedField, Stepped, Tile, Travel, Unit,
+        Arrived, Avoidance, Blocked, CellRect, Cost, Diagonals, DistanceField, Failure, FloorChanged, FollowPath,
+        GbfsPlugin, GbfsSettings, GbfsSystems, Goal, Grid, GridLayout, GridMap, GroupOrder, LegFinished, Link,
+        LocalMap, Mask, MoveRange, Obstacle, OnMap, Path, PathFailed, PathFound, PathQuery, PathRequest, PathState,
+        PathUnit, Priority, Radius, RequestError, Route, Search, SharedField, Stepped, Tile, Travel, Unit,
     };
     #[cfg(feature = "debug")]
     pub use crate::{GbfsDebugPlugin, GbfsGizmos};
     #[cfg(feature = "asset")]
     pub use crate::{
-        MapLoaded, MapSource,
+        MapLoadFailed, MapLoaded, MapSource,
         formats::{Legend, MapOptions},
     };
 }

@@ -50,9 +50,9 @@ impl Arguments {
         options = self.layer.iter().fold(options, MapOptions::with_layer);
         options = self.level.iter().fold(options, MapOptions::with_level);
         options = self.property.iter().fold(options, MapOptions::with_property);
-        options = self.class.iter().fold(options, MapOptions::with_class);
-        options = self.name.iter().fold(options, MapOptions::with_name);
-        options = self.tag.iter().fold(options, MapOptions::with_tag);
+        options = self.class.iter().fold(options, MapOptions::with_wall_class);
+        options = self.name.iter().fold(options, MapOptions::with_wall_name);
+        options = self.tag.iter().fold(options, MapOptions::with_wall_tag);
         if self.whole_world {
             options = options.with_whole_world();
         }

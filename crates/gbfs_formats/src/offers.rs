@@ -39,10 +39,10 @@ impl Offer {
             Self::Level => ["level", "levels", "--level or with_level"],
             Self::Layer => ["layer", "layers", "--layer or with_layer"],
             Self::Property => ["true property", "boolean properties", "--property or with_property"],
-            Self::Class => ["class", "classes", "--class or with_class"],
-            Self::Name => ["object named", "object names", "--name or with_name"],
+            Self::Class => ["class", "classes", "--class or with_wall_class"],
+            Self::Name => ["object named", "object names", "--name or with_wall_name"],
             Self::Value => ["IntGrid value", "values", "--legend VALUE=wall or with_legend"],
-            Self::Tag => ["tag", "tags", "--tag or with_tag"],
+            Self::Tag => ["tag", "tags", "--tag or with_wall_tag"],
             Self::TileShapes => {
                 ["collision shape", "tilesets with collision shapes", "--tile-shapes or with_tile_shapes"]
             }

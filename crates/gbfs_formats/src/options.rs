@@ -102,21 +102,21 @@ impl MapOptions {
 
     /// For Tiled, makes walls of the layers, objects and tiles of this class. Call it again to add another.
     #[must_use]
-    pub fn with_class(mut self, class: impl Into<String>) -> Self {
+    pub fn with_wall_class(mut self, class: impl Into<String>) -> Self {
         self.walls.classes.push(class.into());
         self
     }
 
     /// Makes walls of the Tiled objects or LDtk entities with this name. Call it again to add another.
     #[must_use]
-    pub fn with_name(mut self, name: impl Into<String>) -> Self {
+    pub fn with_wall_name(mut self, name: impl Into<String>) -> Self {
         self.walls.names.push(name.into());
         self
     }
 
     /// For LDtk, makes walls of the tiles and entities with this tag. Call it again to add another.
     #[must_use]
-    pub fn with_tag(mut self, tag: impl Into<String>) -> Self {
+    pub fn with_wall_tag(mut self, tag: impl Into<String>) -> Self {
         self.walls.tags.push(tag.into());
         self
     }

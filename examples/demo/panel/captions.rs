@@ -7,7 +7,7 @@ use bevy_egui::{
 };
 use bevy_gbfs::prelude::*;
 
-use super::{Notice, WIDTH, choices::name_of};
+use super::{Notice, Panel, choices::name_of};
 use crate::{
     lane::Lane,
     shared::{BLUE, SKY, YELLOW},
@@ -20,31 +20,32 @@ pub fn show(
     lanes: Query<(&Lane, &Transform)>,
     camera: Single<(&Camera, &GlobalTransform)>,
     notice: Res<Notice>,
+    panel: Res<Panel>,
 ) -> Result {
     let context = contexts.ctx_mut()?;
-    let area = context.viewport_rect().with_min_x(WIDTH);
+    let area = context.viewport_rect().with_min_x(panel.width);
     let painter = context.layer_painter(egui::LayerId::background()).with_clip_rect(area);
     for (lane, place) in &lanes {
         let Ok(corner) = camera.0.world_to_viewport(camera.1, place.translation) else { continue };
         // Above the lane, and still in the window when the lane's corner is not.
-        let corner = pos2(corner.x.max(WIDTH + 8.0), (corner.y - 6.0).max(30.0 + 28.0 * lane.index as f32));
+        let corner = pos2(
+            corner.x.max(panel.button.max.x.max(panel.width) + 8.0),
+            (corner.y - 6.0).max(30.0 + 28.0 * lane.index as f32),
+        );
         label(
             &painter,
             corner,
             Align2::LEFT_BOTTOM,
             format!("{}:  {}", name_of(&lane.search), figures(lane)),
-            f32::INFINITY,
+            area.right() - corner.x,
         );
     }
     painter.rect_filled(area.with_min_y(area.bottom() - 28.0), 0, Color32::from_rgb(20, 23, 31));
     legend(&painter, area.left_bottom() + egui::vec2(30.0, -14.0));
-    painter.text(
-        area.right_bottom() - egui::vec2(20.0, 14.0),
-        Align2::RIGHT_CENTER,
-        "Left click: goal    Right drag: walls",
-        font(13.0),
-        INK,
-    );
+    if area.width() > 700.0 {
+        let (at, hint) = (area.right_bottom() - egui::vec2(20.0, 14.0), "Click: goal    Right drag: draw");
+        painter.text(at, Align2::RIGHT_CENTER, hint, font(13.0), INK);
+    }
     if !notice.0.is_empty() {
         label(
             &painter,

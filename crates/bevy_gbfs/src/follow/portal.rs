@@ -72,7 +72,7 @@ impl WalkerItem<'_, '_> {
             self.tell(scene, News::Stranded);
             return None;
         }
-        let (unit, (beyond, _)) = (&self.route.follower.unit, scene.maps.find_floor(portal.floor()).ok()?);
+        let (unit, (beyond, _)) = (&self.route.follower.unit, scene.maps.find_floor(portal.exit_floor()).ok()?);
         Some([(self.route.map, unit.footprint(portal.entrance())), (beyond, unit.footprint(portal.exit()))])
     }
 

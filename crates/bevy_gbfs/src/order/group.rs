@@ -100,12 +100,30 @@ impl GroupOrder {
 #[reflect(Component, Default)]
 #[type_path = "bevy_gbfs::group"]
 pub(crate) struct GroupState {
-    #[reflect(ignore)]
-    pub number: u64,
+    pub stamp: Stamp,
     #[reflect(ignore)]
     pub stage: GroupStage,
-    /// Its number, once its members have their requests. It is all that a scene keeps.
-    pub sent_as: Option<u64>,
+}
+
+/// All that a scene keeps of a group's state.
+#[derive(Default, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Clone, Serialize, Deserialize)]
+#[type_path = "bevy_gbfs::group"]
+pub(crate) struct Stamp {
+    /// Where it comes among all agents and orders.
+    pub number: u64,
+    /// Whether its members have their requests.
+    pub is_sent: bool,
+    /// Whether the number is of this game, and not from a scene.
+    #[serde(skip)]
+    pub is_live: bool,
+}
+
+impl Clone for Stamp {
+    /// Only a scene makes a copy.
+    fn clone(&self) -> Self {
+        Self { is_live: false, ..*self }
+    }
 }
 
 #[derive(Default)]
@@ -122,7 +140,8 @@ fn give_number(mut world: DeferredWorld, HookContext { entity, .. }: HookContext
     let number = next_number(&mut world);
     if let Some(mut state) = world.get_mut::<GroupState>(entity) {
         // A scene may have put the state in first.
-        let sent_as = state.sent_as.filter(|_| matches!(state.stage, GroupStage::New));
-        *state = GroupState { number, stage: GroupStage::New, sent_as };
+        if state.stamp.is_live || state.stamp.number == 0 {
+            *state = GroupState { stamp: Stamp { number, is_sent: false, is_live: true }, stage: GroupStage::New };
+        }
     }
 }

@@ -462,7 +462,8 @@ fn withdrawn(mut world: DeferredWorld, context @ HookContext { entity, .. }: Hoo
 
 /// Notes when the game has last decided what the entity does. For a group's member, that was when it ordered the group.
 fn note_decision(world: &mut DeferredWorld, entity: Entity, group: Option<u64>) {
-    let number = group.unwrap_or_else(|| next_number(world));
+    // A request from a saved scene may name a number that this game has not come to.
+    let number = next_number(world).min(group.unwrap_or(u64::MAX));
     if let Some(mut route) = world.get_mut::<Route>(entity) {
         route.decided_at = number;
     }

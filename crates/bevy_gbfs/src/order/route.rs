@@ -38,7 +38,7 @@ use crate::world::{
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[component(clone_behavior = Custom(leave_out), on_insert = give_number)]
 #[require(Transform)]
-#[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[reflect(opaque, Component, Clone(as_if_saved), Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Bookmark", into = "Bookmark")]
 #[type_path = "bevy_gbfs::route"]
 pub struct Route {
@@ -68,6 +68,11 @@ pub(crate) struct Progress {
     pub has_arrived: bool,
     /// The map that it was given on, once a portal has led the agent away from that.
     pub home: Option<MapId>,
+}
+
+/// A scene that is spawned straight from memory must bring no more with it than one from a file.
+fn as_if_saved(route: &Route) -> Route {
+    Bookmark::from(route.clone()).into()
 }
 
 /// A cloned entity gets a route of its own. With `Ignore`, a scene would leave the route out too.

@@ -10,7 +10,7 @@ use super::agent::Surroundings;
 use crate::{
     order::{
         follow_path::FollowPath,
-        group::{GroupOrder, GroupStage, GroupState},
+        group::{GroupOrder, GroupStage, GroupState, Stamp},
         motion::Motion,
         record::Order,
         request::PathRequest,
@@ -38,7 +38,7 @@ pub(crate) fn send_groups(
 ) {
     let mut waiting: Vec<_> =
         groups.iter_mut().filter(|(_, state, _)| !matches!(state.stage, GroupStage::Underway)).collect();
-    waiting.sort_by_key(|(_, state, _)| state.number);
+    waiting.sort_by_key(|(_, state, _)| state.stamp.number);
     let kept = spending.left() / 2;
     for (group, mut state, on_map) in waiting {
         let Some(map) = surroundings.maps.get(on_map).filter(|_| spending.left() > kept) else { continue };
@@ -51,7 +51,10 @@ pub(crate) fn send_groups(
             spending.spend(work.units);
             state.stage = GroupStage::Planning(march, members);
         }
-        let GroupState { number, stage: GroupStage::Planning(march, members), .. } = &mut *state else { continue };
+        let GroupState { stamp: Stamp { number, .. }, stage: GroupStage::Planning(march, members) } = &mut *state
+        else {
+            continue;
+        };
         let units = spending.left().saturating_sub(kept);
         spending.spend(march.advance(map, units));
         let Some(mut orders) = march.take_orders().map(Vec::into_iter) else { continue };
@@ -76,7 +79,7 @@ pub(crate) fn send_groups(
                 member.try_insert(request);
             }
         }
-        (state.stage, state.sent_as) = (GroupStage::Underway, Some(state.number));
+        (state.stage, state.stamp.is_sent) = (GroupStage::Underway, true);
     }
 }
 
@@ -118,7 +121,7 @@ pub(crate) fn pace_groups(
         let progress = |&member: &Entity| {
             let (request, order, route, follow, _) = agents.get(member).ok()?;
             let is_on_way = request.group.is_some()
-                && route.decided_at == state.number
+                && route.decided_at == state.stamp.number
                 && !matches!(order.stage, Stage::Arrived | Stage::Failed(_));
             is_on_way.then(|| (member, follow.speed, route.remaining_cost()))
         };

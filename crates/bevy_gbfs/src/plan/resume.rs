@@ -9,7 +9,7 @@ use crate::{
     order::{
         bookmark::{Bookmark, Home},
         events::PathState,
-        group::{GroupStage, GroupState},
+        group::{GroupStage, GroupState, Stamp},
         record::Order,
         route::{Progress, Route},
     },
@@ -24,7 +24,7 @@ type Agent<'a> = (&'a mut Route, Option<&'a OnMap>, Option<(&'a mut Order, &'a m
 /// A scene puts components in one by one and in any order, so this waits until all are there.
 pub(crate) fn resume_loaded(
     mut routes: ParamSet<(Query<Entity, (Added<Route>, Allow<Disabled>)>, Query<Agent, Allow<Disabled>>)>,
-    mut groups: Query<&mut GroupState>,
+    mut groups: Query<&mut GroupState, Allow<Disabled>>,
     mut notices: ResMut<Notices>,
 ) {
     let candidates: Vec<_> = routes.p0().iter().chain(notices.agents.iter().copied()).collect();
@@ -33,18 +33,15 @@ pub(crate) fn resume_loaded(
     let loaded: Vec<_> = candidates.into_iter().filter_map(take).collect();
 
     // The saved numbers may be taken in this game. New ones in the same order keep who goes first, and who is in which group.
-    let mut groups: Vec<_> = groups.iter_mut().filter(|group| matches!(group.stage, GroupStage::New)).collect();
+    let mut groups: Vec<_> = groups.iter_mut().filter(|group| !group.stamp.is_live).collect();
     let saved = loaded.iter().flat_map(|(_, saved)| [saved.number, saved.decided_at]);
     let mut numbers: BTreeMap<_, _> =
-        saved.chain(groups.iter().filter_map(|group| group.sent_as)).map(|saved| (saved, 0)).collect();
+        saved.chain(groups.iter().map(|group| group.stamp.number)).map(|saved| (saved, 0)).collect();
     numbers.values_mut().for_each(|number| *number = notices.next_number());
-    groups.sort_by_key(|group| group.number);
-    for mut group in groups.into_iter().filter(|_| !numbers.is_empty()) {
-        *group = match group.sent_as.map(|saved| numbers[&saved]) {
-            Some(number) => GroupState { number, stage: GroupStage::Underway, sent_as: Some(number) },
-            // It has yet to send its members, so it must count as later than their orders.
-            None => GroupState { number: notices.next_number(), ..default() },
-        };
+    for group in &mut groups {
+        let (number, is_sent) = (numbers[&group.stamp.number], group.stamp.is_sent);
+        let stage = if is_sent { GroupStage::Underway } else { GroupStage::New };
+        **group = GroupState { stamp: Stamp { number, is_sent, is_live: true }, stage };
     }
 
     for (entity, saved) in loaded {

@@ -212,8 +212,10 @@ fn attempt(agent: AgentRef, purpose: Purpose, surroundings: &Surroundings, units
         };
         return (Attempt::Extended(Plan { query, checked: map.version() }, path), work.units);
     }
-    let Some(ready) =
-        agent.request.path().filter(|_| is_here && agent.order.plan.is_none() && agent.route.progress.home.is_none())
+    // An agent from a saved scene may have left that path, and must not walk back to its start.
+    let (has_set_out, home) = (agent.route.progress.has_set_out, agent.route.progress.home);
+    let is_joinable = |ready: &Path| !has_set_out || home.is_none() && ready.cells().contains(&query.start());
+    let Some(ready) = agent.request.path().filter(|ready| is_here && agent.order.plan.is_none() && is_joinable(ready))
     else {
         return search(query);
     };

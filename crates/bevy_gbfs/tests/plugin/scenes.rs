@@ -160,6 +160,36 @@ fn a_scene_of_format_1_carries_on() {
 }
 
 #[test]
+fn an_agent_that_has_left_its_given_path_does_not_go_back_to_it() {
+    let mut game = new_game();
+    game.insert_resource(walled(20, 9, |_| false));
+    let path = game.map().find_path(IVec2::ZERO, ivec2(19, 0)).unwrap();
+    let agent = game.spawn_at(0, 0, (Name::new("scout"), PathRequest::from(path), strolling()));
+    game.ticks(5);
+    game.map_mut().fill(CellRect::new(ivec2(9, 0), ivec2(9, 7)), Tile::Wall).unwrap();
+    game.until(9.0, |game| game.cell(agent).x == 10);
+    game.map_mut().fill(CellRect::new(ivec2(9, 0), ivec2(9, 7)), Tile::FLOOR).unwrap();
+
+    let mut game = load(&save(&mut game).unwrap());
+    let agent = find(&mut game, "scout").unwrap();
+    game.until_arrival(4.0, agent);
+}
+
+#[test]
+fn a_group_that_is_saved_before_it_is_sent_keeps_to_later_orders() {
+    let mut game = new_game();
+    game.insert_resource(walled(20, 9, |_| false));
+    let members = [("loyal", 0), ("stray", 1)].map(|(name, y)| game.spawn_at(0, y, (Name::new(name), strolling())));
+    game.world_mut().spawn((Name::new("group"), GroupOrder::new(members, ivec2(15, 4))));
+    game.insert(members[1], PathRequest::to(ivec2(0, 8)));
+
+    let mut game = load(&save(&mut game).unwrap());
+    game.ticks(200);
+    let [loyal, stray] = ["loyal", "stray"].map(|name| find(&mut game, name).unwrap());
+    assert_eq!((game.cell(loyal).x, game.cell(stray)), (15, ivec2(0, 8)));
+}
+
+#[test]
 fn a_goal_that_is_a_function_is_refused_by_name() {
     let mut game = new_game();
     game.world_mut().spawn((Name::new("seeker"), PathRequest::to(Goal::matching(|cell| cell.x > 3))));

@@ -40,7 +40,7 @@ impl Grid {
     pub fn add_portal(&mut self, portal: Portal) -> Result<(), GridError> {
         self.check_inside(portal.entrance())?;
         let has_fair_cost = portal.cost() > Cost::ZERO && portal.cost() <= Link::MAX_COST.into();
-        if !has_fair_cost || self.floor.is_none_or(|own| own == portal.floor()) {
+        if !has_fair_cost || self.floor.is_none_or(|own| own == portal.exit_floor()) {
             return Err(GridError::Portal(portal));
         }
         self.remove_portal(portal);

@@ -54,7 +54,7 @@ impl Portal {
     }
 
     /// The floor that it leads to.
-    pub fn floor(self) -> FloorId {
+    pub fn exit_floor(self) -> FloorId {
         self.floor
     }
 

@@ -95,7 +95,7 @@ impl<'a> Floors<'a> {
         for (&floor, grid) in &self.grids {
             for portal in grid.portals() {
                 let here = Landing { floor, cell: portal.entrance() };
-                let there = Landing { floor: portal.floor(), cell: portal.exit() };
+                let there = Landing { floor: portal.exit_floor(), cell: portal.exit() };
                 if self.can_pass(here, unit) && self.can_pass(there, unit) {
                     let ways = [[here, there], [there, here]].into_iter().take(1 + usize::from(portal.is_two_way()));
                     crossings.extend(ways.map(|[entrance, exit]| Crossing { entrance, exit, cost: portal.cost() }));

@@ -58,7 +58,7 @@ fn a_journey_keeps_its_bound_under_edits() {
             for (floor, portal) in
                 grids.iter().enumerate().flat_map(|(floor, grid)| grid.portals().map(move |portal| (floor, portal)))
             {
-                let ends = [(floor, portal.entrance().into()), (portal.floor().0 as usize, portal.exit().into())];
+                let ends = [(floor, portal.entrance().into()), (portal.exit_floor().0 as usize, portal.exit().into())];
                 let cost = portal.cost().in_cells() as u32;
                 stairs.extend(
                     [(ends[0], ends[1], cost), (ends[1], ends[0], cost)]

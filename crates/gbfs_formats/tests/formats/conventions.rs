@@ -28,7 +28,7 @@ fn the_usual_names_are_known() {
     }
     let things = r#"<object type="Collision" x="0" y="0" width="16" height="16"/><object name="bush" x="16" y="0" width="16" height="16"/>"#;
     let map = tmx(&objects("Things", things));
-    assert_eq!([plain(&map), shown(read(&map, &MapOptions::default().with_name("bush")))], ["#../...", ".#./..."]);
+    assert_eq!([plain(&map), shown(read(&map, &MapOptions::default().with_wall_name("bush")))], ["#../...", ".#./..."]);
 }
 
 #[test]
@@ -58,8 +58,8 @@ fn a_guess_of_no_wall_or_all_wall_is_refused_with_all_that_the_file_offers() {
         assert_has(plain(&full), part);
     }
     assert_eq!(shown(read(&full, &MapOptions::default().with_layer("Walls"))), "###/###");
-    assert_has(shown(read(&full, &MapOptions::default().with_class("lava"))), r#"there is no class "lava""#);
-    assert_has(shown(read(&full, &MapOptions::default().with_tag("Solid"))), "has no tags");
+    assert_has(shown(read(&full, &MapOptions::default().with_wall_class("lava"))), r#"there is no class "lava""#);
+    assert_has(shown(read(&full, &MapOptions::default().with_wall_tag("Solid"))), "has no tags");
 
     let terrain = include_str!("../fixtures/small/terrain_only.ldtk").replace("\"wall\"", "\"rock\"");
     assert_has(plain(&terrain), r#"the values are: "grass", "rock" (--legend"#);

@@ -82,9 +82,9 @@ fn ldtk_walls_come_from_tags_and_entities() {
     let with = |options| shown(read(project("Free", [0, 0]), &options));
     assert_eq!(with(MapOptions::default()), "#./..");
     assert_eq!(with(legend("Mud=3,Crate=wall")), "#3/.#");
-    assert_eq!(with(MapOptions::default().with_tag("prop")), "../.#");
-    assert_eq!(with(MapOptions::default().with_name("Crate").with_layer("Art")), "##/.#");
-    assert_has(with(MapOptions::default().with_tag("Lava")), r#""Solid", "Mud", "prop" (--tag"#);
+    assert_eq!(with(MapOptions::default().with_wall_tag("prop")), "../.#");
+    assert_eq!(with(MapOptions::default().with_wall_name("Crate").with_layer("Art")), "##/.#");
+    assert_has(with(MapOptions::default().with_wall_tag("Lava")), r#""Solid", "Mud", "prop" (--tag"#);
 }
 
 #[test]

@@ -1,0 +1,138 @@
+//! Generated maps.
+
+use bevy::prelude::*;
+use bevy_gbfs::{Barrier, Hexes, prelude::*};
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+
+use crate::{
+    scenes::Scene,
+    terrain::{FOREST, WATER, add_classes},
+};
+
+#[derive(Resource, Clone, Copy)]
+pub struct Recipe {
+    pub seed: u64,
+    pub width: u32,
+    pub hexes: bool,
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self { seed: 1, width: 37, hexes: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Generator {
+    Scatter,
+    Rooms,
+    Caves,
+    Maze,
+    Wilds,
+}
+
+impl Generator {
+    pub const ALL: [Self; 5] = [Self::Scatter, Self::Rooms, Self::Caves, Self::Maze, Self::Wilds];
+
+    pub fn scene(self, recipe: Recipe) -> Scene {
+        // Odd sides, so that a maze has a wall all round.
+        let mut grid =
+            Grid::new(recipe.width | 1, (recipe.width * 2 / 3) | 1).expect("the panel offers only possible sizes");
+        if recipe.hexes {
+            grid.set_hexes(Hexes::OddR);
+        }
+        let rng = &mut StdRng::seed_from_u64(recipe.seed);
+        let walls = match self {
+            Self::Scatter => scatter(grid.bounds(), rng),
+            Self::Rooms => rooms(grid.bounds(), rng),
+            Self::Caves => patches(grid.bounds(), 0.43, rng),
+            Self::Wilds => {
+                add_wilds(&mut grid, rng);
+                Vec::new()
+            }
+            Self::Maze => maze(grid.bounds(), rng),
+        };
+        let bounds = grid.bounds();
+        let edits = walls.into_iter().filter(|&cell| bounds.contains(cell)).map(|cell| (cell, Tile::Wall));
+        grid.set_tiles(edits).expect("the cells are on the map");
+        grid.into()
+    }
+}
+
+fn scatter(bounds: CellRect, rng: &mut StdRng) -> Vec<IVec2> {
+    let shapes = [(0, 0), (1, 1), (1, 0), (3, 0), (0, 3), (0, 5), (2, 1)].map(IVec2::from);
+    let mut rock =
+        |cell| rng.random_bool(0.055).then(|| CellRect::new(cell, cell + shapes[rng.random_range(0..shapes.len())]));
+    bounds.cells().filter_map(&mut rock).flat_map(CellRect::cells).collect()
+}
+
+/// Splits the area with a wall that has a door, and then both halves.
+fn rooms(area: CellRect, rng: &mut StdRng) -> Vec<IVec2> {
+    let span = area.max() - area.min();
+    let (across, along) = if span.x > span.y { (IVec2::X, IVec2::Y) } else { (IVec2::Y, IVec2::X) };
+    if span.dot(across) < 10 {
+        return Vec::new();
+    }
+    let first = area.min() + across * rng.random_range(4..=span.dot(across) - 4);
+    let last = first + along * span;
+    let doors = [(); 2].map(|()| first + along * rng.random_range(0..span.dot(along)));
+    let is_door =
+        |cell| doors.iter().take(1 + span.dot(along) as usize / 12).any(|&door| cell == door || cell == door + along);
+    let halves = [CellRect::new(area.min(), last - across), CellRect::new(first + across, area.max())];
+    let own = CellRect::new(first, last).cells().filter(|&cell| !is_door(cell));
+    own.chain(halves.into_iter().flat_map(|half| rooms(half, rng))).collect()
+}
+
+/// Noise, smoothed by letting each cell follow the majority around it.
+fn patches(bounds: CellRect, share: f64, rng: &mut StdRng) -> Vec<IVec2> {
+    let index = |cell: IVec2| (cell.y * (bounds.max().x + 1) + cell.x) as usize;
+    let mut rock: Vec<_> = bounds.cells().map(|_| rng.random_bool(share)).collect();
+    for _ in 0..4 {
+        let rocks_around = |cell| {
+            CellRect::new(cell - 1, cell + 1)
+                .cells()
+                .filter(|&near| !bounds.contains(near) || rock[index(near)])
+                .count()
+        };
+        rock = bounds.cells().map(|cell: IVec2| rocks_around(cell) >= 5).collect();
+    }
+    bounds.cells().filter(|&cell| rock[index(cell)]).collect()
+}
+
+/// A depth-first dig between the cells with odd coordinates.
+fn maze(bounds: CellRect, rng: &mut StdRng) -> Vec<IVec2> {
+    let (mut dug, mut trail) = (std::collections::HashSet::from([IVec2::ONE]), vec![IVec2::ONE]);
+    while let Some(&cell) = trail.last() {
+        let is_fresh = |step: &IVec2| bounds.contains(cell + 2 * step) && !dug.contains(&(cell + 2 * step));
+        let steps: Vec<_> = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].into_iter().filter(is_fresh).collect();
+        if let Some(step) = steps.choose(rng) {
+            dug.extend([cell + step, cell + 2 * step]);
+            trail.push(cell + 2 * step);
+        } else {
+            trail.pop();
+        }
+    }
+    bounds.cells().filter(|cell| !dug.contains(cell)).collect()
+}
+
+/// Lakes and forests, with a few fences on the land between them.
+fn add_wilds(grid: &mut Grid, rng: &mut StdRng) {
+    let bounds = grid.bounds();
+    for (kind, share) in [(FOREST, 0.47), (WATER, 0.43)] {
+        let cells = patches(bounds, share, rng)
+            .into_iter()
+            .filter(|cell| cell.cmpgt(IVec2::ONE).all() && cell.cmplt(bounds.max() - 1).all());
+        grid.set_kinds(cells.map(|cell| (cell, kind))).expect("the cells are on the map");
+    }
+    for corner in bounds.cells().filter(|_| rng.random_bool(0.008)) {
+        for cell in CellRect::new(corner, corner + 4 * IVec2::Y)
+            .cells()
+            .filter(|&cell| grid.kind(cell) != Some(WATER))
+            .collect::<Vec<_>>()
+        {
+            // What reaches past the edge is left out.
+            _ = grid.add_barrier(Barrier::fence(cell, cell + IVec2::X));
+        }
+    }
+    add_classes(grid);
+}
