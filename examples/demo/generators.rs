@@ -130,8 +130,8 @@ fn add_wilds(grid: &mut Grid, rng: &mut StdRng) {
             .filter(|&cell| grid.kind(cell) != Some(WATER))
             .collect::<Vec<_>>()
         {
-            // What reaches past the edge is left out.
-            _ = grid.add_barrier(Barrier::fence(cell, cell + IVec2::X));
+            // Only hexes share a border with the other two. What is refused is left out.
+            (-1..=1).for_each(|y| _ = grid.add_barrier(Barrier::fence(cell, cell + ivec2(1, y))));
         }
     }
     add_classes(grid);

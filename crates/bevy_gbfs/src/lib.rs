@@ -69,6 +69,8 @@
 //! - **An agent is [`Blocked`] by an idle agent.** Give the idle one [`Avoidance::yielding`] and a [`FollowPath`] with
 //!   a speed above 0, so that it can step aside.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 #[cfg(feature = "asset")]
 mod asset;
 #[cfg(feature = "debug")]

@@ -36,6 +36,8 @@
 //! The `serde` feature lets you save and load a [`Grid`], a [`PathQuery`], a [`Path`] and their parts. The `reflect`
 //! feature also implements Bevy's reflection for them.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 mod agent;
 mod engine;
 mod geometry;

@@ -19,6 +19,7 @@
 //! Each format is a feature: `text` (0/1 matrix and ASCII art), `movingai`, `png`, `tiled` and `ldtk`.
 //! All are on by default.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![cfg_attr(
     not(all(feature = "ldtk", feature = "movingai", feature = "png", feature = "text", feature = "tiled")),
     allow(unused, reason = "the readers share helpers, and a build without some readers leaves some unused")

@@ -144,9 +144,7 @@ impl Phases {
                         lay_out(&view, start, &shortener.old, waypoints);
                         self.shorten(first_pass(weights != Weights::OPTIMAL && view.has_uniform_costs(), &view), query)
                     }
-                    None if matches!(self.phase, Phase::Proving) => {
-                        self.shorten(view.has_uniform_costs().then_some(Shortcut::TwoLegs), query)
-                    }
+                    None if matches!(self.phase, Phase::Proving) => self.shorten(Some(pass_after_hubs(&view)), query),
                     None => self.missed(view.general(), query),
                 }
             }
@@ -214,7 +212,7 @@ impl Phases {
                         return Some(self.shorten(Some(Shortcut::Straight), query));
                     }
                     Shortcut::AnyAngle(_) => return Some(Phase::Found),
-                    Shortcut::TwoLegs | Shortcut::Straight => {}
+                    Shortcut::TwoLegs | Shortcut::SharpTurns | Shortcut::Straight => {}
                 }
                 if target.only_cell().is_none() {
                     end_at_first_goal(&view, target, waypoints, meter);
@@ -271,4 +269,8 @@ fn first_pass<const PLAIN: bool>(wants_tightening: bool, view: &View<PLAIN>) -> 
     } else {
         view.has_equally_cheap_detours().then_some(Shortcut::Straight)
     }
+}
+
+fn pass_after_hubs<const PLAIN: bool>(view: &View<PLAIN>) -> Shortcut {
+    if view.has_uniform_costs() { Shortcut::TwoLegs } else { Shortcut::SharpTurns }
 }

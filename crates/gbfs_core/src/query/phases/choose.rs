@@ -2,14 +2,14 @@
 
 use glam::IVec2;
 
-use super::{AUTO, Phase, Phases};
+use super::{AUTO, Phase, Phases, pass_after_hubs};
 use crate::{
     engine::{
         cells::{DenseToward, Toward, Weights},
         frontier::{Offer, Ranking, Stop},
         jump::JumpSpace,
         nodes::Place,
-        shorten::{Shortcut, end_at_first_goal},
+        shorten::end_at_first_goal,
         turns::TurnSpace,
         waypoints::{chain, two_legs},
     },
@@ -146,7 +146,7 @@ impl Phases {
 
         let needed = self.ranking.least_to_excuse(waypoints.last()?.cost.0);
         if estimator.from(start) >= needed {
-            return Some(self.shorten(view.has_uniform_costs().then_some(Shortcut::TwoLegs), query));
+            return Some(self.shorten(Some(pass_after_hubs(&view)), query));
         }
         dense.restart(view.board.bounds(), needed);
         dense.add_start(start, &DenseToward { view: plain, target, estimator, weights: Weights::OPTIMAL });
