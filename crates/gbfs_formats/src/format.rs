@@ -58,6 +58,9 @@ impl Format {
 /// Reads a JSON object. `what` names the file in an error.
 #[cfg(any(feature = "ldtk", feature = "tiled"))]
 pub(crate) fn from_json<T: serde::de::DeserializeOwned>(text: &str, what: &str) -> Result<T, FormatError> {
+    if text.trim().is_empty() {
+        return Err(FormatError::Damaged("the file holds no map".into()));
+    }
     if !text.trim_start().starts_with('{') {
         let cause = format!("{what} does not begin as one should: remove any comment or title above its first {{ or <");
         return Err(FormatError::at(text, text.trim_start(), cause));
