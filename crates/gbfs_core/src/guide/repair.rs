@@ -1,6 +1,6 @@
 //! Keeping the landmarks' bounds true under edits.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
 use foldhash::HashSet;
 use glam::IVec2;
@@ -21,8 +21,9 @@ const CELLS_AT_ONCE: u64 = 32;
 #[derive(Clone)]
 pub(super) struct Landmarks {
     pub table: Arc<LandmarkTable>,
-    /// The cells whose distances may be too far below those of a neighbour, oldest first.
-    unsettled: VecDeque<IVec2>,
+    /// The cells whose distances may be too far below those of a neighbour, each with the price of the way there from
+    /// its edit. With the nearest first, a shortcut lowers most cells only once, and a new one catches up with the old.
+    unsettled: BinaryHeap<Reverse<(u64, [i32; 2])>>,
     is_unsettled: HashSet<IVec2>,
     /// The cells that have become walls since the survey, or have stopped being walls.
     flipped: HashSet<IVec2>,
@@ -69,21 +70,22 @@ impl Landmarks {
             std::iter::once(cell)
                 .chain(near)
                 .filter(|&near| View::plain(board).fits(near))
-                .for_each(|near| self.unsettle(near));
+                .for_each(|near| self.unsettle(near, 0));
         }
     }
 
-    fn unsettle(&mut self, cell: IVec2) {
+    fn unsettle(&mut self, cell: IVec2, from_edit: u64) {
         if self.is_unsettled.insert(cell) {
-            self.unsettled.push_back(cell);
+            self.unsettled.push(Reverse((from_edit, cell.into())));
         }
     }
 
     pub fn repair(&mut self, board: &Board, meter: &mut Meter) {
         let view = View::plain(board);
         while meter.has_work_left()
-            && let Some(cell) = self.unsettled.pop_front()
+            && let Some(Reverse((from_edit, cell))) = self.unsettled.pop()
         {
+            let cell = IVec2::from(cell);
             self.is_unsettled.remove(&cell);
             meter.charge(CELL_UNITS);
             if !view.is_open(cell) {
@@ -93,8 +95,16 @@ impl Landmarks {
                 self.fill_in(&view, cell);
             }
             let own = *self.table.rows.get(cell);
-            view.moves_from(cell, |next| self.lower(next, board, own.from, |row| &mut row.from));
-            view.moves_into(cell, |before| self.lower(before, board, own.to, |row| &mut row.to));
+            view.moves_from(cell, |next| {
+                if self.lower(next, board, own.from, |row| &mut row.from) {
+                    self.unsettle(next.cell, from_edit + next.price);
+                }
+            });
+            view.moves_into(cell, |before| {
+                if self.lower(before, board, own.to, |row| &mut row.to) {
+                    self.unsettle(before.cell, from_edit + before.price);
+                }
+            });
         }
     }
 
@@ -110,19 +120,19 @@ impl Landmarks {
         }
     }
 
-    /// Lowers one half of the row at the far end of a move to what the near end offers.
-    fn lower(&mut self, step: Move, board: &Board, near: Distances, half: fn(&mut Row) -> &mut Distances) {
+    /// Lowers one half of the row at the far end of a move to what the near end offers. Returns whether it changed.
+    fn lower(&mut self, step: Move, board: &Board, near: Distances, half: fn(&mut Row) -> &mut Distances) -> bool {
         let (far, price) = (*half(&mut { *self.table.rows.get(step.cell) }), self.price(step, board));
         if capped(far, near, price) == far {
-            return;
+            return false;
         }
         let (table, lowered) = (Arc::make_mut(&mut self.table), capped(far, near, tolerated(price)));
         table.is_worn = true;
         if lowered != far {
             *half(table.rows.get_mut(step.cell)) = lowered;
             self.lowered_rows += 1;
-            self.unsettle(step.cell);
         }
+        lowered != far
     }
 
     /// What the survey counts a move for.
