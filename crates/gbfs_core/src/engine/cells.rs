@@ -99,6 +99,11 @@ impl Course for DenseToward<'_> {
         (bound * (cost + estimate)).min(Ranking::SCALE * cost + haste * estimate) / Ranking::SCALE
     }
 
+    /// As late as the bound allows. Any sooner, and each small saving would sweep through all that lies behind it.
+    fn rank_again(&self, cost: u64, cell: IVec2) -> u64 {
+        self.weights.bound * (cost + self.estimator.from(cell)) / Ranking::SCALE
+    }
+
     #[inline(always)]
     fn judge(&mut self, cell: IVec2, meter: &mut Meter<impl Watcher>) -> Verdict {
         meter.charge(self.target.test_units(cell));

@@ -24,13 +24,16 @@ const PAGE_BITS: i32 = 5;
 const PAGE_SIDE: i32 = 1 << PAGE_BITS;
 const PAGE_CELLS: usize = 1 << (2 * PAGE_BITS);
 
-/// A cell's record is its cost above these bits: whether it has been expanded, and how it was reached.
-const COST_SHIFT: u32 = 5;
+/// A cell's record is its cost above these bits: two flags, and how it was reached.
+const COST_SHIFT: u32 = 6;
+/// Set once it has been expanded at any cost.
+const KNOWN: u64 = 1 << 5;
+/// Set once it has been expanded at its present cost.
 const EXPANDED: u64 = 1 << 4;
 /// The ways of reaching a cell that are no direction's index.
 const BY_LINK: u64 = 8;
 const AS_START: u64 = 9;
-const UNSEEN: u64 = u64::MAX;
+const UNSEEN: u64 = u64::MAX << COST_SHIFT;
 
 /// What to do at a cell that has come off the open list.
 #[derive(PartialEq)]
@@ -61,6 +64,11 @@ pub(crate) trait Course {
     /// The lowest is expanded first. At a goal it must be the cost.
     fn rank(&self, cost: u64, _cell: IVec2) -> u64 {
         cost
+    }
+
+    /// The rank of a cell that has been expanded, and has become cheaper since.
+    fn rank_again(&self, cost: u64, cell: IVec2) -> u64 {
+        self.rank(cost, cell)
     }
 
     fn judge(&mut self, _cell: IVec2, _meter: &mut Meter<impl Watcher>) -> Verdict {
@@ -112,7 +120,7 @@ impl Dense {
             if record & EXPANDED != 0 {
                 continue;
             }
-            *self.record_mut(slot) |= EXPANDED;
+            *self.record_mut(slot) |= EXPANDED | KNOWN;
             let (cell, cost) = (self.cell(slot), record >> COST_SHIFT);
             match course.judge(cell, meter) {
                 Verdict::Goal => (self.ceiling, self.goal) = (cost, Some(cell)),
@@ -160,8 +168,7 @@ impl Dense {
 
         for dir in dirs.within(DirSet(cheaper)) {
             let (index, next) = (dir.index(), cell + dir.offset());
-            *self.record_mut(slots[index]) = offers[index] << COST_SHIFT | index as u64;
-            self.open.push(course.rank(offers[index], next), slots[index]);
+            self.open_cell(course, next, slots[index], offers[index], index as u64);
             meter.watcher.see(|| Visit::Opened(next));
         }
     }
@@ -179,9 +186,8 @@ impl Dense {
             let Some(price) = course.link_price(price.0).filter(|_| view.is_open(next)) else { return };
             let slot = self.slot(next);
             if cost + price < *self.record_mut(slot) >> COST_SHIFT {
-                *self.record_mut(slot) = (cost + price) << COST_SHIFT | BY_LINK;
                 self.link_ends.insert(next, cell);
-                self.open.push(course.rank(cost + price, next), slot);
+                self.open_cell(course, next, slot, cost + price, BY_LINK);
             }
         };
         match C::IS_BACKWARD {
@@ -189,6 +195,13 @@ impl Dense {
             false => view.board.links.leaving(cell).for_each(|link| take(link.to, link.cost)),
         }
         meter.charge(4);
+    }
+
+    #[inline(always)]
+    fn open_cell(&mut self, course: &impl Course, cell: IVec2, slot: u32, cost: u64, arrival: u64) {
+        let known = *self.record_mut(slot) & KNOWN;
+        *self.record_mut(slot) = cost << COST_SHIFT | known | arrival;
+        self.open.push(if known == 0 { course.rank(cost, cell) } else { course.rank_again(cost, cell) }, slot);
     }
 
     /// The cheapest goal that it has found.

@@ -210,6 +210,7 @@ impl<W: Watcher> Successors<'_, W> {
         if ranking.reopens && cost > node.cost {
             return;
         }
+        let is_reopened = ranking.reopens && is_cheaper && node.was_expanded;
         if ranking.reopens && is_cheaper {
             (node.leads, node.followed, node.was_expanded) = (DirSet::NONE, DirSet::NONE, false);
         }
@@ -222,8 +223,13 @@ impl<W: Watcher> Successors<'_, W> {
         let needs_entry = if node.is_queued { is_cheaper && !ranking.is_greedy() } else { has_more_to_do };
         if needs_entry {
             node.is_queued = true;
-            let delay = if node.was_expanded && ranking.is_greedy() { REVISIT_DELAY } else { 0 };
-            open.push(ranking.rank(node.cost, node.estimate + delay), node.estimate, index);
+            let rank = match ranking.is_greedy() {
+                true if node.was_expanded => ranking.rank(node.cost, node.estimate + REVISIT_DELAY),
+                // As late as the bound allows, by when the search has often ended.
+                false if is_reopened => ranking.rank(0, node.cost + node.estimate),
+                _ => ranking.rank(node.cost, node.estimate),
+            };
+            open.push(rank, node.estimate, index);
         }
     }
 }

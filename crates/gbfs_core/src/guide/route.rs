@@ -38,9 +38,11 @@ pub(crate) struct HubSpace<'a> {
 }
 
 impl<'a> HubSpace<'a> {
-    /// `None` if the cell `goal` has no hub.
+    /// `None` if there is no hub for the cell `goal`, or for one within two steps of it.
     pub fn new(view: View<'a, true>, hubs: &'a Hubs, landmarks: &'a LandmarkTable, goal: IVec2) -> Option<Self> {
-        let goal = hubs.hub_of(goal)?.cell;
+        let before = |cell: IVec2| view.entries(cell).map(move |dir| cell + dir.offset());
+        let mut near = std::iter::once(goal).chain(before(goal)).chain(before(goal).flat_map(before));
+        let goal = near.find_map(|cell| hubs.hub_of(cell))?.cell;
         Some(Self {
             view,
             hubs,
@@ -185,7 +187,11 @@ impl Space for HubSpace<'_> {
                 let cost = node.cost + self.view.board.prices().across(hub.cell - cell) * self.view.cost(cell);
                 successors.offer(self, Offer::on_foot(Place::of(hub.cell, self.view.board), cost, DirSet::NONE));
             }
-            None => {}
+            // Its part of the block is too small for a hub.
+            None => self.view.moves_from(cell, |next| {
+                let place = Place::of(next.cell, self.view.board);
+                successors.offer(self, Offer::on_foot(place, node.cost + next.price, DirSet::NONE));
+            }),
         }
         DirSet::NONE
     }

@@ -4,6 +4,7 @@ mod changes;
 mod deliberate;
 mod floors;
 mod goals;
+mod guide;
 mod hexes;
 mod layouts;
 mod limits;
