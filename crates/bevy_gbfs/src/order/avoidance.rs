@@ -53,7 +53,7 @@ impl Default for Avoidance {
 }
 
 impl Avoidance {
-    /// Sets [`Avoidance::patience`].
+    /// Creates the default settings with another [`Avoidance::patience`]. For other settings, assign to that field.
     pub fn with_patience(seconds: f32) -> Self {
         Self { patience: seconds, yields: false, member_of: 0, blocked_by: 0, friends: 0 }.with_layers(default())
     }

@@ -78,7 +78,7 @@ pub enum RequestError {
     /// A request along a field was given search options. The field's own goal and unit decide.
     #[error("a request along a field takes no search options")]
     OptionsOnField,
-    /// The agent's [`PathUnit`](crate::PathUnit) is not the unit that its field was made for.
+    /// The unit of the request, or else the [`PathUnit`](crate::PathUnit), is not the one that the field was made for.
     #[error("the field of {0} is for another unit than this agent")]
     UnitNotOfField(#[serde(with = "saved_entity")] Entity),
 }

@@ -101,7 +101,8 @@ impl Surroundings<'_, '_> {
             Destination::Field(_) if agent.request.has_search_options() => return Err(RequestError::OptionsOnField),
             Destination::Field(entity) => {
                 let field = self.field(entity, agent.route.map)?;
-                if self.units.get(agent.entity).is_ok_and(|(_, own)| own.is_some_and(|own| own.0 != *field.unit())) {
+                let own = self.units.get(agent.entity).ok().and_then(|(_, own)| own.map(|own| &own.0));
+                if agent.request.unit().or(own).is_some_and(|unit| unit != field.unit()) {
                     return Err(RequestError::UnitNotOfField(entity));
                 }
                 PathQuery::new(IVec2::ZERO, field.goal().clone()).with_unit(field.unit().clone())

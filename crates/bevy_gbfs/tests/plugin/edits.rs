@@ -168,6 +168,15 @@ fn a_field_that_cannot_serve_says_why() {
 }
 
 #[test]
+fn a_field_refuses_a_request_for_another_unit() {
+    let mut game = Game::new(map("...../....."));
+    let field = game.world_mut().spawn(SharedField::to(ivec2(3, 0)).with_unit(Unit::of_size(2))).id();
+    let agent = game.spawn_at(0, 0, (PathRequest::along(field).with_unit(Unit::default()), walking()));
+    game.ticks(3);
+    assert_eq!(game.state(agent), PathState::Failed(RequestError::UnitNotOfField(field)));
+}
+
+#[test]
 fn a_field_that_comes_late_is_taken_up() {
     let mut game = Game::new(map("..."));
     let field = game.world_mut().spawn_empty().id();

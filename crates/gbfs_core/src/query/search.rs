@@ -72,7 +72,7 @@ impl Grid {
 
 /// A search in progress, which runs on a snapshot of its grid. Drop it to cancel the search.
 ///
-/// The snapshot costs nothing until the grid is edited. The first edit then copies the walls.
+/// The snapshot costs nothing until the grid is edited. An edit then copies the pages of the map that it touches.
 pub struct PathSearch {
     boards: [Arc<Board>; 3],
     version: Version,
