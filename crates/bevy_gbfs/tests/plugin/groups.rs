@@ -58,6 +58,26 @@ fn a_big_group_of_mixed_sizes_all_gets_there() {
 }
 
 #[test]
+fn an_army_forms_up_anew_where_it_stands_at_any_frame_rate() {
+    for tick in [1.0 / 30.0, 0.25] {
+        let mut game = Game::real_time_on(walled(30, 36, |_| false));
+        game.set_tick(tick);
+        let driven = |size: f32| {
+            let follow = FollowPath::at_speed(6.0 - size).with_turn_rate(14.0 / size).with_acceleration(20.0);
+            (follow, Avoidance::yielding())
+        };
+        let soldiers = CellRect::new(ivec2(9, 10), ivec2(20, 25)).cells();
+        let mut army: Vec<_> = soldiers.map(|cell| game.spawn_at(cell.x, cell.y, driven(1.0))).collect();
+        army.extend((0..8).map(|row| game.spawn_sized(ivec2(4, 6 + 3 * row), 2, driven(2.0))));
+        game.world_mut()
+            .spawn(GroupOrder::new(army.clone(), ivec2(16, 18)).in_formation(Formation::Box).at_slowest_pace());
+        game.update();
+        game.until_all_arrive(8.0, &army);
+        assert!(army[192..].iter().all(|&tank| game.cell(tank).x < 12), "the tanks stay at the back");
+    }
+}
+
+#[test]
 fn on_open_ground_no_member_is_in_anothers_way() {
     let mut game = Game::real_time_on(walled(60, 30, |_| false));
     let block = CellRect::new(ivec2(3, 10), ivec2(8, 15)).cells();

@@ -36,7 +36,7 @@ pub enum Formation {
     Keep,
     /// Side by side, in ranks of up to 128 cells.
     Line,
-    /// Ranks that are about as wide as the box is deep, with the biggest members in front.
+    /// Ranks that are about as wide as the box is deep. Members of one size stand together.
     Box,
     /// As near to the goal as can be, on foot.
     Blob,
@@ -156,9 +156,9 @@ pub(crate) fn by_unit(members: &[(IVec2, Unit)]) -> Vec<(&Unit, Vec<usize>)> {
 }
 
 /// The cell in the middle of some anchors.
-pub(crate) fn middle(anchors: impl ExactSizeIterator<Item = IVec2>) -> IVec2 {
-    let count = anchors.len().max(1) as i32;
-    (anchors.sum::<IVec2>() + count / 2).div_euclid(IVec2::splat(count))
+pub(crate) fn middle(anchors: impl Iterator<Item = IVec2>) -> IVec2 {
+    let (sum, count) = anchors.fold((IVec2::ZERO, 0), |(sum, count), anchor| (sum + anchor, count + 1));
+    (sum + count / 2).div_euclid(IVec2::splat(count.max(1)))
 }
 
 /// Where each member would stand on open ground. In a blob, none has a wish.
@@ -189,7 +189,13 @@ fn wishes(members: &[(IVec2, Unit)], goal: IVec2, formation: Formation, hexes: O
     let size = |member: usize| members[member].1.size() as i32;
     let span = |rank: &[usize]| rank.iter().copied().map(size).sum::<i32>();
     let mut from_front: Vec<_> = (0..members.len()).collect();
-    from_front.sort_by_key(|&member| (-size(member), -members[member].0.dot(forward)));
+    // The size that is ahead now stays ahead, so that tanks need not push through a block of soldiers.
+    let mut leads = HashMap::default();
+    for own in sizes() {
+        let alike = members.iter().filter(|(_, unit)| unit.size() as i32 == own).map(|&(anchor, _)| anchor);
+        leads.entry(own).or_insert_with(|| middle(alike).dot(forward));
+    }
+    from_front.sort_by_key(|&member| (-leads[&size(member)], -size(member), -members[member].0.dot(forward)));
     for member in from_front {
         match ranks.last_mut().filter(|rank| span(rank) + size(member) <= width) {
             Some(rank) => rank.push(member),
@@ -197,9 +203,10 @@ fn wishes(members: &[(IVec2, Unit)], goal: IVec2, formation: Formation, hexes: O
         }
     }
     let mut wishes = vec![None; members.len()];
-    let mut front = ranks.iter().map(|rank| size(rank[0])).sum::<i32>() / 2;
+    let depth_of = |rank: &[usize]| rank.iter().copied().map(size).fold(0, i32::max);
+    let mut front = ranks.iter().map(|rank| depth_of(rank)).sum::<i32>() / 2;
     for mut rank in ranks {
-        let (depth, mut across) = (size(rank[0]), -span(&rank) / 2);
+        let (depth, mut across) = (depth_of(&rank), -span(&rank) / 2);
         rank.sort_by_key(|&member| members[member].0.dot(side));
         for member in rank {
             let corner = goal + forward * front + side * across;
