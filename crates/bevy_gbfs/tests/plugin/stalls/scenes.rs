@@ -17,7 +17,9 @@ pub struct Scene {
     verdict: Verdict,
 }
 
-pub const SCENES: [(&str, fn() -> Scene); 14] = [
+type SetUp = fn() -> Scene;
+
+pub const SCENES: [(&str, SetUp); 14] = [
     ("3,000 blocked goals, snapped", blocked_goals),
     ("500 goals out of sight, and a cart", out_of_sight),
     ("a partial goal 600 cells past a wall", far_partial_goal),
