@@ -11,7 +11,7 @@ use crate::{
     geometry::rect::CellRect,
 };
 
-/// What the engine says of an agent, beside its [`Follower`].
+/// What the engine says of an agent, beside its `Follower`.
 #[derive(Clone, Copy, Debug)]
 pub struct Profile {
     /// The same on every peer. A roster lists agents in this order.

@@ -17,7 +17,7 @@ pub type Millis = u64;
 /// An agent that has come no nearer to its goal for this long goes before all others.
 const NEGLECT: Millis = 25_000;
 
-/// The agents of one map, by their index in the [`Roster`].
+/// The agents of one map, by their index in the `Roster`.
 pub trait Fleet {
     /// `None` if the agent is gone, or can't take a step now.
     fn mover(&mut self, index: usize) -> Option<Mover<'_>>;
