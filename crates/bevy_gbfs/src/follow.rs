@@ -110,9 +110,15 @@ pub(crate) fn follow_ways(
             _ if last_round.len() < FEW_AGENTS => {
                 last_round.iter().for_each(|&agent| _ = alone.get_mut(agent).map(|walker| walk(outcome, walker)))
             }
-            _ => alone
-                .par_iter_many_unique_mut(EntityHashSet::from_iter(last_round))
-                .for_each_init(own_outcome, |own, walker| walk(own, walker)),
+            // Not `par_iter_many_unique_mut`, which takes quadratic time to collect its entities.
+            _ => {
+                let due = EntityHashSet::from_iter(last_round);
+                alone.par_iter_mut().for_each_init(own_outcome, |own, walker| {
+                    if due.contains(&walker.entity) {
+                        walk(own, walker);
+                    }
+                });
+            }
         }
         let Outcome { events, at_portals, going_on } = outcome;
         for own in by_thread.iter_mut() {
