@@ -73,7 +73,9 @@ fn an_army_forms_up_anew_where_it_stands_at_any_frame_rate() {
             .spawn(GroupOrder::new(army.clone(), ivec2(16, 18)).in_formation(Formation::Box).at_slowest_pace());
         game.update();
         game.until_all_arrive(8.0, &army);
-        assert!(army[192..].iter().all(|&tank| game.cell(tank).x < 12), "the tanks stay at the back");
+        let rears: Vec<_> = army.iter().map(|&member| body(&game, member).min().x).collect();
+        let (soldiers, tanks) = rears.split_at(192);
+        assert!(tanks.iter().max() < soldiers.iter().min(), "the tanks stay at the back: {rears:?}");
     }
 }
 
