@@ -70,31 +70,31 @@ fn spawn(
         commands.spawn((wall.clone(), Transform::from_translation(map.cell_to_world(cell))));
     }
 
-    let soldiers = CellRect::new(ivec2(9, 10), ivec2(20, 25)).cells().map(|cell| (cell, 1, 5.0, ORANGE));
-    let tanks = (0..8).map(|row| (ivec2(4, 6 + 3 * row), 2, 4.0, BLUE));
-    for (anchor, size, speed, colour) in soldiers.chain(tanks) {
+    let soldiers: Vec<_> = CellRect::new(ivec2(9, 10), ivec2(20, 25)).cells().collect();
+    let tanks = (0..8).map(|row| ivec2(4, 6 + 3 * row)).collect();
+    for (anchors, size, speed, colour) in [(soldiers, 1, 5.0, ORANGE), (tanks, 2, 4.0, BLUE)] {
         let (unit, scale) = (Unit::of_size(size), size as f32);
-        commands.spawn((
-            block(vec3(0.55, 0.4, 0.7) * scale, colour),
-            Transform::from_translation(map.anchor_to_world(anchor, &unit).with_y(0.2 * scale)),
-            children![
-                (
-                    block(vec3(0.35, 0.2, 0.35) * scale, colour.lighter(0.15)),
-                    Transform::from_xyz(0.0, 0.3 * scale, 0.0)
-                ),
-                (
-                    block(vec3(0.08, 0.08, 0.4) * scale, Color::WHITE),
-                    Transform::from_xyz(0.0, 0.3 * scale, -0.3 * scale)
-                ),
-            ],
-            PathUnit(unit),
-            FollowPath::at_speed(speed)
-                .facing(Dir3::NEG_Z)
-                .with_turn_rate(14.0 / scale)
-                .with_acceleration(20.0)
-                .rounding_corners(),
-            Avoidance::yielding(),
-        ));
+        // Like units share their meshes and materials, so that Bevy draws them together.
+        let hull = block(vec3(0.55, 0.4, 0.7) * scale, colour);
+        let turret = block(vec3(0.35, 0.2, 0.35) * scale, colour.lighter(0.15));
+        let gun = block(vec3(0.08, 0.08, 0.4) * scale, Color::WHITE);
+        for anchor in anchors {
+            commands.spawn((
+                hull.clone(),
+                Transform::from_translation(map.anchor_to_world(anchor, &unit).with_y(0.2 * scale)),
+                children![
+                    (turret.clone(), Transform::from_xyz(0.0, 0.3 * scale, 0.0)),
+                    (gun.clone(), Transform::from_xyz(0.0, 0.3 * scale, -0.3 * scale)),
+                ],
+                PathUnit(unit.clone()),
+                FollowPath::at_speed(speed)
+                    .facing(Dir3::NEG_Z)
+                    .with_turn_rate(14.0 / scale)
+                    .with_acceleration(20.0)
+                    .rounding_corners(),
+                Avoidance::yielding(),
+            ));
+        }
     }
 }
 
