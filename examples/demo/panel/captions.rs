@@ -59,7 +59,11 @@ pub fn show(
 }
 
 fn figures(lane: &Lane) -> String {
-    let work = format!("{} expanded,  {:.0} µs", lane.expanded, lane.time.as_secs_f64() * 1e6);
+    let mut work = format!("{} expanded", lane.expanded);
+    // A browser's clock is too coarse to time one search.
+    if !cfg!(target_family = "wasm") {
+        work += &format!(",  {:.0} µs", lane.time.as_secs_f64() * 1e6);
+    }
     match &lane.outcome {
         Some(Ok(path)) => format!("cost {:.1},  {} steps,  {work}", path.cost(), path.cells().len() - 1),
         Some(Err(error)) if matches!(error.reason(), Failure::DeadEnd(_)) => format!("{error},  {work}"),
