@@ -28,6 +28,8 @@ fn holders(game: &Game, agents: &[Entity]) -> HashMap<IVec2, Entity> {
 
 impl Game {
     /// Runs a frame, and checks that no agent shares a cell, swaps cells with another, or enters a wall.
+    ///
+    /// It sees only a frame's ends, so in one of several steps, two that pass round each other can look swapped.
     pub fn update_apart(&mut self, agents: &[Entity]) {
         let before = holders(self, agents);
         let is_walled_in = |agent: &&Entity| body(self, **agent).cells().any(|cell| !self.map().is_open(cell));
