@@ -71,7 +71,7 @@ fn open(name: &str, bytes: &[u8], all: &[(&str, &[u8])]) -> Outcome<Scene> {
     if name.ends_with(".json") && name.contains(".grid") {
         return files::open_saved(bytes);
     }
-    let mut file = MapFile::from_named_bytes(name, bytes.to_vec())?;
+    let mut file = MapFile::from_bytes(name, bytes.to_vec())?;
     while let Some(path) = file.missing_companions().pop() {
         let found = all.iter().find(|(name, _)| path.rsplit('/').next() == Some(name));
         file.supply(path, found.map(|(_, bytes)| bytes.to_vec()).ok_or("choose it together with the map"));

@@ -43,7 +43,7 @@ impl AssetLoader for MapLoader {
     async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<MapAsset> {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
-        let mut file = MapFile::from_named_bytes(context.path().path(), bytes)?;
+        let mut file = MapFile::from_bytes(context.path().path(), bytes)?;
         let may_leave_folder = match self.unapproved {
             UnapprovedPathMode::Allow => true,
             // The game has overridden the rule for the map itself.

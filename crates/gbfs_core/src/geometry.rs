@@ -1,6 +1,7 @@
 //! Cells, directions, lines and costs, with no knowledge of any map.
 
 pub(crate) mod cost;
+pub(crate) mod digest;
 pub(crate) mod direction;
 pub(crate) mod hex;
 pub(crate) mod layout;

@@ -12,8 +12,9 @@ mod portals;
 mod prepared;
 #[cfg(feature = "serde")]
 mod save;
+mod versions;
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 #[cfg(feature = "reflect")]
 use bevy_reflect::prelude::*;
@@ -48,7 +49,7 @@ use crate::{
 ///
 /// A cell is an [`IVec2`] in which x is the column and y is the row. They start at (0, 0) unless you move the
 /// [bounds](Grid::set_bounds). Edits take effect immediately, so every query sees the current map and there is nothing
-/// to rebuild.
+/// to rebuild. A clone is cheap, since it shares its memory with the original until one of them is edited.
 ///
 /// ```
 /// use gbfs_core::{Grid, Tile, ivec2};
@@ -65,15 +66,15 @@ use crate::{
 pub struct Grid {
     /// The map as a unit of size 1 with no class sees it.
     pub(crate) base: Layer,
-    /// The same for each class and each prepared size. A class comes before its bigger sizes.
+    /// The same for each class and each prepared size. They are in the order of size, and then of class.
     prepared: Vec<Prepared>,
     /// By index. Empty while all are the default.
-    kinds: Vec<TerrainKind>,
+    kinds: Arc<Vec<TerrainKind>>,
     classes: BTreeMap<u8, ClassRules>,
     floor: Option<FloorId>,
     /// In the order of their ends.
     portals: Vec<Portal>,
-    obstacles: Obstacles,
+    obstacles: Arc<Obstacles>,
     history: History,
 }
 
@@ -102,14 +103,14 @@ impl Grid {
 
     fn from_draft(draft: Board) -> Self {
         Self {
+            history: History::new(draft.digest()),
             base: Layer::new(draft),
             prepared: Vec::new(),
-            kinds: Vec::new(),
+            kinds: Arc::default(),
             classes: BTreeMap::new(),
             floor: None,
             portals: Vec::new(),
-            obstacles: Obstacles::default(),
-            history: History::default(),
+            obstacles: Arc::default(),
         }
     }
 
@@ -228,7 +229,7 @@ impl Grid {
     ///
     /// `None` means that anything may have changed. That happens if `version` is from another grid, if the rules, a
     /// class or the bounds have changed, or if there were more changes than the grid remembers (one for every 16 cells,
-    /// and at least 1024).
+    /// from 1,024 to 16,384).
     pub fn changes_since(&self, version: Version) -> Option<impl ExactSizeIterator<Item = Change> + Clone + '_> {
         self.history.since(version)
     }
@@ -240,7 +241,7 @@ impl Grid {
 }
 
 impl PartialEq for Grid {
-    /// Compares all that a save holds, but for the costs beneath walls. So obstacles and the guide play no part.
+    /// Compares the maps and their rules. Obstacles, the guide and the costs beneath walls play no part.
     fn eq(&self, other: &Self) -> bool {
         let rules = |grid: &Self| (grid.bounds(), grid.hexes(), grid.diagonals(), grid.diagonal_cost(), grid.floor);
         let holds = |grid: &Self, cell| (grid.tile(cell), grid.kind(cell), grid.base.board.edges(cell));

@@ -63,6 +63,7 @@ pub(crate) struct Guide {
 
 /// Builds one layer's guide, and keeps it up.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct GuideKeeper {
     landmarks: Option<Landmarks>,
     /// The landmarks that will replace those.
@@ -90,6 +91,11 @@ impl GuideKeeper {
         if let Some(hubs) = &mut self.hubs {
             hubs.note(cell, board);
         }
+    }
+
+    /// Whether no shortcut waits for repair.
+    pub fn is_sound(&self) -> bool {
+        self.landmarks.as_ref().is_none_or(Landmarks::is_sound)
     }
 
     /// Spends up to about this many work units on making a guide that has been built sound again.

@@ -72,6 +72,7 @@ pub use self::{
         mask::Mask,
         path::{Path, Travel, Waypoint},
         portal::{FloorId, Portal},
+        setting::Setting,
         tile::Tile,
         unit::Unit,
         work::{Visit, Work},

@@ -8,5 +8,7 @@ pub(crate) mod lines;
 pub(crate) mod paged;
 pub(crate) mod plane;
 pub(crate) mod regions;
+#[cfg(feature = "serde")]
+mod sharing;
 pub(crate) mod steps;
 pub(crate) mod view;

@@ -10,7 +10,10 @@ pub(crate) mod link;
 pub(crate) mod mask;
 pub(crate) mod path;
 pub(crate) mod portal;
+pub(crate) mod setting;
 pub(crate) mod shared;
+#[cfg(feature = "serde")]
+pub(crate) mod snapshot;
 pub(crate) mod tile;
 pub(crate) mod unit;
 pub(crate) mod work;

@@ -6,7 +6,7 @@ use gbfs_formats::{MapFile, MapOptions, read_scenarios};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     _ = read_scenarios(bytes);
-    let Ok(mut file) = MapFile::from_bytes(bytes.to_vec()) else { return };
+    let Ok(mut file) = MapFile::from_bytes("", bytes.to_vec()) else { return };
     for name in file.missing_companions() {
         file.supply(name, Ok::<_, &str>(bytes.to_vec()));
     }

@@ -49,7 +49,7 @@ impl MapFile {
             name: path.display().to_string(),
             cause: error.to_string(),
         };
-        let mut file = Self::from_named_bytes(path, std::fs::read(path).map_err(unreadable)?)?;
+        let mut file = Self::from_bytes(path, std::fs::read(path).map_err(unreadable)?)?;
         while let names = file.missing_companions()
             && !names.is_empty()
         {
@@ -68,12 +68,9 @@ impl MapFile {
 
     /// Reads a file from memory, and tells its format from its content. Give it the files that it names with
     /// [`MapFile::supply`].
-    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, FormatError> {
-        Self::from_named_bytes("", bytes)
-    }
-
-    /// Like [`MapFile::from_bytes`], but goes by the extension of `name` where only one format has that.
-    pub fn from_named_bytes(name: impl AsRef<Path>, bytes: Vec<u8>) -> Result<Self, FormatError> {
+    ///
+    /// The extension of `name` decides the format where only one format has that. The name may be empty.
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: Vec<u8>) -> Result<Self, FormatError> {
         let companions = Companions::default();
         if bytes.starts_with(b"\x89PNG") {
             return with_feature!("png", Self { content: Content::Png(bytes), companions, is_malformed: false });

@@ -8,7 +8,7 @@
 //! use gbfs_core::{Tile, ivec2};
 //! use gbfs_formats::{MapFile, MapOptions};
 //!
-//! let file = MapFile::from_bytes(b"0,1,0\n0,0,7\n".to_vec())?;
+//! let file = MapFile::from_bytes("", b"0,1,0\n0,0,7\n".to_vec())?;
 //! let map = file.to_map(&MapOptions::default().with_legend("7=3".parse()?))?;
 //! assert_eq!(map.grid.tile(ivec2(1, 0)), Some(Tile::Wall));
 //! assert_eq!(map.grid.tile(ivec2(2, 1)), Some(Tile::Floor(3)));

@@ -2,6 +2,8 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
+use crate::map::paged::Page;
+
 /// A bucket spans 2 to the power of this many ranks, which is about a fifth of a step.
 pub(crate) const BUCKET_BITS: u32 = 9;
 /// How many buckets the ring has.
@@ -9,6 +11,7 @@ const RING: usize = 2048;
 const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Entry {
     rank: u64,
     node: u32,
@@ -18,9 +21,10 @@ struct Entry {
 
 /// Within a bucket the newest node comes first. So a search that wants an exact answer has to finish its last bucket.
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Buckets {
     /// The first entry of each bucket whose bit is set in `filled`.
-    heads: Box<[u32; RING]>,
+    heads: Box<Page<u32, RING>>,
     filled: [u64; RING / 64],
     entries: Vec<Entry>,
     unused: u32,
@@ -33,7 +37,7 @@ pub(crate) struct Buckets {
 
 impl Default for Buckets {
     fn default() -> Self {
-        let (heads, filled, far) = (Box::new([END; RING]), [0; _], BinaryHeap::new());
+        let (heads, filled, far) = (Box::new(Page([END; RING])), [0; _], BinaryHeap::new());
         Self { heads, filled, entries: Vec::new(), unused: END, in_ring: 0, lowest: u64::MAX, far }
     }
 }

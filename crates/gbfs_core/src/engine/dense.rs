@@ -77,12 +77,14 @@ pub(crate) trait Course {
 }
 
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Dense {
     /// The map, in pages.
     area: CellRect,
     /// For each page of the map, 0 or one more than its index in `pages`.
     directory: Vec<u32>,
-    pages: Vec<[u64; PAGE_CELLS]>,
+    /// The records of the pages that it has touched, one page after another.
+    pages: Vec<u64>,
     /// The first cell of each page.
     corners: Vec<IVec2>,
     link_ends: HashMap<IVec2, IVec2>,
@@ -162,7 +164,7 @@ impl Dense {
         };
         // All eight are compared first, since a branch on each could not be predicted.
         let offers: [u64; 8] = std::array::from_fn(|index| cost + prices.step(dir(index)) * u64::from(costs[index]));
-        let records = self.pages.as_flattened();
+        let records = &self.pages[..];
         let is_cheaper = |index: usize| offers[index] < records[slots[index] as usize] >> COST_SHIFT;
         let cheaper = (0..8).fold(0, |bits, index| bits | u8::from(is_cheaper(index)) << index);
 
@@ -232,27 +234,27 @@ impl Dense {
 
     /// How many pages of cells it has touched.
     pub fn page_count(&self) -> usize {
-        self.pages.len()
+        self.corners.len()
     }
 
     /// The cells of one page that it has reached, with their costs.
     pub fn reached_in(&self, page: usize) -> impl Iterator<Item = (IVec2, u64)> {
-        let records = self.pages[page].iter().zip((page * PAGE_CELLS) as u32..);
+        let records = self.pages[page * PAGE_CELLS..][..PAGE_CELLS].iter().zip((page * PAGE_CELLS) as u32..);
         records.filter(|&(&record, _)| record != UNSEEN).map(|(record, slot)| (self.cell(slot), record >> COST_SHIFT))
     }
 
     pub fn bytes(&self) -> usize {
-        self.pages.capacity() * size_of::<[u64; PAGE_CELLS]>()
+        self.pages.capacity() * size_of::<u64>()
     }
 
     fn record(&self, cell: IVec2) -> Option<u64> {
         let page = self.directory[self.area.index_of(cell >> PAGE_BITS)].checked_sub(1)?;
-        Some(self.pages[page as usize][place_in_page(cell) as usize]).filter(|&record| record != UNSEEN)
+        Some(self.pages[page as usize * PAGE_CELLS + place_in_page(cell) as usize]).filter(|&record| record != UNSEEN)
     }
 
     #[inline(always)]
     fn record_mut(&mut self, slot: u32) -> &mut u64 {
-        &mut self.pages.as_flattened_mut()[slot as usize]
+        &mut self.pages[slot as usize]
     }
 
     /// Where a cell's record is. It makes the page if there is none.
@@ -267,9 +269,9 @@ impl Dense {
 
     #[cold]
     fn add_page(&mut self, index: usize, corner: IVec2) {
-        self.pages.push([UNSEEN; PAGE_CELLS]);
+        self.pages.resize(self.pages.len() + PAGE_CELLS, UNSEEN);
         self.corners.push(corner);
-        self.directory[index] = self.pages.len() as u32;
+        self.directory[index] = self.corners.len() as u32;
     }
 
     #[inline(always)]

@@ -23,6 +23,7 @@ pub(crate) type Distances = [u16; LANDMARKS];
 
 /// A cell's distances from the landmarks of its region, and to them. Costs are paid on entering, so the two differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Row {
     pub from: Distances,
     pub to: Distances,
@@ -42,6 +43,7 @@ impl Row {
 
 /// How distances are fitted into 16 bits. Every price is rounded down, so that a bound is never too high.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Scale {
     /// What a straight step onto a cell that costs 1 counts for.
     pub per_step: u64,
@@ -63,6 +65,7 @@ pub(crate) fn tolerated(price: u64) -> u64 {
 }
 
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct LandmarkTable {
     pub rows: Chunked<Row>,
     pub scale: Scale,

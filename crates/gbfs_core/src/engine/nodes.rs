@@ -6,6 +6,7 @@ use crate::{geometry::direction::DirSet, map::board::Board, model::path::Travel}
 
 /// A cell of a board, in one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Place(pub u32);
 
 impl Place {

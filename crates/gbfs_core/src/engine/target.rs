@@ -13,6 +13,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Shape {
     /// All of the bounds.
     #[default]
@@ -29,6 +30,7 @@ type Key = [i32; 2];
 
 /// The anchors at which a path may end, if the unit fits there.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Target {
     shape: Shape,
     /// Holds them all, and lies on the map.

@@ -6,6 +6,7 @@ const MOST_TIE: u64 = (1 << TIE_BITS) - 1;
 
 /// Orders ways by cost, and equally cheap ones by a second count, such as their length or their turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Score(pub u64);
 
 impl Score {

@@ -42,7 +42,7 @@ impl Grid {
         for barrier in self.barriers().filter(|barrier| barrier.cells().iter().all(|&cell| bounds.contains(cell))) {
             draft_barrier(&mut draft, barrier)?;
         }
-        for cell in self.obstacles.move_bounds(old, bounds) {
+        for cell in Arc::make_mut(&mut self.obstacles).move_bounds(old, bounds) {
             let is_wall = draft.walls.get(cell);
             Arc::make_mut(&mut draft.covered).set(cell, [true, is_wall]);
             if !is_wall {
@@ -50,14 +50,13 @@ impl Grid {
             }
         }
         if !self.kinds.is_empty() {
-            self.kinds = bounds.cells().map(|cell| self.kind(cell).unwrap_or_default()).collect();
+            self.kinds = Arc::new(bounds.cells().map(|cell| self.kind(cell).unwrap_or_default()).collect());
         }
         self.portals.retain(|portal| bounds.contains(portal.entrance()));
-        let mut guide = std::mem::replace(&mut self.base, Layer::new(draft)).guide;
-        guide.outdate();
-        self.base.guide = guide;
+        self.base = Layer { guide: self.base.guide.clone(), ..Layer::new(draft) };
+        self.base.guide_mut().outdate();
         self.prepare_anew(|_| true);
-        self.history.forget();
+        self.history.forget(self.base.board.digest());
         Ok(())
     }
 }

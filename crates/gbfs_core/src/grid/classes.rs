@@ -1,5 +1,7 @@
 //! Setting kinds of terrain, and the rules of each class.
 
+use std::sync::Arc;
+
 use glam::IVec2;
 
 use super::{Grid, edit::Effects, layer::Upkeep, prepared::Build};
@@ -34,8 +36,9 @@ impl Grid {
 
     fn put_kind(&mut self, cell: IVec2, kind: TerrainKind, _: Upkeep) -> Effects {
         let Some(old) = self.kind(cell).filter(|&old| old != kind) else { return Effects::default() };
-        self.kinds.resize(self.base.board.cell_count(), TerrainKind::default());
-        self.kinds[self.base.board.index(cell)] = kind;
+        let kinds = Arc::make_mut(&mut self.kinds);
+        kinds.resize(self.base.board.cell_count(), TerrainKind::default());
+        kinds[self.base.board.index(cell)] = kind;
         let gains_ban = |from, to| {
             let bans = |rules: &ClassRules, kind| rules.tile_for(kind) == Some(Tile::Wall);
             self.classes.values().any(|rules| !bans(rules, from) && bans(rules, to))
@@ -65,7 +68,7 @@ impl Grid {
         self.check_room_for(Build::of(&unit))?;
         if self.classes.insert(number, rules.clone()) != Some(rules) {
             self.prepare_anew(|build| build.class == Some(number));
-            self.history.forget();
+            self.record_new_rules();
         }
         self.prepare(Build::of(&unit).ground());
         self.prepare(Build::of(&unit));
@@ -77,7 +80,7 @@ impl Grid {
         let had_rules = self.classes.remove(&class.number()).is_some();
         if had_rules {
             self.prepared.retain(|prepared| prepared.build.class != Some(class.number()));
-            self.history.forget();
+            self.record_new_rules();
         }
         had_rules
     }

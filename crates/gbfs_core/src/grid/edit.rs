@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 
 use glam::IVec2;
 
-use super::{
-    Grid,
-    layer::{Layer, Upkeep},
-};
+use super::{Grid, layer::Upkeep};
 use crate::{
     geometry::{cost::Cost, hex::Hexes, rect::CellRect, rule::Diagonals},
-    map::history::{Change, ChangeKind},
+    map::history::ChangeKind,
     model::{error::GridError, link::Link, tile::Tile},
 };
 
@@ -134,9 +131,9 @@ impl Grid {
     }
 
     fn rules_changed(&mut self) {
-        self.base.guide.outdate();
+        self.base.guide_mut().outdate();
         self.prepare_anew(|_| true);
-        self.history.forget();
+        self.record_new_rules();
     }
 
     pub(crate) fn check_inside(&self, cell: IVec2) -> Result<(), GridError> {
@@ -177,13 +174,6 @@ impl Grid {
             self.prepare_anew(|_| true);
         }
         by_block.into_iter().for_each(|((_, index), area)| self.record(area, Effects::KINDS[index]));
-    }
-
-    /// Call once every layer has been edited.
-    pub(super) fn record(&mut self, area: CellRect, kind: ChangeKind) {
-        let take = |any: bool, layer: &mut Layer| std::mem::take(&mut layer.has_joined_regions) || any;
-        let joins_regions = kind == ChangeKind::Opened && self.layers_mut().fold(false, take);
-        self.history.record(Change { area, kind, joins_regions }, self.base.board.cell_count());
     }
 
     /// Under an obstacle, the cell stays blocked.

@@ -1,10 +1,9 @@
 //! Building and dropping a grid's guide.
 
+use std::sync::Arc;
+
 use super::Grid;
-use crate::{
-    guide::{GuideKeeper, GuideState},
-    model::work::Work,
-};
+use crate::{guide::GuideState, model::work::Work};
 
 impl Grid {
     /// Builds a guide: precomputed data that makes later searches much faster, above all on terrain with varied costs.
@@ -16,8 +15,7 @@ impl Grid {
     /// The guide stays in use after edits, and they never make a result wrong. To keep searches fast, call
     /// [`Grid::advance_guide`] every frame, as the plugin does.
     ///
-    /// The guide affects which of several good paths is found, and it is not saved. In a lockstep game, have every peer
-    /// call this on the tick at which any of them loads a save.
+    /// The guide affects which of several good paths is found, so a clone and a save keep it just as it is.
     ///
     /// ```
     /// use gbfs_core::{Grid, GuideState, Tile, ivec2};
@@ -42,14 +40,13 @@ impl Grid {
     pub fn advance_guide(&mut self, units: u64) -> Work {
         // Until a shortcut is repaired, searches have to prove their bounds without the guide. So that comes first.
         let mut work = Work::default();
-        for layer in self.layers_mut() {
-            work.units += layer.guide.repair(&layer.board, units.saturating_sub(work.units)).units;
+        for layer in self.layers_mut().filter(|layer| !layer.guide.is_sound()) {
+            work.units += Arc::make_mut(&mut layer.guide).repair(&layer.board, units.saturating_sub(work.units)).units;
         }
         let mut lagging =
             self.layers_mut().filter(|layer| layer.guide.state(&layer.board) != GuideState::Fresh).count() as u64;
         for layer in self.layers_mut().filter(|layer| layer.guide.state(&layer.board) != GuideState::Fresh) {
-            work.units += layer
-                .guide
+            work.units += Arc::make_mut(&mut layer.guide)
                 .advance(&layer.board, &layer.regions, units.saturating_sub(work.units).div_ceil(lagging))
                 .units;
             lagging -= 1;
@@ -59,7 +56,7 @@ impl Grid {
 
     /// Frees the guide.
     pub fn drop_guide(&mut self) {
-        self.layers_mut().for_each(|layer| layer.guide = GuideKeeper::default());
+        self.layers_mut().for_each(|layer| layer.guide = Arc::default());
     }
 
     /// Returns the state of the guide for units of size 1 with no class.

@@ -21,10 +21,10 @@ pub(super) enum Upkeep {
 
 #[derive(Clone)]
 pub(crate) struct Layer {
-    /// Shared with paused searches. An edit then copies the pages that it writes to.
+    /// Shared with clones and paused searches. An edit then copies the pages that it writes to.
     pub board: Arc<Board>,
-    pub regions: Regions,
-    pub guide: GuideKeeper,
+    pub regions: Arc<Regions>,
+    pub guide: Arc<GuideKeeper>,
     /// Whether two regions may have become one since the grid last recorded an opening.
     pub(super) has_joined_regions: bool,
 }
@@ -34,15 +34,19 @@ impl Layer {
     pub(super) fn new(draft: Board) -> Self {
         let board = draft.finish();
         Self {
-            regions: Regions::new(&board),
+            regions: Arc::new(Regions::new(&board)),
             board: Arc::new(board),
-            guide: GuideKeeper::default(),
+            guide: Arc::default(),
             has_joined_regions: false,
         }
     }
 
     pub(super) fn board_mut(&mut self) -> &mut Board {
         Arc::make_mut(&mut self.board)
+    }
+
+    pub(super) fn guide_mut(&mut self) -> &mut GuideKeeper {
+        Arc::make_mut(&mut self.guide)
     }
 
     pub(super) fn set_cost(&mut self, cell: IVec2, cost: u8, upkeep: Upkeep) -> bool {
@@ -55,7 +59,11 @@ impl Layer {
         if upkeep == Upkeep::AtOnce {
             board.refresh_marks(CellRect::from(cell).grown(1));
             board.refresh_stops_around(cell);
-            self.guide.note(&self.board, cell, if cost < old { Edit::Eased } else { Edit::Hindered });
+            Arc::make_mut(&mut self.guide).note(
+                &self.board,
+                cell,
+                if cost < old { Edit::Eased } else { Edit::Hindered },
+            );
         }
         true
     }
@@ -74,11 +82,11 @@ impl Layer {
             }
             board.refresh_stops_around(cell);
             if blocked {
-                self.regions.closed(board, cell);
+                Arc::make_mut(&mut self.regions).closed(board, cell);
             } else {
-                self.has_joined_regions |= self.regions.opened(board, cell);
+                self.has_joined_regions |= Arc::make_mut(&mut self.regions).opened(board, cell);
             }
-            self.guide.note(board, cell, if blocked { Edit::Closed } else { Edit::Opened });
+            Arc::make_mut(&mut self.guide).note(board, cell, if blocked { Edit::Closed } else { Edit::Opened });
         }
         true
     }
@@ -100,9 +108,9 @@ impl Layer {
         board.set_edges(cell, edges);
         board.refresh_marks(CellRect::from(cell).grown(1));
         board.refresh_stops_around(cell);
-        self.regions.fenced(board, cell);
+        Arc::make_mut(&mut self.regions).fenced(board, cell);
         self.has_joined_regions = true;
-        self.guide.note(board, cell, Edit::Eased);
+        Arc::make_mut(&mut self.guide).note(board, cell, Edit::Eased);
         true
     }
 
@@ -110,19 +118,19 @@ impl Layer {
     pub(super) fn add_link(&mut self, way: Link) {
         Arc::make_mut(&mut self.board_mut().links).insert(way);
         if self.link_changed(way) {
-            self.regions.join_regions(way.from, way.to);
+            Arc::make_mut(&mut self.regions).join_regions(way.from, way.to);
             self.has_joined_regions = true;
         }
-        self.guide.note(&self.board, way.from, Edit::Eased);
+        Arc::make_mut(&mut self.guide).note(&self.board, way.from, Edit::Eased);
     }
 
     /// Takes a one-way link that it has.
     pub(super) fn remove_link(&mut self, way: Link) {
         Arc::make_mut(&mut self.board_mut().links).remove(way.from, way.to);
         if self.link_changed(way) {
-            self.regions.split_region(&self.board, [way.from, way.to].into_iter());
+            Arc::make_mut(&mut self.regions).split_region(&self.board, [way.from, way.to].into_iter());
         }
-        self.guide.note(&self.board, way.from, Edit::Hindered);
+        Arc::make_mut(&mut self.guide).note(&self.board, way.from, Edit::Hindered);
     }
 
     /// Returns whether both its ends are open.
@@ -140,8 +148,8 @@ impl Layer {
             board.refresh_marks(area.grown(1));
         }
         board.refresh_all_stops();
-        self.regions = Regions::new(&self.board);
+        self.regions = Arc::new(Regions::new(&self.board));
         self.has_joined_regions = true;
-        self.guide.outdate();
+        self.guide_mut().outdate();
     }
 }

@@ -1,6 +1,6 @@
 //! Things that stand on the map for a while.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::IVec2;
 
@@ -10,9 +10,11 @@ use crate::{geometry::rect::CellRect, map::history::ChangeKind};
 #[derive(Clone, Default)]
 pub(super) struct Obstacles {
     /// How many stand on each cell of the map that has any.
-    counts: BTreeMap<[i32; 2], u32>,
+    pub counts: BTreeMap<[i32; 2], u32>,
     /// By its corners, how often each area was added, less how often it was removed. New cells get their counts from this.
-    areas: BTreeMap<[[i32; 2]; 2], i64>,
+    pub areas: BTreeMap<[[i32; 2]; 2], i64>,
+    /// Those of the last [`Grid::set_obstacles`].
+    pub listed: Arc<[CellRect]>,
 }
 
 impl Obstacles {
@@ -43,12 +45,11 @@ impl Obstacles {
 impl Grid {
     /// Blocks the cells of `area` that are on the map, and leaves their tiles as they are.
     ///
-    /// Obstacles are counted: where two overlap, a cell is free again once both are removed. They
-    /// stay out of saves.
+    /// Obstacles are counted: where two overlap, a cell is free again once both are removed.
     pub fn add_obstacle(&mut self, area: CellRect) {
-        self.obstacles.note_area(area, 1);
+        Arc::make_mut(&mut self.obstacles).note_area(area, 1);
         self.for_each_cover(area, ChangeKind::Closed, |grid, cell| {
-            let count = grid.obstacles.counts.entry(cell.to_array()).or_default();
+            let count = Arc::make_mut(&mut grid.obstacles).counts.entry(cell.to_array()).or_default();
             *count += 1;
             let is_first = *count == 1;
             if is_first {
@@ -60,9 +61,9 @@ impl Grid {
 
     /// Takes back one [`Grid::add_obstacle`].
     pub fn remove_obstacle(&mut self, area: CellRect) {
-        self.obstacles.note_area(area, -1);
+        Arc::make_mut(&mut self.obstacles).note_area(area, -1);
         self.for_each_cover(area, ChangeKind::Opened, |grid, cell| {
-            let Some(count) = grid.obstacles.counts.get_mut(&cell.to_array()) else { return false };
+            let Some(count) = Arc::make_mut(&mut grid.obstacles).counts.get_mut(&cell.to_array()) else { return false };
             *count -= 1;
             let was_last = *count == 0;
             if was_last {
@@ -72,9 +73,41 @@ impl Grid {
         });
     }
 
+    /// Replaces the obstacles of the last such call with `areas`. Those from [`Grid::add_obstacle`] stay.
+    ///
+    /// It suits obstacles that stand for a game's own objects, since the caller need not remember where they were. The
+    /// plugin calls it for its `Obstacle` entities. The order of the list plays no part.
+    ///
+    /// ```
+    /// use gbfs_core::{CellRect, Grid, ivec2};
+    ///
+    /// let mut grid = Grid::new(3, 1)?;
+    /// for cart in [ivec2(0, 0), ivec2(1, 0)] {
+    ///     grid.set_obstacles([CellRect::from(cart)]);
+    /// }
+    /// assert!(grid.is_open(ivec2(0, 0)) && !grid.is_open(ivec2(1, 0)));
+    /// # Ok::<(), gbfs_core::GridError>(())
+    /// ```
+    pub fn set_obstacles(&mut self, areas: impl Into<Arc<[CellRect]>>) {
+        let new = areas.into();
+        if Arc::ptr_eq(&new, &self.obstacles.listed) {
+            return;
+        }
+        let old = std::mem::replace(&mut Arc::make_mut(&mut self.obstacles).listed, new.clone());
+        let gained = new.iter().map(|&area| (area, 1)).chain(old.iter().map(|&area| (area, -1)));
+        let mut gained: Vec<(CellRect, i32)> = gained.collect();
+        gained.sort_by_key(|(area, _)| [area.min, area.max].map(|corner| corner.to_array()));
+        let net = |same: &[(CellRect, i32)]| (same[0].0, same.iter().map(|(_, count)| count).sum::<i32>());
+        let gained = || gained.chunk_by(|one, other| one.0 == other.0).map(net);
+        // New places first, so that a cell under both the old and the new one never opens in between.
+        gained().for_each(|(area, count)| (0..count).for_each(|_| self.add_obstacle(area)));
+        gained().for_each(|(area, count)| (count..0).for_each(|_| self.remove_obstacle(area)));
+    }
+
     /// Removes every obstacle.
     pub fn clear_obstacles(&mut self) {
-        self.obstacles.areas.clear();
+        let Obstacles { areas, listed, .. } = Arc::make_mut(&mut self.obstacles);
+        (*areas, *listed) = Default::default();
         while let Some((&cell, _)) = self.obstacles.counts.first_key_value() {
             self.for_each_cover(IVec2::from(cell).into(), ChangeKind::Opened, |grid, cell| {
                 grid.uncover(cell);
@@ -89,7 +122,7 @@ impl Grid {
     }
 
     fn uncover(&mut self, cell: IVec2) {
-        self.obstacles.counts.remove(&cell.to_array());
+        Arc::make_mut(&mut self.obstacles).counts.remove(&cell.to_array());
         self.base.set_blocked(cell, self.base.board.is_wall_tile(cell), Upkeep::AtOnce);
         self.base.set_covered(cell, [false; 2]);
     }

@@ -27,7 +27,7 @@ impl Grid {
     /// See [`Grid::with_floor`].
     pub fn set_floor(&mut self, floor: FloorId) {
         if self.floor.replace(floor) != Some(floor) {
-            self.history.forget();
+            self.record_new_rules();
         }
     }
 

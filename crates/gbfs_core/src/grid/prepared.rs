@@ -16,6 +16,7 @@ use crate::{
     map::{barriers::Edges, board::Board, costs::Costs, plane::Plane, regions::Regions, view::View},
     model::{
         error::{GridError, Refusal},
+        setting::Setting,
         tile::Tile,
         unit::Unit,
         work::Work,
@@ -101,7 +102,7 @@ impl Grid {
         if self.hexes().is_some()
             && (self.base.board.rule, self.base.board.diagonal_price) != (Diagonals::default(), DIAGONAL)
         {
-            return Err(Refusal::NotOnHexes("a diagonal rule or cost"));
+            return Err(Refusal::NotOnHexes(Setting::Diagonals));
         }
         let build = Build::of(unit);
         let ground = self.layer(build.ground()).ok_or(Refusal::UnknownClass(build.class.unwrap_or(0)))?;
@@ -113,7 +114,7 @@ impl Grid {
     #[inline]
     pub(crate) fn regions_for(&self, unit: &Unit) -> Option<&Regions> {
         let layer = self.layer(Build::of(unit)).or_else(|| self.layer(Build::of(unit).ground()))?;
-        (!unit.mask.opens_cells()).then_some(&layer.regions)
+        (!unit.mask.opens_cells()).then_some(&*layer.regions)
     }
 
     /// Whether `unit` has a way between any two anchors of one of its regions.
@@ -130,13 +131,18 @@ impl Grid {
         self.prepared.iter().find(|prepared| prepared.build == build).map(|prepared| &prepared.layer)
     }
 
+    #[cfg(feature = "serde")]
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Layer> {
+        std::iter::once(&self.base).chain(self.prepared.iter().map(|prepared| &prepared.layer))
+    }
+
     pub(super) fn layers_mut(&mut self) -> impl Iterator<Item = &mut Layer> {
         std::iter::once(&mut self.base).chain(self.prepared.iter_mut().map(|prepared| &mut prepared.layer))
     }
 
     pub(super) fn check_size_of(&self, unit: &Unit) -> Result<(), Refusal> {
         unit.check()?;
-        if self.hexes().is_some() && unit.size() > 1 { Err(Refusal::NotOnHexes("big units")) } else { Ok(()) }
+        if self.hexes().is_some() && unit.size() > 1 { Err(Refusal::NotOnHexes(Setting::BigUnit)) } else { Ok(()) }
     }
 
     pub(super) fn check_room_for(&self, build: Build) -> Result<(), GridError> {
@@ -150,6 +156,7 @@ impl Grid {
         let is_missing = self.layer(build).is_none();
         if is_missing {
             self.prepared.push(Prepared { build, layer: self.make_layer(build) });
+            self.prepared.sort_by_key(|prepared| (prepared.build.size, prepared.build.class));
         }
         is_missing
     }

@@ -1,6 +1,7 @@
 //! The saved form of a grid. docs/formats.md describes it.
 
 mod additions;
+mod state;
 
 use std::fmt;
 
@@ -10,7 +11,7 @@ use serde::{
     de::{Error, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
 };
 
-use self::additions::Additions;
+use self::{additions::Additions, state::State};
 use super::{Grid, bounds::check_bounds};
 use crate::{
     geometry::{cost::Cost, rect::CellRect},
@@ -18,9 +19,9 @@ use crate::{
     model::{link::Link, tile::Tile},
 };
 
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 const FIELDS: &[&str] =
-    &["version", "width", "height", "diagonals", "diagonal_cost", "runs", "links", "checksum", "additions"];
+    &["version", "width", "height", "diagonals", "diagonal_cost", "runs", "links", "checksum", "additions", "state"];
 
 type Damage = Box<dyn std::error::Error>;
 
@@ -40,6 +41,9 @@ struct Saved {
     /// Format 1 has none.
     #[serde(default)]
     additions: Additions,
+    /// Formats 1 and 2 have none.
+    #[serde(default)]
+    state: State,
 }
 
 /// Like cells, row by row: how many, whether they are walls, and their cost.
@@ -79,7 +83,7 @@ fn runs_of<Value: PartialEq>(values: impl Iterator<Item = Value>) -> Vec<(u32, V
 }
 
 impl Saved {
-    fn of(grid: &Grid) -> Self {
+    fn of(grid: &Grid, state: State) -> Self {
         let cells = grid.bounds().cells().map(|cell| (grid.tile(cell) == Some(Tile::Wall), grid.base.board.cost(cell)));
         let link = |link: Link| SavedLink { from: link.from.into(), to: link.to.into(), cost: link.cost.0 };
         let mut saved = Self {
@@ -92,6 +96,7 @@ impl Saved {
             links: grid.links().map(link).collect(),
             checksum: 0,
             additions: Additions::of(grid),
+            state,
         };
         saved.checksum = saved.sum();
         saved
@@ -106,7 +111,8 @@ impl Saved {
         });
         let bytes = head.into_iter().chain(runs).chain(links).flat_map(u64::to_le_bytes).chain(self.diagonals.bytes());
         let added = if self.version == 1 { Vec::new() } else { self.additions.values() };
-        let bytes = bytes.chain(added.into_iter().flat_map(i64::to_le_bytes));
+        let state = self.state.values().filter(|_| self.version >= 3);
+        let bytes = bytes.chain(added.into_iter().chain(state).flat_map(i64::to_le_bytes));
         bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
     }
 
@@ -120,7 +126,9 @@ impl Saved {
         if self.runs.iter().any(|run| run.2 == 0) {
             return Err("a cell costs 0".into());
         }
-        if self.checksum != self.sum() || self.version == 1 && self.additions != Additions::default() {
+        let has_later_fields = self.version < 2 && self.additions != Additions::default()
+            || self.version < 3 && self.state != State::default();
+        if self.checksum != self.sum() || has_later_fields {
             return Err("its checksum does not match".into());
         }
         let bounds = CellRect::new(IVec2::ZERO, size - 1).moved(self.additions.origin.into());
@@ -137,6 +145,10 @@ impl Saved {
             grid.add_link(Link::one_way(IVec2::from(link.from), IVec2::from(link.to), Cost(link.cost)))?;
         }
         self.additions.add_to_grid(&mut grid)?;
+        // Some of that has been put in with no record.
+        grid.history.forget(grid.digest_of(bounds));
+        grid.record_new_rules();
+        self.state.add_to_grid(&mut grid)?;
         Ok(grid)
     }
 }
@@ -169,15 +181,16 @@ impl<'de> Visitor<'de> for AnyVersion {
             runs: next(&mut fields)?,
             links: next(&mut fields)?,
             checksum: next(&mut fields)?,
-            additions: if version == 1 { Additions::default() } else { next(&mut fields)? },
+            additions: if version < 2 { Additions::default() } else { next(&mut fields)? },
+            state: if version < 3 { State::default() } else { next(&mut fields)? },
         })
     }
 }
 
 impl Serialize for Grid {
-    /// Saves all but the obstacles and the guide, with a format version.
+    /// Saves all of it, with a format version. For a small save of the map alone, [drop the guide](Grid::drop_guide) first.
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Saved::of(self).serialize(serializer)
+        Saved::of(self, State::of(self)?).serialize(serializer)
     }
 }
 

@@ -28,6 +28,7 @@ const SMALLEST_PART: u32 = 3;
 
 /// The steps of an edge, three bits each from the lowest, with a set bit after the last.
 #[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Steps([u64; 2]);
 
 impl Steps {
@@ -59,6 +60,7 @@ impl Steps {
 }
 
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Edge {
     /// A hub's cell, unless that has moved since, or the exit of a link.
     pub to: Place,
@@ -67,6 +69,7 @@ pub(crate) struct Edge {
 }
 
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Hub {
     pub cell: IVec2,
     /// The cells of its part, a bit for each cell of the block.
@@ -76,6 +79,7 @@ pub(crate) struct Hub {
 
 /// The hubs of each block.
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Hubs {
     by_block: Chunked<Option<Arc<[Hub]>>>,
     /// Whether every edge is known to hold on the map as it is.
@@ -102,6 +106,7 @@ fn bit_of(cell: IVec2) -> u64 {
 
 /// What has to be done for a block. Jobs are done in this order.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Job {
     PlaceHubs,
     FindEdges,
@@ -110,6 +115,7 @@ enum Job {
 }
 
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct HubKeeper {
     hubs: Arc<Hubs>,
     blocks: CellRect,
@@ -118,6 +124,7 @@ pub(super) struct HubKeeper {
     /// The blocks that wait for each job.
     queues: [VecDeque<IVec2>; 3],
     queued: HashSet<(Job, IVec2)>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     search: Dense,
 }
 

@@ -19,6 +19,7 @@ const CELL_UNITS: u64 = 30;
 const CELLS_AT_ONCE: u64 = 32;
 
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Landmarks {
     pub table: Arc<LandmarkTable>,
     /// The cells whose distances may be too far below those of a neighbour, each with the price of the way there from

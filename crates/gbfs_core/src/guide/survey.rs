@@ -31,6 +31,7 @@ const MOST_PER_STEP: u64 = 128;
 const SHIFT: u32 = BUCKET_BITS - 3;
 
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Survey {
     landmarks: Option<Landmarks>,
     search: Dense,
@@ -40,12 +41,18 @@ pub(super) struct Survey {
     starts: Vec<IVec2>,
     /// For each region, the cell that is farthest from the landmarks so far, and how far.
     farthest: BTreeMap<Region, (u64, [i32; 2])>,
+    /// Whether the map has been edited since those were filed.
+    is_edited: bool,
+    /// Whether they are filed by this very grid's numbers for its regions. An edit or a load gives them others.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    knows_regions: bool,
     /// Whether the distances to a landmark are those from it.
     is_symmetric: bool,
 }
 
 /// What a search measures.
 #[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Round {
     /// How big the map is on foot, and where the first landmarks go.
     Trial,
@@ -54,6 +61,7 @@ enum Round {
 }
 
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Task {
     /// Finding a cell of each region, from this row on.
     Seeding(i32),
@@ -91,11 +99,14 @@ impl Survey {
             task: Task::Seeding(board.bounds().min.y),
             starts: Vec::new(),
             farthest: BTreeMap::new(),
+            is_edited: false,
+            knows_regions: true,
             is_symmetric: board.open_costs.is_uniform() && board.links.is_empty() && board.barriers.is_empty(),
         }
     }
 
     pub fn note(&mut self, cell: IVec2, edit: Edit, board: &Board) {
+        (self.is_edited, self.knows_regions) = (true, false);
         if let Some(landmarks) = &mut self.landmarks {
             // A dearer move changes the distances in one direction, and the rows may have them for both.
             landmarks.note_for_later(cell, if edit == Edit::Hindered { Edit::Eased } else { edit }, board);
@@ -104,6 +115,9 @@ impl Survey {
 
     /// Does a little of the work, and returns the landmarks once they are whole and sound.
     pub fn advance(&mut self, board: &Board, regions: &Regions, meter: &mut Meter) -> Option<Landmarks> {
+        if !self.knows_regions {
+            self.file_anew(board, regions, meter);
+        }
         let (view, landmarks) = (View::plain(board), self.landmarks.as_mut()?);
         let (prices, scale) = (board.prices(), landmarks.table.scale);
         match self.task {
@@ -150,6 +164,17 @@ impl Survey {
             }
         }
         None
+    }
+
+    fn file_anew(&mut self, board: &Board, regions: &Regions, meter: &mut Meter) {
+        meter.charge(if self.is_edited { self.farthest.len() as u64 } else { 0 });
+        (self.is_edited, self.knows_regions) = (false, true);
+        for own @ (_, cell) in std::mem::take(&mut self.farthest).into_values() {
+            if !board.walls.get(cell.into()) {
+                let farthest = self.farthest.entry(regions.of(cell.into())).or_insert(own);
+                *farthest = own.max(*farthest);
+            }
+        }
     }
 
     fn start(&mut self, round: Round, board: &Board) {

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     geometry::{
         cost::{DIAGONAL, Prices, STRAIGHT},
+        digest::Digest,
         direction::Dir,
         hex::Hexes,
         rect::CellRect,
@@ -105,6 +106,14 @@ impl Board {
     #[inline]
     pub fn contains(&self, cell: IVec2) -> bool {
         self.bounds.contains(cell)
+    }
+
+    /// Of the bounds, the walls and the costs.
+    pub fn digest(&self) -> Digest {
+        let walls = self.walls.lane(Dir::POS_X).words().map(|word| self.walls.words.get(word));
+        let differing = if self.costs.tally.is_uniform() { 1 } else { self.cell_count() };
+        let costs = (0..differing).map(|index| self.costs.get(index));
+        Digest::default().and_cell(self.bounds.min).and_cell(self.bounds.max).and_all(walls).and_all(costs)
     }
 
     pub fn cell_count(&self) -> usize {

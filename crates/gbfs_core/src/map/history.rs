@@ -1,35 +1,37 @@
 //! What has changed on a grid, for whoever holds paths or fields of it.
 
-use std::{
-    collections::VecDeque,
-    sync::atomic::{AtomicU64, Ordering},
-};
+use std::{collections::VecDeque, sync::Arc};
 
-use crate::geometry::rect::CellRect;
+use crate::geometry::{digest::Digest, rect::CellRect};
 
-/// A grid remembers one change for this many cells, and at least the least.
+/// A grid remembers one change for this many cells, within the next two limits.
 const CELLS_PER_CHANGE: usize = 16;
 const LEAST_REMEMBERED: usize = 1024;
+const MOST_REMEMBERED: usize = 16_384;
 
 /// One state of one grid. Equal versions mean an equal map.
 ///
-/// A new grid, a clone and a loaded save each have an identity of their own.
+/// A version is a hash of the map that the grid began as, and of each edit since. So a clone, a loaded save and another
+/// peer's copy have the same version for as long as they get the same edits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Version {
-    identity: u64,
+    origin: Digest,
     changes: u64,
+    pub(crate) digest: Digest,
 }
 
 impl Version {
-    /// Whether both are states of the same grid.
+    /// Whether both are states of grids that began as the same map.
     pub fn is_same_grid(self, other: Self) -> bool {
-        self.identity == other.identity
+        self.origin == other.origin
     }
 }
 
 /// Something that happened to some cells of a grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Change {
     /// Holds the cells that changed, and perhaps others. For a link, it is the entrance.
     pub area: CellRect,
@@ -42,6 +44,7 @@ pub struct Change {
 /// What a [`Change`] means for paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum ChangeKind {
     /// A wall, obstacle or barrier came, or a link or portal went: a path may be cut.
     Closed,
@@ -51,52 +54,50 @@ pub enum ChangeKind {
     Repriced,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct History {
     version: Version,
-    recent: VecDeque<Change>,
-}
-
-impl Default for History {
-    fn default() -> Self {
-        static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(0);
-        let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
-        Self { version: Version { identity, changes: 0 }, recent: VecDeque::new() }
-    }
-}
-
-impl Clone for History {
-    /// Starts afresh: two copies with different edits must never share a version.
-    fn clone(&self) -> Self {
-        Self::default()
-    }
+    /// Each with the digest of the version before it, which tells this grid's past from that of a clone.
+    recent: Arc<VecDeque<(Digest, Change)>>,
 }
 
 impl History {
+    pub fn new(map: Digest) -> Self {
+        Self { version: Version { origin: map, changes: 0, digest: map }, recent: Arc::default() }
+    }
+
     #[inline]
     pub fn version(&self) -> Version {
         self.version
     }
 
-    /// The changes after `version`, oldest first, if they are all remembered.
+    /// The changes after `version`, oldest first, if it is in this grid's past and they are all remembered.
     pub fn since(&self, version: Version) -> Option<impl ExactSizeIterator<Item = Change> + Clone + '_> {
-        let missed =
-            self.version.changes.checked_sub(version.changes).filter(|_| self.version.is_same_grid(version))?;
-        let known = (self.recent.len() as u64).checked_sub(missed)?;
-        Some(self.recent.range(known as usize..).copied())
+        let missed = self.version.changes.checked_sub(version.changes)?;
+        let first = (self.recent.len() as u64).checked_sub(missed)? as usize;
+        let digest = self.recent.get(first).map_or(self.version.digest, |&(before, _)| before);
+        (digest == version.digest).then(|| self.recent.range(first..).map(|&(_, change)| change))
     }
 
-    pub fn record(&mut self, change: Change, cells: usize) {
-        if self.recent.len() >= LEAST_REMEMBERED.max(cells / CELLS_PER_CHANGE) {
-            self.recent.pop_front();
+    /// `contents` stands for what the changed area holds now.
+    pub fn record(&mut self, change: Change, contents: Digest, cells: usize) {
+        let recent = Arc::make_mut(&mut self.recent);
+        if recent.len() >= (cells / CELLS_PER_CHANGE).clamp(LEAST_REMEMBERED, MOST_REMEMBERED) {
+            recent.pop_front();
         }
-        self.recent.push_back(change);
-        self.version.changes += 1;
+        recent.push_back((self.version.digest, change));
+        self.count(contents);
     }
 
     /// Records a change to everything.
-    pub fn forget(&mut self) {
-        self.recent.clear();
+    pub fn forget(&mut self, contents: Digest) {
+        self.recent = Arc::default();
+        self.count(contents);
+    }
+
+    fn count(&mut self, contents: Digest) {
         self.version.changes += 1;
+        self.version.digest = self.version.digest.and(contents.0);
     }
 }

@@ -95,7 +95,7 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
     /// The path over `waypoints`. On hexes a column or row may zigzag in the world, so there it names every cell.
     pub fn path(&self, waypoints: &[Waypoint], work: Work) -> Path {
         if self.board.hexes.is_none() {
-            return Path::new(waypoints, work);
+            return Path::new(waypoints, self.unit, work);
         }
         let mut cells = vec![waypoints[0]];
         for [from, to] in waypoints.array_windows() {
@@ -107,7 +107,7 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
             }
             cells.push(*to);
         }
-        Path::new(&cells, work)
+        Path::new(&cells, self.unit, work)
     }
 
     /// Whether a clear line keeps its distance from the cells where the unit does not fit.

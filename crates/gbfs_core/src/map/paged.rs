@@ -1,6 +1,9 @@
 //! Arrays that are copied on write a page at a time, so that an edit under a paused search copies little.
 
-use std::sync::Arc;
+use std::{
+    ops::{Deref, DerefMut, Range},
+    sync::Arc,
+};
 
 use glam::IVec2;
 
@@ -93,6 +96,42 @@ impl<T: Copy + PartialEq, const SIZE: usize> Paged<T, SIZE> {
             }
         }
     }
+
+    #[inline]
+    pub fn fill(&mut self, range: Range<usize>, value: T) {
+        if let Some(values) = self.flat.get_mut(range.clone()) {
+            return values.fill(value);
+        }
+        for page in range.start.saturating_sub(OVERLAP) / Self::STRIDE..=(range.end - 1) / Self::STRIDE {
+            let first = page * Self::STRIDE;
+            Arc::make_mut(&mut self.pages[page])[range.start.saturating_sub(first)..SIZE.min(range.end - first)]
+                .fill(value);
+        }
+    }
+}
+
+/// An array that serde can save, however long it is.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(bound = "T: serde::Serialize + serde::de::DeserializeOwned"))]
+pub(crate) struct Page<T, const SIZE: usize>(
+    #[cfg_attr(feature = "serde", serde(with = "serde_big_array::BigArray"))] pub [T; SIZE],
+);
+
+impl<T, const SIZE: usize> Deref for Page<T, SIZE> {
+    type Target = [T; SIZE];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T; SIZE] {
+        &self.0
+    }
+}
+
+impl<T, const SIZE: usize> DerefMut for Page<T, SIZE> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T; SIZE] {
+        &mut self.0
+    }
 }
 
 const CHUNK_BITS: i32 = 4;
@@ -100,19 +139,22 @@ const CHUNK_CELLS: usize = 1 << (2 * CHUNK_BITS);
 
 /// A value for each cell of a rectangle, in chunks of 16x16. A chunk takes no memory until it is written.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(bound = "T: serde::Serialize + serde::de::DeserializeOwned"))]
 pub(crate) struct Chunked<T> {
     /// In chunks.
     area: CellRect,
     /// The index of chunk (0, 0), which may be far outside, and how many make a row.
     origin: i64,
     width: i64,
-    chunks: Vec<Arc<[T; CHUNK_CELLS]>>,
+    #[cfg_attr(feature = "serde", serde(with = "super::sharing"))]
+    chunks: Vec<Arc<Page<T, CHUNK_CELLS>>>,
 }
 
 impl<T: Clone> Chunked<T> {
     pub fn filled(bounds: CellRect, value: T) -> Self {
         let area = bounds.in_blocks(CHUNK_BITS);
-        let blank = Arc::new(std::array::from_fn(|_| value.clone()));
+        let blank = Arc::new(Page(std::array::from_fn(|_| value.clone())));
         let width = i64::from(area.size().x);
         Self {
             area,

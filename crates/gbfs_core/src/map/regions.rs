@@ -8,7 +8,11 @@ use std::collections::VecDeque;
 use glam::{IVec2, ivec2};
 
 use self::forest::Forest;
-use super::{board::Board, view::View};
+use super::{
+    board::Board,
+    paged::{OVERLAP, Paged},
+    view::View,
+};
 use crate::geometry::{
     direction::{Around, Dir, DirSet},
     rect::CellRect,
@@ -20,6 +24,7 @@ const ZONE_BITS: i32 = 8;
 
 /// Names a connected part of a grid. It is good until the next edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Region(u32);
 
 impl Region {
@@ -40,7 +45,7 @@ const ALONE: u32 = 0;
 /// on piece by piece. So it costs little on a map of any size. Links and one-way steps count as two-way.
 #[derive(Clone, Debug)]
 pub(crate) struct Regions {
-    labels: Vec<u32>,
+    labels: Paged<u32, { 4096 + OVERLAP }>,
     grain: Grain,
     bounds: CellRect,
     labels_per_row: usize,
@@ -87,7 +92,7 @@ impl Regions {
     pub fn new(board: &Board) -> Self {
         let (bounds, grain) = (board.bounds(), if board.is_irregular() { Grain::Cells } else { Grain::Spans });
         let labels_per_row = (bounds.size().x as usize).div_ceil(1 << grain.label_shift());
-        let labels = vec![ALONE; labels_per_row * bounds.size().y as usize];
+        let labels = Paged::filled(labels_per_row * bounds.size().y as usize, ALONE);
         let (pieces, region_nodes, regions) = Default::default();
         let mut new = Self { labels, grain, bounds, labels_per_row, pieces, region_nodes, regions, forest_limit: 0 };
         assert_eq!(new.new_piece(None), ALONE);
@@ -141,7 +146,7 @@ impl Regions {
         // The slot is stale, unless the other cell of the pair has kept it true.
         let other = cell.with_x(self.bounds.min.x + ((cell.x - self.bounds.min.x) ^ 1));
         if self.grain == Grain::Cells || board.walls.get(other) {
-            self.labels[slot] = ALONE;
+            self.labels.set(slot, ALONE);
         }
         let mut around = neighbours(board, cell).map(|neighbour| self.of(neighbour));
         let joins_regions = around.next().is_some_and(|first| around.any(|region| region != first));
@@ -202,7 +207,7 @@ impl Regions {
             (one, other) => self.unite_pieces(one, other),
         };
         for slot in [self.slot(a), self.slot(b)] {
-            self.labels[slot] = label;
+            self.labels.set(slot, label);
         }
     }
 
@@ -267,8 +272,7 @@ impl Regions {
         let zone = if self.grain == Grain::Spans { self.zone_of(cell) } else { cell.into() };
         let first = cell.with_x(cell.x - open_beyond(board, cell, Dir::NEG_X, cell.x - zone.min.x));
         let last_x = cell.x + open_beyond(board, cell, Dir::POS_X, zone.max.x - cell.x);
-        let slots = self.slot(first)..=self.slot(first.with_x(last_x));
-        self.labels[slots].fill(flood.label);
+        self.labels.fill(self.slot(first)..self.slot(first.with_x(last_x)) + 1, flood.label);
         flood.cells += (last_x - first.x + 1) as usize;
         flood.spans.push_back(Span { first, last_x });
     }
@@ -287,7 +291,7 @@ impl Regions {
 
     #[inline]
     fn label(&self, cell: IVec2) -> u32 {
-        self.labels[self.slot(cell)]
+        self.labels.get(self.slot(cell))
     }
 
     fn piece(&self, cell: IVec2) -> u32 {

@@ -212,7 +212,8 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
             return self.tally().cheapest().into();
         }
         let cost = |cell| u64::from(self.board.cost(cell)) + u64::from(self.unit.mask.extra_cost(cell));
-        self.unit.footprint(anchor).cells().map(cost).max().unwrap_or(1)
+        // The map may have shrunk under a unit, or under a field's old distances.
+        self.unit.footprint(anchor).cells().filter(|&cell| self.board.contains(cell)).map(cost).max().unwrap_or(1)
     }
 
     /// The stops among the 64 cells after a cell of the map: what [`Board::stops`] holds for the plain unit.

@@ -9,10 +9,12 @@ use super::{
     class::TerrainKind,
     link::Link,
     portal::{FloorId, Portal},
-    unit::Unit,
+    setting::Setting,
     work::Work,
 };
-use crate::geometry::limits::{MAX_CELLS, MAX_CLASSES, MAX_COORDINATE, MAX_GROUP, MAX_PORTALS, MAX_PREPARED, MAX_SIDE};
+use crate::geometry::limits::{
+    MAX_CELLS, MAX_CLASSES, MAX_COORDINATE, MAX_GROUP, MAX_PORTALS, MAX_PREPARED, MAX_SIDE, MAX_UNIT_SIZE,
+};
 
 /// Why a grid could not be made or edited. A refused edit changes nothing.
 #[derive(Clone, Debug, Error, PartialEq)]
@@ -155,17 +157,11 @@ pub enum Refusal {
     #[error("a bound of {0} is not possible: it must be at least 1")]
     Bound(f32),
     /// The unit's size is out of range.
-    #[error("a unit of size {0} is not possible: sizes run from 1 to {max}", max = Unit::MAX_SIZE)]
+    #[error("a unit of size {0} is not possible: sizes run from 1 to {MAX_UNIT_SIZE}")]
     UnitSize(u32),
-    /// No query is refused for this any more.
-    #[deprecated = "a mask may reach past the map's edge"]
-    #[error("the unit's mask reaches outside the map")]
-    MaskOutOfBounds,
     /// A reference search was given an option, or a map with links.
     #[error("reference searches do not support {0}")]
-    NotInReference(
-        #[cfg_attr(feature = "serde", serde(deserialize_with = "unnamed_setting"))] &'static std::primitive::str,
-    ),
+    NotInReference(Setting),
     /// A game's own search returned cells that are no legal way from the start to the goal.
     #[error("the custom search returned an illegal path at cell {0}")]
     IllegalPath(IVec2),
@@ -180,9 +176,7 @@ pub enum Refusal {
     UnknownClass(u8),
     /// The query or the map has a setting that is for squares only.
     #[error("hex maps do not support {0}")]
-    NotOnHexes(
-        #[cfg_attr(feature = "serde", serde(deserialize_with = "unnamed_setting"))] &'static std::primitive::str,
-    ),
+    NotOnHexes(Setting),
     /// No map has this floor number.
     #[error("no map is {0}")]
     UnknownFloor(FloorId),
@@ -192,12 +186,4 @@ pub enum Refusal {
     /// A map that has to be a floor has no [number](crate::Grid::set_floor).
     #[error("the map has no floor number")]
     NoFloor,
-}
-
-/// A loaded text can't live for ever, so a loaded refusal no longer names its setting.
-///
-/// Its field spells out the path of `str`, or serde would try to borrow it from the input.
-#[cfg(feature = "serde")]
-fn unnamed_setting<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<&'static str, D::Error> {
-    <String as serde::Deserialize>::deserialize(deserializer).map(|_| "one of the query's settings")
 }

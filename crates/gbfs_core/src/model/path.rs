@@ -7,7 +7,7 @@ mod save;
 use bevy_reflect::prelude::*;
 use glam::IVec2;
 
-use super::{clearance::Clearance, work::Work};
+use super::{clearance::Clearance, unit::Unit, work::Work};
 use crate::geometry::{cost::Cost, line::Line, rect::CellRect};
 
 /// How a unit gets to a cell.
@@ -76,6 +76,7 @@ pub struct Path {
     pub(crate) goal_index: Option<usize>,
     /// What its smoothed lines keep from walls.
     pub(crate) clearance: Clearance,
+    pub(crate) unit: Unit,
 }
 
 /// Where a path ends, compared with the goal that was asked for.
@@ -91,7 +92,7 @@ pub(crate) enum Ending {
 
 impl Path {
     /// Takes a path that is not empty.
-    pub(crate) fn new(waypoints: &[Waypoint], work: Work) -> Self {
+    pub(crate) fn new(waypoints: &[Waypoint], unit: &Unit, work: Work) -> Self {
         let bounds = CellRect::around(waypoints.iter().map(|waypoint| waypoint.cell)).unwrap_or_default();
         Self {
             waypoints: waypoints.to_vec(),
@@ -101,6 +102,7 @@ impl Path {
             snapped_start: false,
             goal_index: None,
             clearance: Clearance::NONE,
+            unit: unit.clone(),
         }
     }
 
@@ -140,6 +142,11 @@ impl Path {
     /// Returns the path's total cost, on the map as it was at the time of the search.
     pub fn cost(&self) -> Cost {
         self.last().cost
+    }
+
+    /// The unit that it was found for.
+    pub fn unit(&self) -> &Unit {
+        &self.unit
     }
 
     /// The work it took to find.

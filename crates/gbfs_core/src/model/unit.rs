@@ -5,7 +5,7 @@ use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 use super::{class::UnitClass, error::Refusal, mask::Mask};
-use crate::geometry::rect::CellRect;
+use crate::geometry::{limits::MAX_UNIT_SIZE, rect::CellRect};
 
 /// The size, class and mask of whatever follows a path. The default unit covers one cell and has no class or mask.
 ///
@@ -39,7 +39,7 @@ impl Default for Unit {
 
 impl Unit {
     /// The side of the biggest unit, in cells.
-    pub const MAX_SIZE: u32 = 32;
+    pub const MAX_SIZE: u32 = MAX_UNIT_SIZE;
 
     /// A unit of `size` x `size` cells. Queries refuse a size of 0 or above [`Unit::MAX_SIZE`].
     pub const fn of_size(size: u32) -> Self {

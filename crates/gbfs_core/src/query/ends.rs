@@ -16,6 +16,7 @@ use crate::{
     model::{
         error::{Failure, Refusal},
         path::Ending,
+        setting::Setting,
         work::{Meter, OPEN_UNITS},
     },
 };
@@ -52,7 +53,7 @@ pub(super) fn settle_ends(
     }
     query.clearance()?;
     if query.smoothing.is_some() && view.board.hexes.is_some() {
-        return Err(Refusal::NotOnHexes("smoothing").into());
+        return Err(Refusal::NotOnHexes(Setting::Smoothing).into());
     }
     let aim = query.aim(target, &view)?;
     if target.is_listed() {

@@ -41,6 +41,7 @@ const NEAR_BITS: i32 = 3;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct DistanceField {
     goal: Goal,
     unit: Unit,
@@ -59,6 +60,7 @@ pub struct DistanceField {
 
 /// The field is right once both costs agree in every cell, as in Lifelong Planning A*.
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Entry {
     /// What the cell tells its neighbours.
     settled: Score,

@@ -38,6 +38,7 @@ pub struct MoveRange {
     /// Only those that the unit may end its move on.
     by_cell: HashMap<IVec2, u32>,
     is_on_hexes: bool,
+    unit: Unit,
     work: Work,
 }
 
@@ -73,7 +74,7 @@ impl MoveRange {
         for waypoint in backward.iter().rev().map(|&index| self.reached[index as usize].waypoint) {
             if self.is_on_hexes { waypoints.push(waypoint) } else { extend_waypoints(&mut waypoints, waypoint) }
         }
-        Some(Path::new(&waypoints, self.work))
+        Some(Path::new(&waypoints, &self.unit, self.work))
     }
 }
 
@@ -148,7 +149,13 @@ impl Grid {
         });
         let cells = reached.clone().map(|reached| reached.waypoint.cell).zip(0..);
         let by_cell = cells.filter(|&(cell, _)| cell == start || view.may_end_at(cell)).collect();
-        Ok(MoveRange { reached: reached.collect(), by_cell, is_on_hexes: self.hexes().is_some(), work: meter.work })
+        Ok(MoveRange {
+            reached: reached.collect(),
+            by_cell,
+            is_on_hexes: self.hexes().is_some(),
+            unit: unit.clone(),
+            work: meter.work,
+        })
     }
 
     /// Finds places for `count` units around `goal`, nearest first by the cost of walking from it.

@@ -34,12 +34,19 @@ fn bad_ascii_art_names_its_place() {
 #[test]
 fn changes_are_listed_for_the_same_grid_only() {
     let mut grid = grid(".../...");
-    let (before, twin) = (grid.version(), grid.clone());
+    let (before, mut twin) = (grid.version(), grid.clone());
     grid.set_tile(IVec2::ONE, Tile::Wall).unwrap();
     grid.set_tile(IVec2::ONE, Tile::Wall).unwrap();
     let changes: Vec<_> = grid.changes_since(before).unwrap().map(|change| (change.area, change.kind)).collect();
     assert_eq!(changes, [(IVec2::ONE.into(), ChangeKind::Closed)]);
-    assert!(twin.changes_since(before).is_none());
+
+    // A clone shares its past with the original, and no later state that differs.
+    twin.set_tile(IVec2::ONE, Tile::Floor(2)).unwrap();
+    assert_eq!(twin.changes_since(before).map(|changes| changes.len()), Some(1));
+    assert!(twin.changes_since(grid.version()).is_none());
+    let mut peer = crate::grid(".../...");
+    peer.set_tile(IVec2::ONE, Tile::Wall).unwrap();
+    assert_eq!(peer.version(), grid.version());
 }
 
 #[test]

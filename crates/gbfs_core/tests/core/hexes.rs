@@ -1,6 +1,8 @@
 //! Hexes, held to the `hexx` crate.
 
-use gbfs_core::{CellRect, Diagonals, Grid, GridLayout, Hexes, IVec2, PathQuery, Refusal, Search, Unit, ivec2};
+use gbfs_core::{
+    CellRect, Diagonals, Grid, GridLayout, Hexes, IVec2, PathQuery, Refusal, Search, Setting, Unit, ivec2,
+};
 use glam::{Vec2, vec2};
 use hexx::{Hex, HexLayout, HexOrientation, OffsetHexMode, algorithms::a_star};
 
@@ -121,10 +123,7 @@ fn cheapest_paths_cost_what_those_of_hexx_do() {
 fn what_is_for_squares_only_is_refused() {
     let (grid, query) = (Grid::new(4, 4).unwrap().with_hexes(Hexes::OddQ), PathQuery::new(IVec2::ZERO, IVec2::ONE));
     let refusal = |grid: &Grid, query: PathQuery| failure(grid.search(&query));
-    assert_eq!(refusal(&grid, query.clone().with_smoothing()), Refusal::NotOnHexes("smoothing").into());
-    assert_eq!(refusal(&grid, query.clone().with_unit(Unit::of_size(2))), Refusal::NotOnHexes("big units").into());
-    assert_eq!(
-        refusal(&grid.with_diagonals(Diagonals::Never), query),
-        Refusal::NotOnHexes("a diagonal rule or cost").into()
-    );
+    assert_eq!(refusal(&grid, query.clone().with_smoothing()), Refusal::NotOnHexes(Setting::Smoothing).into());
+    assert_eq!(refusal(&grid, query.clone().with_unit(Unit::of_size(2))), Refusal::NotOnHexes(Setting::BigUnit).into());
+    assert_eq!(refusal(&grid.with_diagonals(Diagonals::Never), query), Refusal::NotOnHexes(Setting::Diagonals).into());
 }

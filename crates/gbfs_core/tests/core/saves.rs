@@ -4,14 +4,19 @@ use gbfs_core::{
     Barrier, CellRect, ClassRules, Diagonals, FloorId, Grid, Hexes, Link, PathQuery, Portal, TerrainKind, Tile,
     UnitClass, ivec2,
 };
-use rand::RngExt;
+use rand::{RngExt, SeedableRng, rngs::StdRng};
 
-use crate::random::{self, for_seeds};
+use crate::{
+    model::Model,
+    random::{self, for_seeds},
+};
 
 /// A save in format 1. It must load for ever, so it is never written again.
 const FORMAT_1: &str = include_str!("../fixtures/grid-format-1.json");
 /// The same for format 2.
 const FORMAT_2: &str = include_str!("../fixtures/grid-format-2.json");
+/// And for format 3.
+const FORMAT_3: &str = include_str!("../fixtures/grid-format-3.json");
 
 #[test]
 fn format_1_loads() {
@@ -49,7 +54,7 @@ fn format_2_loads() {
 
 /// Such a format names no fields, so a value of format 1 simply ends sooner.
 #[test]
-fn both_formats_load_from_a_compact_form() {
+fn old_formats_load_from_a_compact_form() {
     let grid: Grid = serde_json::from_str(FORMAT_2).unwrap();
     assert_eq!(postcard::from_bytes::<Grid>(&postcard::to_allocvec(&grid).unwrap()).unwrap(), grid);
 
@@ -66,38 +71,56 @@ fn both_formats_load_from_a_compact_form() {
     assert_eq!((grid, after), (serde_json::from_str(FORMAT_1).unwrap(), 77));
 }
 
+fn saved_and_loaded(grid: &Grid) -> Grid {
+    serde_json::from_str(&serde_json::to_string(grid).unwrap()).unwrap()
+}
+
+/// The guide is saved at any point of its build or repair.
 #[test]
-fn a_loaded_grid_gives_the_same_paths() {
+fn a_loaded_grid_goes_on_exactly_like_the_original() {
     for_seeds(60, |rng| {
         let mut model = if rng.random() { random::model(rng) } else { random::rich_model(rng) };
         let mut grid = model.to_grid();
-        (0..20).for_each(|_| random::edit(rng, &mut model, &mut grid));
-        let loaded: Grid = serde_json::from_str(&serde_json::to_string(&grid).unwrap()).unwrap();
-        grid.clear_obstacles();
-        grid.drop_guide();
-        assert_eq!(loaded, grid);
-        for _ in 0..10 {
-            let query = PathQuery::new(random::cell(rng, &model), random::cell(rng, &model))
-                .with_unit(random::mover(rng, &model).unit());
-            assert_eq!(
-                loaded.search(&query).map(|path| path.cells()).ok(),
-                grid.search(&query).map(|path| path.cells()).ok()
-            );
+        for _ in 0..12 {
+            let (mut loaded, units, seed) = (saved_and_loaded(&grid), rng.random_range(0..30_000), rng.random());
+            let go_on = |model: &mut Model, grid: &mut Grid| {
+                let rng = &mut StdRng::seed_from_u64(seed);
+                (0..3).for_each(|_| random::edit(rng, model, grid));
+                let work = grid.advance_guide(units);
+                let mut query = || {
+                    let unit = random::mover(rng, model).unit();
+                    PathQuery::new(random::cell(rng, model), random::cell(rng, model)).with_unit(unit)
+                };
+                (work, grid.version(), [(); 5].map(|()| grid.search(&query())))
+            };
+            assert_eq!(go_on(&mut model.clone(), &mut loaded), go_on(&mut model, &mut grid));
+            assert_eq!(loaded, grid);
         }
     });
 }
 
+fn with_obstacles() -> Grid {
+    let mut grid = Grid::from_ascii("..#..").unwrap();
+    grid.add_obstacle(CellRect::new(ivec2(1, 0), ivec2(2, 0)));
+    grid.set_obstacles([ivec2(4, 0).into()]);
+    grid
+}
+
 #[test]
-fn obstacles_stay_out_of_a_save() {
-    let mut grid = Grid::from_ascii("..").unwrap();
-    grid.add_obstacle(ivec2(1, 0).into());
-    let loaded: Grid = serde_json::from_value(serde_json::to_value(&grid).unwrap()).unwrap();
-    assert!(loaded.is_open(ivec2(1, 0)) && loaded.tile(ivec2(1, 0)) == Some(Tile::FLOOR));
+fn obstacles_are_saved_and_can_be_removed_after_a_load() {
+    for mut loaded in [saved_and_loaded(&with_obstacles()), serde_json::from_str(FORMAT_3).unwrap()] {
+        let open = |grid: &Grid| (0..5).filter(|&x| grid.is_open(ivec2(x, 0))).collect::<Vec<_>>();
+        assert_eq!(open(&loaded), [0, 3]);
+        loaded.set_obstacles([]);
+        assert_eq!(open(&loaded), [0, 3, 4]);
+        loaded.remove_obstacle(CellRect::new(ivec2(1, 0), ivec2(2, 0)));
+        assert_eq!(open(&loaded), [0, 1, 3, 4]);
+    }
 }
 
 #[test]
 fn any_changed_digit_or_cut_is_an_error() {
-    for save in [FORMAT_1, FORMAT_2].map(str::trim_end) {
+    for save in [FORMAT_1, FORMAT_2, FORMAT_3].map(str::trim_end) {
         for (index, digit) in save.bytes().enumerate().filter(|(_, byte)| byte.is_ascii_digit()) {
             let damaged = format!("{}{}{}", &save[..index], (digit - b'0' + 1) % 10, &save[index + 1..]);
             assert!(serde_json::from_str::<Grid>(&damaged).is_err(), "{damaged}");
@@ -108,6 +131,6 @@ fn any_changed_digit_or_cut_is_an_error() {
 
 #[test]
 fn a_later_format_is_named() {
-    let error = serde_json::from_str::<Grid>(r#"{"version":3,"tiles":[]}"#).unwrap_err();
-    assert!(error.to_string().contains("format 3"), "{error}");
+    let error = serde_json::from_str::<Grid>(r#"{"version":4,"tiles":[]}"#).unwrap_err();
+    assert!(error.to_string().contains("format 4"), "{error}");
 }

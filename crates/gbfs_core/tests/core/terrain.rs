@@ -34,7 +34,9 @@ fn a_class_does_the_work_of_a_plain_unit_on_a_map_made_for_it() {
         .unwrap();
     shared.set_class(INFANTRY, ClassRules::new().with_ban(WATER)).unwrap();
     let query = PathQuery::new(IVec2::ZERO, ivec2(40, 40));
-    assert_eq!(made_for_it.search(&query), shared.search(&query.clone().with_unit(Unit::of_class(INFANTRY))));
+    let paths = [made_for_it.search(&query), shared.search(&query.clone().with_unit(Unit::of_class(INFANTRY)))];
+    let [own, as_class] = paths.map(Result::unwrap);
+    assert_eq!((own.waypoints(), own.work()), (as_class.waypoints(), as_class.work()));
 }
 
 #[test]
@@ -96,4 +98,13 @@ fn what_is_past_a_limit_is_refused() {
         Err(GridError::Size(_))
     ));
     assert_eq!(grid.size().to_array(), [40, 40]);
+}
+
+#[test]
+fn a_field_of_a_big_unit_follows_a_map_that_shrinks() {
+    let (mut grid, unit) = (grid("2.../..../...."), Unit::of_size(2));
+    let mut field = grid.distance_field(IVec2::ZERO, &unit).unwrap();
+    grid.set_bounds(CellRect::new(IVec2::ZERO, ivec2(3, 1)), |_| Tile::FLOOR).unwrap();
+    field.update(&grid).unwrap();
+    assert_eq!([ivec2(2, 0), ivec2(0, 1)].map(|cell| field.distance(cell)), [Some(3.into()), None]);
 }

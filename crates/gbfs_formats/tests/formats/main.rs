@@ -14,7 +14,7 @@ mod worlds;
 use gbfs_formats::{FormatError, Map, MapFile, MapOptions, write_ascii};
 
 fn read(bytes: impl AsRef<[u8]>, options: &MapOptions) -> Result<Map, FormatError> {
-    MapFile::from_bytes(bytes.as_ref().to_vec())?.to_map(options)
+    MapFile::from_bytes("", bytes.as_ref().to_vec())?.to_map(options)
 }
 
 /// The map as rows split by `/`, or the error's text.
@@ -31,7 +31,7 @@ fn plain(bytes: impl AsRef<[u8]>) -> String {
 fn open(name: &str, files: &[(&str, &str)]) -> MapFile {
     let find =
         |name: &str| files.iter().find(|file| file.0 == name).map(|file| file.1.as_bytes().to_vec()).ok_or("absent");
-    let mut file = MapFile::from_named_bytes(name, find(name).unwrap()).unwrap();
+    let mut file = MapFile::from_bytes(name, find(name).unwrap()).unwrap();
     while let Some(name) = file.missing_companions().pop() {
         file.supply(name.clone(), find(&name));
     }

@@ -155,7 +155,8 @@ fn a_missing_file_is_an_error_only_when_the_walls_need_it() {
         layer("Ground", "2,1,1,1,1,1"),
         objects("Props", r#"<object template="rock.tx" x="32" y="0"/>"#)
     ));
-    let (mut file, solid) = (MapFile::from_bytes(text.into()).unwrap(), MapOptions::default().with_property("solid"));
+    let (mut file, solid) =
+        (MapFile::from_bytes("", text.into()).unwrap(), MapOptions::default().with_property("solid"));
     let rock = r#"<template><object width="16" height="32"><properties><property name="solid" value="true"/></properties></object></template>"#;
     assert_eq!(file.companion_names(), ["rock.tx", "t.tsx"]);
     for (name, content) in [("t.tsx", TILESET), ("rock.tx", rock)] {

@@ -121,11 +121,8 @@ impl Additions {
         if cells != 0 && cells != grid.base.board.cell_count() as u64 {
             return Err(format!("it holds kinds for {cells} cells").into());
         }
-        grid.kinds = self
-            .kinds
-            .iter()
-            .flat_map(|&(count, kind)| std::iter::repeat_n(TerrainKind(kind), count as usize))
-            .collect();
+        let kinds = self.kinds.iter().flat_map(|&(count, kind)| std::iter::repeat_n(TerrainKind(kind), count as usize));
+        grid.kinds = Vec::from_iter(kinds).into();
         for class in self.classes {
             let mut rules = class.costs.into_iter().fold(ClassRules::new(), |rules, (kind, cost)| match cost {
                 0 => rules.with_ban(TerrainKind(kind)),

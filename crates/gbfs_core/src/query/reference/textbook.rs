@@ -17,6 +17,7 @@ use crate::{
         error::{Failure, Refusal},
         goal::Goal,
         path::{Travel, Waypoint},
+        setting::Setting,
         shared::Shared,
         work::{Meter, Watcher},
     },
@@ -123,16 +124,16 @@ impl ReferenceSearch {
 }
 
 fn checked_goal(reference: &Reference, grid: &Grid, query: &PathQuery) -> Result<IVec2, Failure> {
-    let Goal::Cell(goal) = query.goal else { return Err(Refusal::NotInReference("goals other than one cell").into()) };
+    let Goal::Cell(goal) = query.goal else { return Err(Refusal::NotInReference(Setting::GoalSet).into()) };
     let options = [
-        (query.unit.class().is_some(), "unit classes"),
-        (!query.unit.is_plain(), "unit sizes or masks"),
-        (query.snap, "snapping"),
-        (query.partial, "partial paths"),
-        (query.smoothing.is_some(), "smoothing"),
-        (query.fewest_turns, "the fewest turns"),
-        (!grid.base.board.links.is_empty(), "maps with links"),
-        (query.budget.is_some() && matches!(reference, Reference::Custom(_)), "a budget on a custom search"),
+        (query.unit.class().is_some(), Setting::Class),
+        (!query.unit.is_plain(), Setting::SizeOrMask),
+        (query.snap, Setting::Snap),
+        (query.partial, Setting::Partial),
+        (query.smoothing.is_some(), Setting::Smoothing),
+        (query.fewest_turns, Setting::FewestTurns),
+        (!grid.base.board.links.is_empty(), Setting::Links),
+        (query.budget.is_some() && matches!(reference, Reference::Custom(_)), Setting::CustomBudget),
     ];
     if let Some((_, option)) = options.into_iter().find(|(is_used, _)| *is_used) {
         Err(Refusal::NotInReference(option).into())

@@ -1,0 +1,53 @@
+//! Giving each state of a grid a version that depends only on what it was made of, and what was done to it since.
+
+use super::{Grid, layer::Layer};
+use crate::{
+    geometry::{digest::Digest, rect::CellRect},
+    map::history::{Change, ChangeKind},
+    model::{link::Link, tile::Tile},
+};
+
+impl Grid {
+    /// Call once every layer has been edited.
+    pub(super) fn record(&mut self, area: CellRect, kind: ChangeKind) {
+        let take = |any: bool, layer: &mut Layer| std::mem::take(&mut layer.has_joined_regions) || any;
+        let joins_regions = kind == ChangeKind::Opened && self.layers_mut().fold(false, take);
+        let change = Change { area, kind, joins_regions };
+        self.history.record(change, self.digest_of(area), self.base.board.cell_count());
+    }
+
+    /// Records a change to the rules, after which anything may differ.
+    pub(super) fn record_new_rules(&mut self) {
+        let board = &self.base.board;
+        let mut rules = Digest(board.diagonal_price)
+            .and(board.rule as u8)
+            .and_all(board.hexes.map(|hexes| hexes as u8))
+            .and(self.floor.map_or(u64::MAX, |floor| u64::from(floor.0 as u32)));
+        for (&number, class) in &self.classes {
+            rules = rules.and(number).and(class.bans_other_kinds()).and(class.crosses_fences());
+            for (kind, &tile) in &class.kinds {
+                rules = rules.and(kind.0).and(if let Tile::Floor(cost) = tile { cost } else { 0 });
+            }
+        }
+        self.history.forget(rules);
+    }
+
+    /// Of all that `area` holds now.
+    pub(super) fn digest_of(&self, area: CellRect) -> Digest {
+        let board = &self.base.board;
+        let mut digest = Digest::default().and_cell(area.min).and_cell(area.max);
+        for cell in area.cells() {
+            let (edges, kind) = (board.edges(cell), self.kind(cell).unwrap_or_default());
+            let blocked = u8::from(board.walls.get(cell)) + u8::from(board.is_wall_tile(cell));
+            let held = [blocked, board.cost(cell), kind.0, edges.closed.0, edges.opaque.0, 0, 0, 0];
+            digest = digest.and(u64::from_le_bytes(held));
+        }
+        let with_link = |digest: Digest, link: Link| digest.and_cell(link.from).and_cell(link.to).and(link.cost.0);
+        digest = board.links.leaving_area(area).fold(digest, with_link);
+        for portal in self.portals().filter(|portal| area.contains(portal.entrance())) {
+            digest = digest.and_cell(portal.entrance()).and_cell(portal.exit()).and(portal.exit_floor().0 as u32);
+            digest = digest.and(portal.cost().0).and(portal.is_two_way());
+        }
+        digest
+    }
+}
