@@ -48,7 +48,7 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
 
 /// The plugin plans anew when a wall cuts the path, and the searches on show should start where it did.
 fn note_start(route: Option<&Route>, mut trip: ResMut<Trip>) {
-    if let Some(start) = route.and_then(|route| route.path().map(Path::start).or(route.cell())) {
+    if let Some(start) = route.and_then(|route| route.path().map(|path| path.start()).or(route.cell())) {
         trip.set_if_neq(Trip { start, ..*trip });
     }
 }

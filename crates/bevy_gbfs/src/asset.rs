@@ -10,9 +10,9 @@ use bevy::{
 use gbfs_formats::{Map, MapFile, MapOptions};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::world::{
-    map::{GridMap, LocalMap},
-    notices::{Notices, announcement},
+use crate::{
+    order::events::announce,
+    world::map::{ExpectsMap, GridMap, LocalMap},
 };
 
 /// A map file as an asset, with the tilesets, templates and level files that it names.
@@ -181,7 +181,6 @@ fn make_maps(
     mut failures: MessageReader<AssetLoadFailedEvent<MapAsset>>,
     server: Res<AssetServer>,
     mut made: Local<EntityHashSet>,
-    mut notices: ResMut<Notices>,
     mut commands: Commands,
 ) {
     let modified: Vec<_> = events
@@ -189,13 +188,16 @@ fn make_maps(
         .filter_map(|event| if let AssetEvent::Modified { id } = event { Some(*id) } else { None })
         .collect();
     let failures: Vec<_> = failures.read().collect();
-    notices.expects_map = sources.iter().any(|(_, source, _)| source.file != Handle::default());
+    match sources.iter().any(|(_, source, _)| source.file != Handle::default()) {
+        true => commands.init_resource::<ExpectsMap>(),
+        false => commands.remove_resource::<ExpectsMap>(),
+    }
     made.retain(|&entity| {
         sources.get(entity).is_ok_and(|(_, source, _)| !source.is_changed() && !modified.contains(&source.file.id()))
     });
     // One that is disabled is not forgotten, or enabling it would make its map anew and lose the edits.
     for (entity, source, _) in sources.iter().filter(|(.., is_disabled)| !is_disabled) {
-        let fail = |cause: String| announcement(MapLoadFailed { entity, cause });
+        let fail = |cause: String| move |world: &mut World| announce(world, MapLoadFailed { entity, cause });
         // Bevy has logged these. The second is for a source that comes after its file has failed.
         if let Some(failure) = failures.iter().find(|failure| failure.id == source.file.id()) {
             commands.queue(fail(failure.error.to_string()));
@@ -221,6 +223,6 @@ fn make_maps(
             map if source.is_local => _ = commands.entity(entity).try_insert(LocalMap(map)),
             map => commands.insert_resource(map),
         }
-        commands.queue(announcement(MapLoaded { entity }));
+        commands.queue(move |world: &mut World| announce(world, MapLoaded { entity }));
     }
 }

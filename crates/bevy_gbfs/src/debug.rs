@@ -1,14 +1,11 @@
 //! Drawing maps and paths with gizmos.
 
 use bevy::prelude::*;
-use gbfs_core::{BarrierKind, CellRect, Unit, UnitClass, Version};
+use gbfs_core::{BarrierKind, CellRect, Position, Step, Unit, UnitClass, Version};
 
-use crate::{
-    order::route::Route,
-    world::{
-        field::SharedField,
-        map::{GridMap, Maps, OnMap, offset_between},
-    },
+use crate::world::{
+    map::{GridMap, Maps},
+    simulation::GbfsSimulation,
 };
 
 /// On a map with more cells a side than this, lines, regions and fields are thinned out to about as many.
@@ -49,7 +46,7 @@ pub struct GbfsGizmos {
     pub links: Option<Color>,
     /// What is left of each agent's path.
     pub paths: Option<Color>,
-    /// The next step from each cell of each [`SharedField`].
+    /// The next step from each cell of each [`SharedField`](crate::SharedField).
     pub fields: Option<Color>,
     /// Whether each open cell gets a cross in its region's own colour. It is off by default.
     pub regions: bool,
@@ -82,12 +79,16 @@ fn sampled_cells(map: &GridMap) -> impl Iterator<Item = IVec2> {
     CellRect::new(IVec2::ZERO, (last - first) / stride).cells().map(move |cell| first + cell * stride)
 }
 
+fn offset_between(map: &GridMap, from: IVec2, to: IVec2) -> Vec2 {
+    map.hexes().map_or((to - from).as_vec2(), |hexes| hexes.offset(from, to))
+}
+
 /// The ends of a line, as points.
 type Segment = [Vec2; 2];
 
 /// The edge between two neighbouring cells.
 fn edge(map: &GridMap, [one, other]: [IVec2; 2]) -> Segment {
-    let along = offset_between(map.hexes(), one, other);
+    let along = offset_between(map, one, other);
     let half = along.perp() * if map.hexes().is_some() { 0.5 / 3_f32.sqrt() } else { 0.5 };
     let middle = map.layout().cell_to_point(one) + along / 2.0;
     [middle - half, middle + half]
@@ -159,8 +160,8 @@ fn unit_of(class: Option<u8>) -> Unit {
     class.map(|number| Unit::of_class(UnitClass::new(number))).unwrap_or_default()
 }
 
-fn draw_maps(maps: Maps, mut gizmos: Gizmos<GbfsGizmos>, mut sketches: Local<Vec<Sketch>>) {
-    let style = gizmos.config_ext.clone();
+fn draw_maps(state: Res<GbfsSimulation>, maps: Maps, mut gizmos: Gizmos<GbfsGizmos>, mut sketches: Local<Vec<Sketch>>) {
+    let (style, maps) = (gizmos.config_ext.clone(), maps.atlas(&state.local_maps));
     sketches.retain(|sketch| maps.iter().any(|(_, map)| (map.version(), style.class) == sketch.made_for));
     for (_, map) in maps.iter().filter(|_| gizmos.config.enabled).collect::<Vec<_>>() {
         let mut draw = |segments: &[Segment], colour: Color| {
@@ -189,7 +190,7 @@ fn draw_maps(maps: Maps, mut gizmos: Gizmos<GbfsGizmos>, mut sketches: Local<Vec
             gizmos.arrow(map.cell_to_world(link.entrance()), map.cell_to_world(link.exit()), colour);
         }
         for portal in map.portals() {
-            let Ok((_, other)) = maps.find_floor(portal.exit_floor()) else { continue };
+            let Some(other) = maps.of_floor(portal.exit_floor()).and_then(|id| maps.get(id)) else { continue };
             let arrow = gizmos.arrow(map.cell_to_world(portal.entrance()), other.cell_to_world(portal.exit()), colour);
             if portal.is_two_way() {
                 arrow.with_double_end();
@@ -198,35 +199,38 @@ fn draw_maps(maps: Maps, mut gizmos: Gizmos<GbfsGizmos>, mut sketches: Local<Vec
     }
 }
 
-fn draw_fields(fields: Query<(&SharedField, Option<&OnMap>)>, maps: Maps, mut gizmos: Gizmos<GbfsGizmos>) {
+fn draw_fields(state: Res<GbfsSimulation>, maps: Maps, mut gizmos: Gizmos<GbfsGizmos>) {
     let Some(colour) = gizmos.config_ext.fields.filter(|_| gizmos.config.enabled) else { return };
-    for (field, map) in fields.iter().filter_map(|(field, on_map)| Some((field, maps.get(on_map)?))) {
+    let maps = maps.atlas(&state.local_maps);
+    for (field, map) in state.fields.iter().filter_map(|field| state.field(field.id).zip(maps.get(field.map))) {
         for step in sampled_cells(map)
             .filter(|&cell| field.distance(cell).is_some())
             .filter_map(|cell| field.next_step(map, cell))
         {
             let from = map.anchor_to_world(step.from, field.unit());
-            let toward = map.layout().offset_to_world(
-                offset_between(map.hexes(), step.from, step.to).normalize() * 0.5 * stride(map) as f32,
-            );
+            let toward = map
+                .layout()
+                .offset_to_world(offset_between(map, step.from, step.to).normalize() * 0.5 * stride(map) as f32);
             gizmos.line_gradient(from, from + toward, colour, colour.with_alpha(0.0));
         }
     }
 }
 
-fn draw_paths(agents: Query<&Route>, maps: Maps, mut gizmos: Gizmos<GbfsGizmos>) {
-    let Some(colour) = gizmos.config_ext.paths else { return };
-    for route in &agents {
-        if let Some((path, map)) = route.path().zip(maps.get(route.map)) {
-            let steps = route.step().into_iter().chain(route.detour()).map(|step| step.to);
-            let ahead = route.cursor().waypoints_ahead(path).iter().filter(|_| !route.follower.makes_do());
-            let cells = route.cell().into_iter().chain(steps).chain(ahead.map(|waypoint| waypoint.cell));
-            gizmos.linestrip(cells.map(|cell| map.anchor_to_world(cell, &route.follower.unit)), colour);
-        }
-        for (floor, path) in route.later_paths() {
-            let Ok((_, map)) = maps.find_floor(floor) else { continue };
-            let cells = path.waypoints().iter().map(|waypoint| waypoint.cell);
-            gizmos.linestrip(cells.map(|cell| map.anchor_to_world(cell, &route.follower.unit)), colour);
+fn draw_paths(state: Res<GbfsSimulation>, maps: Maps, mut gizmos: Gizmos<GbfsGizmos>) {
+    let Some(colour) = gizmos.config_ext.paths.filter(|_| gizmos.config.enabled) else { return };
+    let maps = maps.atlas(&state.local_maps);
+    for agent in state.agents() {
+        let (Some(position), Some(unit)) = (state.position(agent), state.unit(agent)) else { continue };
+        let Some(map) = maps.get(position.map).filter(|_| state.route(agent).remaining_cost().is_some()) else {
+            continue;
+        };
+        let ahead = state.route(agent).step().into_iter().chain(state.steps_ahead_of(agent));
+        let at = |step: Step| Position { cell: step.to, offset: step.offset, ..position };
+        let points = std::iter::once(position).chain(ahead.map(at)).map(|at| at.point(map.layout(), unit.size()));
+        gizmos.linestrip(points.map(|point| map.layout().point_to_world(point)), colour);
+        for (floor, path) in state.later_paths(agent) {
+            let Some(map) = maps.of_floor(floor).and_then(|id| maps.get(id)) else { continue };
+            gizmos.linestrip(path.waypoints().iter().map(|waypoint| map.anchor_to_world(waypoint.cell, unit)), colour);
         }
     }
 }

@@ -39,10 +39,12 @@
 //! | block cells with an entity | [`Obstacle`] |
 //! | send many agents to one goal | [`SharedField`] |
 //! | keep agents out of each other's cells | [`Avoidance`] |
+//! | add an order to those that an agent has | [`Enqueue`] |
 //! | move a group of agents in formation | [`GroupOrder`] |
 //! | give an agent a size, or its own view of the map | [`PathUnit`] |
 //! | give boats, fliers or factions their own terrain rules | [`UnitClass`] |
 //! | add fences or one-way ledges, or use hexagonal cells | [`Barrier`], [`GridMap::with_hexes`] |
+//! | save a game exactly, or compare peers | [`GbfsSimulation`] |
 //! | have several maps | [`LocalMap`] and [`OnMap`] |
 //! | send an agent to another floor | [`Portal`] and [`PathRequest::on_floor`] |
 //!
@@ -54,7 +56,7 @@
 //! |---|---|
 //! | `tiled`, `ldtk`, `png`, `text`, `movingai`, `all_formats` | `MapSource`, which loads map files as assets |
 //! | `debug` | `GbfsDebugPlugin`, which draws maps and paths with gizmos |
-//! | `serde` | nothing, because saving with serde and saving scenes always work |
+//! | `ggrs` | `GbfsPlugin::with_rollback`, for rollback netcode with `bevy_ggrs` |
 //!
 //! # Troubleshooting
 //!
@@ -75,10 +77,11 @@
 mod asset;
 #[cfg(feature = "debug")]
 mod debug;
-mod follow;
 mod order;
-mod plan;
 mod plugin;
+#[cfg(feature = "ggrs")]
+mod rollback;
+mod sync;
 mod world;
 
 pub use gbfs_core::*;
@@ -97,25 +100,27 @@ pub use self::{
         },
         follow_path::FollowPath,
         group::GroupOrder,
-        request::{Destination, PathRequest, PathUnit, Priority},
+        request::{Destination, Enqueue, PathRequest, PathUnit},
         route::Route,
     },
     plugin::{GbfsPlugin, GbfsSystems},
     world::{
-        budget::GbfsSettings,
         field::SharedField,
         map::{GridMap, LocalMap, OnMap},
         obstacle::Obstacle,
+        settings::GbfsSettings,
+        simulation::GbfsSimulation,
     },
 };
 
 /// The types that most games need. Import them with `use bevy_gbfs::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Arrived, Avoidance, Blocked, CellRect, Cost, Diagonals, DistanceField, Failure, FloorChanged, FollowPath,
-        GbfsPlugin, GbfsSettings, GbfsSystems, Goal, Grid, GridLayout, GridMap, GroupOrder, LegFinished, Link,
-        LocalMap, Mask, MoveRange, Obstacle, OnMap, Path, PathFailed, PathFound, PathQuery, PathRequest, PathState,
-        PathUnit, Priority, Radius, RequestError, Route, Search, SharedField, Stepped, Tile, Travel, Unit,
+        Arrived, Avoidance, Blocked, CellRect, Cost, Diagonals, DistanceField, Enqueue, Failure, FloorChanged,
+        FollowPath, GbfsPlugin, GbfsSettings, GbfsSimulation, GbfsSystems, Goal, Grid, GridLayout, GridMap, GroupOrder,
+        LegFinished, Link, LocalMap, Mask, MoveRange, Obstacle, OnMap, Path, PathFailed, PathFound, PathQuery,
+        PathRequest, PathState, PathUnit, Priority, Radius, RequestError, Route, Search, SharedField, Stepped, Tile,
+        Travel, Unit,
     };
     #[cfg(feature = "debug")]
     pub use crate::{GbfsDebugPlugin, GbfsGizmos};

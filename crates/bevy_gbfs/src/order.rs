@@ -1,12 +1,8 @@
 //! What a game says to an agent, and what it hears back.
 
 pub(crate) mod avoidance;
-pub(crate) mod bookmark;
 pub(crate) mod events;
 pub(crate) mod follow_path;
 pub(crate) mod group;
-pub(crate) mod motion;
-pub(crate) mod pursuit;
-pub(crate) mod record;
 pub(crate) mod request;
 pub(crate) mod route;

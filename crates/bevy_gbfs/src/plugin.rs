@@ -1,40 +1,32 @@
 //! The plugin and its system sets.
 
 use bevy::{
-    diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic},
+    diagnostic::{Diagnostic, DiagnosticPath, RegisterDiagnostic},
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
     prelude::*,
 };
-
 use gbfs_core::{Barrier, ClassRules, Diagonals, Failure, Link, Path, Portal, Step, TerrainKind, Tile, UnitClass};
 
 use crate::{
-    follow::follow_ways,
     order::{
         avoidance::Avoidance,
         events::{Arrived, Blocked, FloorChanged, LegFinished, PathFailed, PathFound, PathState, Stepped},
         follow_path::FollowPath,
         group::{GroupOrder, GroupState},
-        motion::note_parents,
         request::{PathRequest, PathUnit},
         route::Route,
     },
-    plan::{
-        fields::advance_fields,
-        group::{pace_groups, send_groups},
-        planner::Planner,
-        prepare::{match_layouts, prepare_maps},
-        resume::resume_loaded,
-        review::watch_maps,
-        search::run_searches,
-        watch::{Chasers, take_up_enabled, watch_agents, watch_chases, watch_moves, watch_requests},
+    sync::{
+        self,
+        groups::{send_new, tend_groups},
+        observers,
     },
     world::{
-        budget::{GbfsSettings, Spending, advance_guides, open_budget},
         field::SharedField,
-        map::{GridMap, LocalMap, OnMap},
-        notices::Notices,
-        obstacle::{Obstacle, Placements, lift_disabled, place_obstacles},
+        map::{GridMap, LocalMap, OnMap, match_layouts},
+        obstacle::{Obstacle, Placements, place_obstacles},
+        settings::GbfsSettings,
+        simulation::GbfsSimulation,
     },
 };
 
@@ -59,16 +51,32 @@ impl Default for GbfsPlugin {
 
 impl GbfsPlugin {
     /// The diagnostic of how many requests are waiting or being searched.
-    pub const QUEUE_LENGTH: DiagnosticPath = DiagnosticPath::const_new("gbfs/queue_length");
+    pub const QUEUE_LENGTH: DiagnosticPath = sync::QUEUE_LENGTH;
     /// The diagnostic of how many [units of work](crate::Work::units) were spent in a frame.
-    pub const WORK: DiagnosticPath = DiagnosticPath::const_new("gbfs/work");
-    /// The diagnostic of the milliseconds that this work took.
-    pub const TIME: DiagnosticPath = DiagnosticPath::const_new("gbfs/time");
+    pub const WORK: DiagnosticPath = sync::WORK;
+    /// The diagnostic of the milliseconds that planning took.
+    pub const TIME: DiagnosticPath = sync::TIME;
 
     /// Runs the plugin's systems in `schedule` instead of `Update`. For lockstep games and replays, use `FixedUpdate`.
     #[must_use]
     pub fn in_schedule(self, schedule: impl ScheduleLabel) -> Self {
         Self { schedule: schedule.intern(), ..self }
+    }
+
+    /// Runs the plugin in the schedule of `bevy_ggrs`, and has that roll back and check all that the plugin knows.
+    ///
+    /// That is its resources and components, and the `Transform`s. Its entities get the `Rollback` component.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_gbfs::prelude::*;
+    /// # use bevy_ggrs::prelude::*;
+    /// App::new().add_plugins((GgrsPlugin::<GgrsConfig<u8>>::default(), GbfsPlugin::default().with_rollback()));
+    /// ```
+    #[cfg(feature = "ggrs")]
+    #[must_use]
+    pub fn with_rollback(self) -> Self {
+        self.in_schedule(bevy_ggrs::GgrsSchedule)
     }
 
     /// Sets [`GbfsSettings::frame_budget`].
@@ -92,9 +100,9 @@ impl GbfsPlugin {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum GbfsSystems {
-    /// Applies obstacles to their maps, and finds the paths that need replanning after edits.
+    /// Applies obstacles to their maps.
     Prepare,
-    /// Runs searches within the frame's budget, and reports their outcomes.
+    /// Finds the paths that edits have outdated, runs searches within the frame's budget, and reports their outcomes.
     Plan,
     /// Moves agents along their paths.
     Follow,
@@ -105,15 +113,12 @@ impl Plugin for GbfsPlugin {
         use GbfsSystems::{Follow, Plan, Prepare};
 
         app.insert_resource(self.settings.clone())
-            .init_resource::<Planner>()
-            .init_resource::<Notices>()
-            .init_resource::<Chasers>()
-            .init_resource::<Spending>()
+            .init_resource::<GbfsSimulation>()
             .init_resource::<Placements>()
             .register_diagnostic(Diagnostic::new(Self::QUEUE_LENGTH))
             .register_diagnostic(Diagnostic::new(Self::WORK))
             .register_diagnostic(Diagnostic::new(Self::TIME).with_suffix("ms"))
-            .register_type::<(GbfsSettings, GridMap, LocalMap, OnMap, Obstacle, SharedField)>()
+            .register_type::<(GbfsSettings, GbfsSimulation, GridMap, LocalMap, OnMap, Obstacle, SharedField)>()
             .register_type::<(PathRequest, PathState, PathUnit, Route, FollowPath, Avoidance, GroupOrder)>()
             .register_type::<(GroupState, Path, Step, Tile, Diagonals, Link, Portal, Barrier)>()
             .register_type::<(TerrainKind, UnitClass, ClassRules, Failure)>()
@@ -124,34 +129,15 @@ impl Plugin for GbfsPlugin {
             .add_message::<FloorChanged>()
             .add_message::<Stepped>()
             .add_message::<Blocked>()
-            .add_observer(take_up_enabled)
-            .add_observer(lift_disabled)
+            .add_observer(send_new)
             .configure_sets(self.schedule, (Prepare, Plan, Follow).chain())
-            .add_systems(
-                self.schedule,
-                (
-                    (
-                        resume_loaded,
-                        match_layouts,
-                        note_parents,
-                        place_obstacles,
-                        open_budget,
-                        send_groups,
-                        watch_moves,
-                        watch_agents,
-                        prepare_maps,
-                        watch_maps,
-                        watch_requests,
-                        watch_chases,
-                    )
-                        .chain()
-                        .in_set(Prepare),
-                    (start_clock, advance_guides::<4>, advance_fields, run_searches, advance_guides::<1>, stop_clock)
-                        .chain()
-                        .in_set(Plan),
-                    (pace_groups, follow_ways, report).chain().in_set(Follow),
-                ),
-            );
+            .add_systems(self.schedule, (match_layouts, place_obstacles, tend_groups).chain().in_set(Prepare))
+            .add_systems(self.schedule, (sync::plan.in_set(Plan), sync::follow.in_set(Follow)));
+        observers::register(app);
+        #[cfg(feature = "ggrs")]
+        if self.schedule == bevy_ggrs::GgrsSchedule.intern() {
+            crate::rollback::register(app);
+        }
         #[cfg(feature = "asset")]
         crate::asset::register(app);
     }
@@ -161,18 +147,4 @@ impl Plugin for GbfsPlugin {
         // Again, in case the asset plugin was added after this one.
         crate::asset::register(app);
     }
-}
-
-fn start_clock(mut spending: ResMut<Spending>) {
-    spending.start_clock();
-}
-
-fn stop_clock(mut spending: ResMut<Spending>) {
-    spending.stop_clock();
-}
-
-fn report(planner: Res<Planner>, spending: Res<Spending>, mut diagnostics: Diagnostics) {
-    diagnostics.add_measurement(&GbfsPlugin::QUEUE_LENGTH, || planner.waiting() as f64);
-    diagnostics.add_measurement(&GbfsPlugin::WORK, || spending.spent as f64);
-    diagnostics.add_measurement(&GbfsPlugin::TIME, || spending.time.as_secs_f64() * 1e3);
 }

@@ -12,6 +12,7 @@
 //! | where a unit can move this turn | [`Grid::move_range`] |
 //! | paths from every cell to one goal (a flow field) | [`Grid::distance_field`] |
 //! | where a group can stand | [`Grid::cells_near`], [`Grid::form_up`] |
+//! | where agents go, frame by frame, as in the plugin | [`Simulation`] |
 //! | how many units can move this turn without colliding | [`Traffic`] |
 //! | whether one cell is visible from another | [`Grid::line_of_sight`] |
 //!
@@ -38,7 +39,6 @@
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-mod agent;
 mod engine;
 mod geometry;
 mod grid;
@@ -46,15 +46,11 @@ mod guide;
 mod map;
 mod model;
 mod query;
+mod sim;
 
 pub use glam::{IVec2, UVec2, ivec2};
 
 pub use self::{
-    agent::formation::Formation,
-    agent::traffic::{
-        manners::{AtRest, TrafficLayers},
-        turns::{Traffic, TrafficId},
-    },
     geometry::{cost::Cost, hex::Hexes, layout::GridLayout, parse::ParseError, rect::CellRect, rule::Diagonals},
     grid::Grid,
     guide::GuideState,
@@ -86,26 +82,17 @@ pub use self::{
         reference,
         search::{PathSearch, Progress},
     },
+    sim::{
+        Simulation,
+        avoidance::{AtRest, TrafficLayers, TrafficRules},
+        event::{AgentEvent, AgentState, OrderError},
+        ids::{AgentId, FieldId, MapId},
+        motion::steer::Steering,
+        order::{Formation, Group, Objective, Order, OrderOptions, Priority},
+        position::Position,
+        report::{AgentRoute, Bookmark, Moved},
+        settings::{AgentSettings, Movement, MovementError, SimulationSettings},
+        threads::{OneThread, Threads},
+        turns::{Traffic, TrafficId},
+    },
 };
-
-/// What `bevy_gbfs` builds its agents from. It is not part of the API, and may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::agent::{
-        commitment::{Commitment, diverge},
-        follower::{Follower, Stride, StrideKind},
-        itinerary::Itinerary,
-        life::{Action, Extent, Leg, News, Retry, Stage, Try, Urgency},
-        march::{March, Orders},
-        path_index::{Filing, PathIndex},
-        plan::{Plan, Shortcuts, fit_path},
-        traffic::{
-            arbiter::{Report, Round},
-            entry::Profile,
-            jam::{Jam, around_crowd},
-            mover::{Errand, Fleet, Memory, Millis, Mover, Party},
-            roster::Roster,
-        },
-    };
-    pub use crate::{model::work::Allowance, query::journey::JourneySearch};
-}

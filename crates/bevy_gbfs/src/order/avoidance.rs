@@ -1,20 +1,16 @@
 //! The component that makes an agent part of traffic.
 
-use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
-    prelude::*,
-};
-use gbfs_core::{
-    AtRest, TrafficLayers,
-    internal::{Memory, Stage},
-};
+use std::time::Duration;
 
-use super::{follow_path::FollowPath, record::Order, route::Route};
+use bevy::prelude::*;
+use gbfs_core::{AtRest, TrafficLayers, TrafficRules};
+
+use super::follow_path::FollowPath;
 
 /// Keeps an agent out of the cells of other agents with this component, whether they are moving or standing.
 ///
 /// By default, such agents never share or swap cells. Moving agents push each other aside, back out of dead ends, queue
-/// and overtake. If several are sent to the same cell, they arrive around it.
+/// and overtake, and their paths go round heavy traffic. If several are sent to the same cell, they arrive around it.
 ///
 /// An idle agent is never moved unless it is [yielding](Avoidance::yielding), so it can trap another agent, which then
 /// gets a [`Blocked`](crate::Blocked) event.
@@ -31,8 +27,7 @@ use super::{follow_path::FollowPath, record::Order, route::Route};
 /// let colonist = Avoidance::yielding().with_layers(TrafficLayers::new(GROUND, GROUND).squeezing_past(GROUND));
 /// ```
 #[derive(Component, Clone, Debug, Reflect)]
-#[component(on_remove = removed)]
-#[require(FollowPath::at_speed(0.0), TrafficMemory)]
+#[require(FollowPath::at_speed(0.0))]
 #[reflect(Component, Default)]
 #[non_exhaustive]
 #[type_path = "bevy_gbfs::follow::settings"]
@@ -41,6 +36,8 @@ pub struct Avoidance {
     /// between its attempts to find another path. The default is 2.
     pub patience: f32,
     yields: bool,
+    /// The layers that it makes way for, if not for all.
+    yields_to: u32,
     member_of: u32,
     blocked_by: u32,
     friends: u32,
@@ -48,16 +45,12 @@ pub struct Avoidance {
 
 impl Default for Avoidance {
     fn default() -> Self {
-        Self::with_patience(2.0)
+        Self { patience: 2.0, yields: false, yields_to: 0, member_of: 0, blocked_by: 0, friends: 0 }
+            .with_layers(default())
     }
 }
 
 impl Avoidance {
-    /// Creates the default settings with another [`Avoidance::patience`]. For other settings, assign to that field.
-    pub fn with_patience(seconds: f32) -> Self {
-        Self { patience: seconds, yields: false, member_of: 0, blocked_by: 0, friends: 0 }.with_layers(default())
-    }
-
     /// Creates settings for an agent that also steps aside while it is idle or has arrived, and then returns to its
     /// cell.
     ///
@@ -65,6 +58,17 @@ impl Avoidance {
     /// [`PathState`](crate::PathState).
     pub fn yielding() -> Self {
         Self { yields: true, ..default() }
+    }
+
+    /// Like [`Avoidance::yielding`], but only for agents on these layers, such as its own team.
+    pub fn yielding_to(layers: u32) -> Self {
+        Self { yields_to: layers, ..default() }
+    }
+
+    /// Sets [`Avoidance::patience`].
+    #[must_use]
+    pub fn with_patience(self, seconds: f32) -> Self {
+        Self { patience: seconds, ..self }
     }
 
     /// Sets which other agents block this one, and which it may squeeze past.
@@ -80,24 +84,15 @@ impl Avoidance {
 
     /// Returns whether the agent stands still or steps aside for others while it is idle.
     pub fn at_rest(&self) -> AtRest {
-        if self.yields { AtRest::Yields } else { AtRest::Stands }
+        match self.yields_to {
+            _ if self.yields => AtRest::Yields,
+            0 => AtRest::Stands,
+            layers => AtRest::YieldsTo(layers),
+        }
     }
-}
 
-/// An idle agent that is making way stops where it is, since nothing would walk it on.
-fn removed(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let is_idle =
-        world.get::<Order>(entity).is_none_or(|order| matches!(order.stage, Stage::Arrived | Stage::Failed(_)));
-    if let Some(mut route) = world.get_mut::<Route>(entity).filter(|_| is_idle) {
-        route.follower.halt();
-        route.follower.drop_detour();
+    pub(crate) fn rules(&self) -> TrafficRules {
+        let patience = Duration::try_from_secs_f32(self.patience.max(0.0)).unwrap_or(Duration::MAX);
+        TrafficRules { layers: self.layers(), at_rest: self.at_rest(), patience }
     }
-}
-
-#[derive(Component, Default, Deref, DerefMut)]
-pub(crate) struct TrafficMemory {
-    #[deref]
-    pub memory: Memory,
-    /// Its index in the roster that it was last entered in.
-    pub index: usize,
 }

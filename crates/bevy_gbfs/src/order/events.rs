@@ -18,8 +18,8 @@ use crate::world::saved_entity;
 /// | the search ends | `Found`, `Partial` or `Failed` | [`PathFound`] or [`PathFailed`] |
 /// | an edit blocks the path or opens one to the goal, or a chased entity moves | `Pending` | |
 /// | your game moves an agent that is following a path, or whose request failed | `Pending` | |
-/// | the agent reaches an intermediate goal | `Found`, or `Pending` until the next leg is planned | [`LegFinished`] |
-/// | the agent takes a portal | unchanged, or `Pending` if it has to replan | [`FloorChanged`] |
+/// | the agent reaches a goal that another goal or request follows | `Pending` | [`LegFinished`] |
+/// | the agent takes a portal | unchanged | [`FloorChanged`] |
 /// | the agent reaches its final goal | `Arrived` | [`Arrived`] |
 ///
 /// ```
@@ -48,7 +48,7 @@ pub enum PathState {
     Partial,
     /// No path was found. If the goal was blocked or unreachable, the request is retried when an edit opens the map.
     Failed(RequestError),
-    /// The agent has followed its path to the goal.
+    /// The agent has followed its path to the goal. A chaser is in this state just while its target is in reach.
     Arrived,
 }
 
@@ -118,11 +118,11 @@ pub struct Arrived {
     /// Where it stands.
     pub cell: IVec2,
     /// Whether that cell is the goal itself. If not, it is the nearest available cell: either the goal was blocked and
-    /// [snapped](crate::PathRequest::with_snap), or [other agents](crate::Avoidance) occupy it.
+    /// [snapped](crate::PathRequest::with_snap), or it is one cell and [another agent](crate::Avoidance) stands on it.
     pub is_at_goal: bool,
 }
 
-/// Triggered when an agent reaches one of several goals and continues to the next. The final goal triggers [`Arrived`]
+/// Triggered when an agent reaches a goal and continues to its next goal or request. The final goal triggers [`Arrived`]
 /// instead.
 ///
 /// Observe it with `On`, or read it with a `MessageReader`.
@@ -150,7 +150,7 @@ pub struct FloorChanged {
     pub from: FloorId,
     /// The floor that it is on.
     pub to: FloorId,
-    /// Where it stands: on the portal's exit, or if another agent is there, on the nearest free cell.
+    /// The portal's exit, on which it stands.
     pub cell: IVec2,
     /// Its world position there. The game has to put a [steered](crate::FollowPath::steering) body there itself.
     pub position: Vec3,
@@ -182,4 +182,14 @@ pub struct Blocked {
     pub entity: Entity,
     /// The agent in its way.
     pub by: Entity,
+}
+
+/// Tells observers of an event, and those that read it as a message.
+#[inline]
+pub(crate) fn announce<E>(world: &mut World, event: E)
+where
+    E: for<'a> Event<Trigger<'a>: Default> + Message + Clone,
+{
+    world.write_message(event.clone());
+    world.trigger(event);
 }

@@ -2,7 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::{motion::Motion, route::Route};
+use gbfs_core::{Movement, MovementError};
+
+use super::route::Route;
 
 /// Moves an entity along the path found for its [`PathRequest`](crate::PathRequest).
 ///
@@ -17,8 +19,8 @@ use super::{motion::Motion, route::Route};
 /// let tank = FollowPath::at_speed(3.0).facing(Dir3::NEG_Z).with_turn_rate(4.0).with_acceleration(6.0).rounding_corners();
 /// ```
 #[derive(Component, Clone, Debug, Reflect)]
-#[require(Route, Motion)]
-#[reflect(Component)]
+#[require(Route)]
+#[reflect(Component, Default)]
 #[non_exhaustive]
 #[type_path = "bevy_gbfs::follow::settings"]
 pub struct FollowPath {
@@ -33,13 +35,17 @@ pub struct FollowPath {
     /// For a body that the game moves: how near to a waypoint counts as there, in cells.
     pub(crate) tolerance: Option<f32>,
     /// In radians a second.
-    #[reflect(default)]
     pub(crate) turn_rate: Option<f32>,
     /// In cells a second, each second.
-    #[reflect(default)]
     pub(crate) acceleration: Option<f32>,
-    #[reflect(default)]
     pub(crate) rounds_corners: bool,
+}
+
+impl Default for FollowPath {
+    /// One cell a second.
+    fn default() -> Self {
+        Self::at_speed(1.0)
+    }
 }
 
 impl FollowPath {
@@ -119,26 +125,19 @@ impl FollowPath {
         self.steps_left
     }
 
-    /// How many cells an agent may stray from its way before it plans anew.
-    pub(crate) fn slack(&self) -> u32 {
-        self.tolerance.map_or(0, |tolerance| (tolerance.ceil() as u32).max(1))
-    }
-
-    /// What is wrong with these settings.
-    pub(crate) fn fault(&self) -> Option<&'static str> {
-        let is_not_positive = |setting: Option<f32>| setting.is_some_and(|value| value.is_nan() || value <= 0.0);
-        let shapes_motion = self.is_slowed_by_terrain
-            || self.rounds_corners
-            || self.forward.is_some()
-            || self.turn_rate.or(self.acceleration).is_some();
-        if self.speed.is_nan() || self.speed < 0.0 {
-            Some("its speed must be 0 or more")
-        } else if [self.tolerance, self.turn_rate, self.acceleration].into_iter().any(is_not_positive) {
-            Some("its tolerance, turn rate and acceleration must be more than 0")
-        } else if self.tolerance.is_some() && shapes_motion {
-            Some("a steering follower takes no setting but a speed, since the game moves it")
-        } else {
-            None
-        }
+    pub(crate) fn movement(&self) -> Result<Movement, MovementError> {
+        let movement = Movement {
+            speed: self.speed,
+            paused: self.paused,
+            steps_left: self.steps_left,
+            slowed_by_terrain: self.is_slowed_by_terrain,
+            rounds_corners: self.rounds_corners,
+            turn_rate: self.turn_rate,
+            acceleration: self.acceleration,
+            steering: self.tolerance,
+            even_steps: false,
+        };
+        let turns_steered = self.forward.and(self.tolerance).is_some();
+        movement.check().and(if turns_steered { Err(MovementError::ShapedSteering) } else { Ok(movement) })
     }
 }

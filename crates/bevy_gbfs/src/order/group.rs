@@ -1,55 +1,64 @@
 //! The order that a game gives a group.
 
-use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
-    prelude::*,
-};
-use gbfs_core::{Formation, Unit, internal::March};
-
+use bevy::{ecs::entity::MapEntities, prelude::*};
+use gbfs_core::Formation;
 use serde::{Deserialize, Serialize};
 
-use crate::world::{notices::next_number, saved_entity};
+use super::request::{Destination, PathRequest};
+use crate::world::saved_entity::SavedEntity;
 
-/// Sends several agents to a destination in a [`Formation`]. Spawn it on an entity of its own.
+/// Gives several agents one request, which they carry out in a [`Formation`]. Spawn it on an entity of its own.
 ///
-/// Each member gets a [`PathRequest`](crate::PathRequest) to its place in the formation, and reports its own outcome.
-/// Members with the same unit share one search, and walk side by side where walls allow. With
-/// [`Avoidance`](crate::Avoidance), they pass a gap in single file and form up again behind it. A member that is given
-/// another request leaves the group.
-///
-/// The order's entity is despawned once no member is still travelling. Add an [`OnMap`](crate::OnMap) to it if the goal
-/// is not on the default map. Members for which the formation has no room are sent to the goal cell itself, as is the
-/// whole group if no formation is possible.
+/// A group takes every request that one agent takes. Its members share one search, walk side by side where walls allow,
+/// and set out on each leg together. Each reports its own outcome. A member that is given another request leaves the
+/// group, and the order's entity is despawned once no member is still travelling.
 ///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_gbfs::{Formation, prelude::*};
-/// # #[derive(Component)] struct Selected;
-/// fn send(mut commands: Commands, selected: Query<Entity, With<Selected>>) {
-///     commands.spawn(GroupOrder::new(selected, ivec2(40, 12)).in_formation(Formation::Box).at_slowest_pace());
+/// fn send(mut commands: Commands, squad: &[Entity]) {
+///     commands.spawn(GroupOrder::new(squad.to_vec(), ivec2(40, 12)).in_formation(Formation::Box).at_slowest_pace());
+///     let round = PathRequest::patrol([ivec2(40, 30), ivec2(40, 12)]);
+///     commands.spawn(GroupOrder::new(squad.to_vec(), round).queued());
 /// }
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[component(immutable, on_insert = give_number)]
-#[require(GroupState)]
-#[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[component(map_entities)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Saved", into = "Saved")]
 #[type_path = "bevy_gbfs::group"]
 pub struct GroupOrder {
-    #[entities]
-    #[serde(with = "saved_entity::list")]
-    members: Vec<Entity>,
-    goal: IVec2,
-    formation: Formation,
-    holds_slowest_pace: bool,
-    is_smooth: bool,
+    pub(crate) members: Vec<Entity>,
+    /// Once the members have it, its options name their group.
+    pub(crate) request: PathRequest,
+    pub(crate) formation: Formation,
+    pub(crate) holds_slowest_pace: bool,
+    pub(crate) is_queued: bool,
+    /// If not, its goals are on the map that the order is on.
+    pub(crate) names_floor: bool,
+    /// Whether it comes from a scene, whose other entities may not be there yet.
+    pub(crate) is_loaded: bool,
 }
 
 impl GroupOrder {
-    /// Sends `members` to the cells around `goal`, keeping their current arrangement. The order in which they are
-    /// listed does not matter.
-    pub fn new(members: impl IntoIterator<Item = Entity>, goal: IVec2) -> Self {
-        let members = members.into_iter().collect();
-        Self { members, goal, formation: Formation::Keep, holds_slowest_pace: false, is_smooth: false }
+    /// Gives `members`, listed in any order, a request or sends them to a cell. They keep their current arrangement.
+    ///
+    /// A blocked goal is [snapped](PathRequest::with_snap), unless the request is [partial](PathRequest::with_partial).
+    pub fn new(members: impl IntoIterator<Item = Entity>, request: impl Into<PathRequest>) -> Self {
+        let request: PathRequest = request.into();
+        let snapped = |request: &PathRequest| {
+            let snaps = !request.options().partial && !matches!(request.destination(), Destination::Field(_));
+            if snaps { request.first().with_snap() } else { request.first() }
+        };
+        Self {
+            members: members.into_iter().collect(),
+            names_floor: request.chain().any(|request| request.options().floor.is_some()),
+            request: request.chain().map(snapped).reduce(PathRequest::then).unwrap_or_else(|| request.clone()),
+            formation: Formation::Keep,
+            holds_slowest_pace: false,
+            is_queued: false,
+            is_loaded: false,
+        }
     }
 
     /// Chooses the shape that the group takes.
@@ -64,10 +73,16 @@ impl GroupOrder {
         Self { holds_slowest_pace: true, ..self }
     }
 
-    /// Smooths the members' paths. See [`PathQuery::with_smoothing`](crate::PathQuery::with_smoothing).
+    /// Smooths the members' paths, as [`PathRequest::with_smoothing`] does.
     #[must_use]
     pub fn with_smoothing(self) -> Self {
-        Self { is_smooth: true, ..self }
+        Self { request: self.request.with_smoothing(), ..self }
+    }
+
+    /// Adds the request to those that the members have, as [`Enqueue`](crate::Enqueue) does.
+    #[must_use]
+    pub fn queued(self) -> Self {
+        Self { is_queued: true, ..self }
     }
 
     /// Returns the entities that the order was given to.
@@ -75,73 +90,66 @@ impl GroupOrder {
         &self.members
     }
 
-    /// The middle of the formation.
-    pub fn goal(&self) -> IVec2 {
-        self.goal
+    /// Returns the request that each of them gets.
+    pub fn request(&self) -> &PathRequest {
+        &self.request
     }
 
-    /// The shape that the group takes.
-    pub fn formation(&self) -> Formation {
-        self.formation
-    }
-
-    /// Whether it goes [at the slowest pace](GroupOrder::at_slowest_pace).
-    pub fn holds_slowest_pace(&self) -> bool {
-        self.holds_slowest_pace
-    }
-
-    /// Whether its paths are smoothed.
-    pub fn is_smooth(&self) -> bool {
-        self.is_smooth
+    pub(crate) fn is_sent(&self) -> bool {
+        self.request.options().group.is_some()
     }
 }
 
-#[derive(Component, Default, Reflect)]
-#[reflect(Component, Default)]
+impl MapEntities for GroupOrder {
+    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+        self.members.map_entities(mapper);
+        MapEntities::map_entities(&mut self.request, mapper);
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename = "GroupOrder", default)]
+struct Saved {
+    members: Vec<SavedEntity>,
+    request: Option<PathRequest>,
+    formation: Formation,
+    holds_slowest_pace: bool,
+    is_queued: bool,
+    /// Format 1 has these two, and no request.
+    #[serde(skip_serializing)]
+    goal: IVec2,
+    #[serde(skip_serializing)]
+    is_smooth: bool,
+}
+
+impl From<GroupOrder> for Saved {
+    fn from(GroupOrder { members, request, formation, holds_slowest_pace, is_queued, .. }: GroupOrder) -> Self {
+        let members = members.into_iter().map(SavedEntity).collect();
+        Self { members, request: Some(request), formation, holds_slowest_pace, is_queued, ..default() }
+    }
+}
+
+impl From<Saved> for GroupOrder {
+    fn from(Saved { members, request, formation, holds_slowest_pace, is_queued, goal, is_smooth }: Saved) -> Self {
+        let order = Self::new(members.into_iter().map(|member| member.0), request.unwrap_or(goal.into()));
+        let order = if is_smooth { order.with_smoothing() } else { order };
+        Self { formation, holds_slowest_pace, is_queued, is_loaded: true, ..order }
+    }
+}
+
+/// What a scene of format 1 has beside each group.
+#[derive(Component, Clone, Reflect)]
+#[reflect(Component)]
 #[type_path = "bevy_gbfs::group"]
 pub(crate) struct GroupState {
     pub stamp: Stamp,
-    #[reflect(ignore)]
-    pub stage: GroupStage,
 }
 
-/// All that a scene keeps of a group's state.
-#[derive(Default, Reflect, Serialize, Deserialize)]
-#[reflect(opaque, Clone, Serialize, Deserialize)]
+#[derive(Clone, Copy, Reflect)]
 #[type_path = "bevy_gbfs::group"]
 pub(crate) struct Stamp {
-    /// Where it comes among all agents and orders.
+    /// When the order was given.
     pub number: u64,
-    /// Whether its members have their requests.
+    /// Whether each member has a request for its place.
     pub is_sent: bool,
-    /// Whether the number is of this game, and not from a scene.
-    #[serde(skip)]
-    pub is_live: bool,
-}
-
-impl Clone for Stamp {
-    /// Only a scene makes a copy.
-    fn clone(&self) -> Self {
-        Self { is_live: false, ..*self }
-    }
-}
-
-#[derive(Default)]
-pub(crate) enum GroupStage {
-    #[default]
-    New,
-    /// With each member and its unit, in the order of the march's. Those that are not on the group's map come last.
-    Planning(March, Vec<(Entity, Unit)>),
-    /// The members have been given their requests.
-    Underway,
-}
-
-fn give_number(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let number = next_number(&mut world);
-    if let Some(mut state) = world.get_mut::<GroupState>(entity) {
-        // A scene may have put the state in first.
-        if state.stamp.is_live || state.stamp.number == 0 {
-            *state = GroupState { stamp: Stamp { number, is_sent: false, is_live: true }, stage: GroupStage::New };
-        }
-    }
 }

@@ -1,25 +1,19 @@
 //! The order that a game gives an entity.
 
-use std::sync::{Arc, LazyLock};
+mod saved;
 
-use bevy::{
-    ecs::{entity::MapEntities, lifecycle::HookContext, world::DeferredWorld},
-    prelude::*,
-};
-use gbfs_core::{FloorId, Goal, Path, PathQuery, Reach, Search, Unit, internal::Stage};
+use std::sync::Arc;
 
+use bevy::{ecs::entity::MapEntities, prelude::*};
+use gbfs_core::{FloorId, Goal, Order, OrderError, OrderOptions, Path, PathQuery, Priority, Reach, Search, Unit};
 use serde::{Deserialize, Serialize};
 
+use self::saved::Saved;
 use super::{
-    avoidance::Avoidance,
-    events::PathState,
-    record::Order,
-    route::{Progress, Route},
+    events::{PathState, RequestError},
+    route::Route,
 };
-use crate::world::{
-    notices::{Notices, next_number, review_agent},
-    saved_entity,
-};
+use crate::world::{saved_entity, settings::warn_without_plugin};
 
 /// Asks the plugin to find a path for this entity, and to replan whenever a change to the map blocks that path.
 ///
@@ -37,25 +31,40 @@ use crate::world::{
 /// }
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[component(immutable, on_discard = replaced, on_insert = given, on_remove = withdrawn)]
-#[require(PathState, Route, Order)]
-#[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[component(immutable, map_entities, on_add = warn_without_plugin)]
+#[require(PathState, Route)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Saved", into = "Saved")]
 #[type_path = "bevy_gbfs::request"]
 pub struct PathRequest {
-    #[entities]
-    pub(crate) destination: Destination,
-    /// The search options. Each plan puts its own ends in place of these. Most requests have none, and share them.
-    options: Arc<PathQuery>,
-    /// Whether the options' unit was given, and so goes before the entity's own.
-    has_unit: bool,
-    start: Option<IVec2>,
-    floor: Option<FloorId>,
-    ready_path: Option<Arc<Path>>,
-    priority: Priority,
-    takes_shortcuts: bool,
-    is_exact: bool,
-    /// The number of the group that it was given for.
-    pub(crate) group: Option<u64>,
+    destination: Destination,
+    pub(crate) options: Arc<OrderOptions>,
+    /// None of these has a queue of its own.
+    queue: Option<Arc<Vec<PathRequest>>>,
+}
+
+/// A command that adds a request to those that an entity has, as a shift-click does. See [`PathRequest::then`].
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs::prelude::*;
+/// fn add_waypoint(mut commands: Commands, unit: Entity, cell: IVec2) {
+///     commands.entity(unit).queue(Enqueue(PathRequest::to(cell)));
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Enqueue(pub PathRequest);
+
+impl EntityCommand for Enqueue {
+    type Out = ();
+
+    fn apply(self, mut entity: EntityWorldMut) {
+        let request = match entity.get::<PathRequest>() {
+            Some(own) => own.clone().then(self.0),
+            None => self.0,
+        };
+        entity.insert(request);
+    }
 }
 
 /// Where a [`PathRequest`] leads, as returned by [`PathRequest::destination`].
@@ -78,21 +87,13 @@ pub enum Destination {
     Patrol(Arc<[Goal]>),
 }
 
-impl MapEntities for Destination {
+impl MapEntities for PathRequest {
     fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
-        if let Self::Chase(entity, _) | Self::Field(entity) = self {
+        if let Destination::Chase(entity, _) | Destination::Field(entity) = &mut self.destination {
             entity.map_entities(mapper);
         }
-    }
-}
-
-impl Destination {
-    /// The leg that comes after `leg`, if any does.
-    pub(crate) fn leg_after(&self, leg: usize) -> Option<usize> {
-        match self {
-            Self::Through(goals) => Some(leg + 1).filter(|&next| next < goals.len()),
-            Self::Patrol(goals) if goals.len() > 1 => Some((leg + 1) % goals.len()),
-            _ => None,
+        if let Some(queue) = &mut self.queue {
+            Arc::make_mut(queue).map_entities(mapper);
         }
     }
 }
@@ -108,27 +109,10 @@ impl Destination {
 /// let tank = (PathUnit(Unit::of_size(2)), FollowPath::at_speed(3.0), Avoidance::default());
 /// ```
 #[derive(Component, Clone, Debug, Default, Deref, PartialEq, Reflect)]
-#[component(immutable, on_insert = review_agent, on_remove = review_agent)]
+#[component(immutable)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_gbfs::request"]
 pub struct PathUnit(pub Unit);
-
-/// Decides which requests are searched first when there are more than one frame's budget can answer.
-///
-/// Of every 21 turns in the queue, `High` gets 16, `Normal` 4 and `Low` 1, so no request waits for ever. If no request
-/// of a priority is waiting, its turn goes to the highest priority that has one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
-#[non_exhaustive]
-#[type_path = "bevy_gbfs::request"]
-pub enum Priority {
-    /// For what the player has just ordered.
-    High,
-    /// The default.
-    #[default]
-    Normal,
-    /// For what can wait.
-    Low,
-}
 
 impl PathRequest {
     /// Requests a path to a cell, or to any other [`Goal`].
@@ -151,13 +135,13 @@ impl PathRequest {
     /// [`Obstacle`](crate::Obstacle) or a big unit. The agent replans whenever the target changes cell, until the
     /// request is removed.
     ///
-    /// [`Arrived`](crate::Arrived) is triggered when the agent first catches up. From then on the agent keeps pace, and
-    /// the event is triggered again only when the target has stopped, or has got away and been caught again.
+    /// The state is [`PathState::Arrived`] just while the target is in reach. [`Arrived`](crate::Arrived) is triggered
+    /// when the agent first catches up, and again only if the target has got away and been caught once more.
     pub fn chase(target: Entity, reach: impl Into<Reach>) -> Self {
         Self::toward(Destination::Chase(target, reach.into()))
     }
 
-    /// Visits each of these goals in order. The next leg is planned ahead, so the agent does not pause between legs.
+    /// Visits each of these goals in order. The agent does not pause between them.
     ///
     /// Reaching any goal but the last triggers [`LegFinished`](crate::LegFinished).
     ///
@@ -184,25 +168,49 @@ impl PathRequest {
     }
 
     fn toward(destination: Destination) -> Self {
-        Self {
-            destination,
-            options: NO_OPTIONS.clone(),
-            has_unit: false,
-            start: None,
-            floor: None,
-            ready_path: None,
-            priority: Priority::Normal,
-            takes_shortcuts: false,
-            is_exact: false,
-            group: None,
-        }
+        Self { destination, options: Order::to(IVec2::ZERO).options, queue: None }
     }
 
-    /// Starts the path at this cell instead of the entity's position. An agent that follows the path is teleported
-    /// there.
+    pub(crate) fn with(mut self, change: impl FnOnce(&mut OrderOptions)) -> Self {
+        change(Arc::make_mut(&mut self.options));
+        self
+    }
+
+    /// Adds a request to carry out after this one, and after any that were added before. Each has its own options.
+    ///
+    /// When a request ends, the agent gets a [`LegFinished`](crate::LegFinished) event, and the next one becomes its
+    /// component. A chase ends when it catches up, and a patrol at its last goal. To add to the request that an agent
+    /// has, use [`Enqueue`].
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_gbfs::{Reach, prelude::*};
+    /// fn raid(enemy: Entity, camp: IVec2) -> PathRequest {
+    ///     PathRequest::chase(enemy, Reach::NextTo).until_gone().then(PathRequest::to(camp))
+    /// }
+    /// ```
+    #[must_use]
+    pub fn then(mut self, next: Self) -> Self {
+        Arc::make_mut(self.queue.get_or_insert_default()).extend(next.chain().map(Self::first));
+        self
+    }
+
+    /// Lets a chase go on until its target is gone, though another request [follows](PathRequest::then) it.
+    #[must_use]
+    pub fn until_gone(self) -> Self {
+        self.with(|options| options.until_gone = true)
+    }
+
+    /// Goes on to the next goal or request when there is no path to this one. By default, the agent waits for a path.
+    #[must_use]
+    pub fn skipping_unreachable(self) -> Self {
+        self.with(|options| options.skip_unreachable = true)
+    }
+
+    /// Starts the path at this cell instead of the entity's position. An agent that follows the path walks there first.
     #[must_use]
     pub fn with_start(self, start: IVec2) -> Self {
-        Self { start: Some(start), ..self }
+        self.with(|options| options.start = Some(start))
     }
 
     /// Sets the [floor](crate::GridMap::with_floor) that the goals are on. The default is the agent's starting floor.
@@ -217,13 +225,13 @@ impl PathRequest {
     /// ```
     #[must_use]
     pub fn on_floor(self, floor: FloorId) -> Self {
-        Self { floor: Some(floor), ..self }
+        self.with(|options| options.floor = Some(floor))
     }
 
     /// Sets the request's [`Priority`] in the search queue.
     #[must_use]
     pub fn with_priority(self, priority: Priority) -> Self {
-        Self { priority, ..self }
+        self.with(|options| options.priority = priority)
     }
 
     /// Also replans when an edit may have opened a cheaper path, and switches to the new path if it is cheaper.
@@ -231,22 +239,22 @@ impl PathRequest {
     /// Each time a shortcut turns the agent around, the next one has to save more, so the agent does not oscillate.
     #[must_use]
     pub fn with_shortcuts(self) -> Self {
-        Self { takes_shortcuts: true, ..self }
+        self.with(|options| options.shortcuts = true)
     }
 
     /// Requires the agent to end on the goal cell itself.
     ///
-    /// With [`Avoidance`], an agent whose goal is occupied normally arrives beside it. With this option, it waits until
+    /// With [`Avoidance`](crate::Avoidance), an agent whose goal is occupied normally arrives beside it. With this option, it waits until
     /// the goal is free.
     #[must_use]
     pub fn exactly(self) -> Self {
-        Self { is_exact: true, ..self }
+        self.with(|options| options.exact = true)
     }
 
     /// Chooses the search algorithm. See [`Search`].
     #[must_use]
     pub fn with_search(self, search: impl Into<Search>) -> Self {
-        Self { options: self.options().with_search(search).into(), ..self }
+        self.with(|options| options.search = search.into())
     }
 
     /// Sets the agent's size, class and mask for this request, overriding its [`PathUnit`].
@@ -254,7 +262,7 @@ impl PathRequest {
     /// The `Transform` of a big unit is at the centre of the cells that it covers.
     #[must_use]
     pub fn with_unit(self, unit: Unit) -> Self {
-        Self { options: self.options().with_unit(unit).into(), has_unit: true, ..self }
+        self.with(|options| options.unit = Some(unit))
     }
 
     /// Moves a blocked start or goal to the nearest walkable cell. See [`PathQuery::with_snap`].
@@ -262,7 +270,7 @@ impl PathRequest {
     /// Reaching the end of a snapped path counts as arriving.
     #[must_use]
     pub fn with_snap(self) -> Self {
-        Self { options: self.options().with_snap().into(), ..self }
+        self.with(|options| options.snap = true)
     }
 
     /// Goes as close as possible to a goal that is blocked or unreachable. See [`PathQuery::with_partial`].
@@ -270,31 +278,31 @@ impl PathRequest {
     /// Reaching the end of a partial path does not count as arriving.
     #[must_use]
     pub fn with_partial(self) -> Self {
-        Self { options: self.options().with_partial().into(), ..self }
+        self.with(|options| options.partial = true)
     }
 
     /// Smooths the path into straight lines at any angle. See [`PathQuery::with_smoothing`].
     #[must_use]
     pub fn with_smoothing(self) -> Self {
-        Self { options: self.options().with_smoothing().into(), ..self }
+        self.with(|options| options.smoothing = options.smoothing.or(Some(0.0)))
     }
 
     /// Smooths the path and keeps it `radius` cells away from walls. See [`PathQuery::with_clearance`].
     #[must_use]
     pub fn with_clearance(self, radius: f32) -> Self {
-        Self { options: self.options().with_clearance(radius).into(), ..self }
+        self.with(|options| options.smoothing = Some(radius))
     }
 
     /// Picks the path with the fewest turns among the cheapest ones. See [`PathQuery::with_fewest_turns`].
     #[must_use]
     pub fn with_fewest_turns(self) -> Self {
-        Self { options: self.options().with_fewest_turns().into(), ..self }
+        self.with(|options| options.fewest_turns = true)
     }
 
     /// Limits the work of each search, however many frames it is spread over. See [`PathQuery::with_budget`].
     #[must_use]
     pub fn with_budget(self, units: u64) -> Self {
-        Self { options: self.options().with_budget(units).into(), ..self }
+        self.with(|options| options.budget = Some(units))
     }
 
     /// Returns where the request leads.
@@ -302,86 +310,64 @@ impl PathRequest {
         &self.destination
     }
 
-    /// The goal of a request that was made by [`PathRequest::to`], or from a query or a path.
-    pub fn goal(&self) -> Option<&Goal> {
-        if let Destination::Goal(goal) = &self.destination { Some(goal) } else { None }
-    }
-
-    /// Returns the start cell, if one was set with [`PathRequest::with_start`] or taken from a query.
-    pub fn start(&self) -> Option<IVec2> {
-        self.start
-    }
-
-    /// Returns the goal's floor, if one was set with [`PathRequest::on_floor`].
-    pub fn floor(&self) -> Option<FloorId> {
-        self.floor
-    }
-
-    /// Returns the path that the request was created from, if any. For the path being followed, see [`Route::path`].
-    pub fn path(&self) -> Option<&Path> {
-        self.ready_path.as_deref()
-    }
-
     /// Returns the request's priority in the search queue.
     pub fn priority(&self) -> Priority {
-        self.priority
+        self.options.priority
     }
 
-    /// Whether it [takes shortcuts](PathRequest::with_shortcuts).
-    pub fn takes_shortcuts(&self) -> bool {
-        self.takes_shortcuts
+    /// Returns all its options.
+    pub fn options(&self) -> &OrderOptions {
+        &self.options
     }
 
-    /// Whether it [insists](PathRequest::exactly) on the goal's own cell.
-    pub fn is_exact(&self) -> bool {
-        self.is_exact
+    /// Returns the requests that [follow](PathRequest::then) it.
+    pub fn queue(&self) -> &[Self] {
+        self.queue.as_deref().map_or(&[], Vec::as_slice)
     }
 
-    /// Returns the request's own unit, if it has one that overrides the entity's [`PathUnit`].
-    pub fn unit(&self) -> Option<&Unit> {
-        self.has_unit.then(|| self.options.unit())
+    /// This request, and then each in its queue.
+    pub(crate) fn chain(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.queue())
     }
 
-    /// See [`PathQuery::search`].
-    pub fn search(&self) -> &Search {
-        self.options.search()
+    /// The same with no queue.
+    pub(crate) fn first(&self) -> Self {
+        Self { queue: None, ..self.clone() }
     }
 
-    /// See [`PathQuery::snaps`].
-    pub fn snaps(&self) -> bool {
-        self.options.snaps()
+    /// What is left once this has ended.
+    pub(crate) fn successor(&self) -> Option<Self> {
+        self.queue().iter().cloned().reduce(Self::then)
     }
 
-    /// See [`PathQuery::allows_partial`].
-    pub fn allows_partial(&self) -> bool {
-        self.options.allows_partial()
+    /// Whether the two differ at most in their queues.
+    pub(crate) fn begins_like(&self, other: &Self) -> bool {
+        (&self.destination, &self.options) == (&other.destination, &other.options)
     }
 
-    /// See [`PathQuery::smoothing`].
-    pub fn smoothing(&self) -> Option<f32> {
-        self.options.smoothing()
-    }
-
-    /// See [`PathQuery::wants_fewest_turns`].
-    pub fn wants_fewest_turns(&self) -> bool {
-        self.options.wants_fewest_turns()
-    }
-
-    /// See [`PathQuery::budget`].
-    pub fn budget(&self) -> Option<u64> {
-        self.options.budget()
-    }
-
-    pub(crate) fn options(&self) -> PathQuery {
-        PathQuery::clone(&self.options)
-    }
-
-    pub(crate) fn has_search_options(&self) -> bool {
-        self.options != *NO_OPTIONS || self.floor.is_some()
+    /// The same error, with the entity that it is about.
+    pub(crate) fn error(&self, error: OrderError) -> RequestError {
+        let named = match self.destination {
+            Destination::Chase(entity, _) | Destination::Field(entity) => entity,
+            _ => Entity::PLACEHOLDER,
+        };
+        match error {
+            OrderError::Search(failure) => RequestError::Search(failure),
+            OrderError::Outdated => RequestError::Outdated,
+            OrderError::TargetElsewhere => RequestError::TargetElsewhere(named),
+            OrderError::TargetGone => RequestError::TargetGone(named),
+            OrderError::NoField => RequestError::NoField(named),
+            OrderError::OptionsOnField => RequestError::OptionsOnField,
+            OrderError::UnitNotOfField => RequestError::UnitNotOfField(named),
+        }
     }
 }
 
-static NO_OPTIONS: LazyLock<Arc<PathQuery>> = LazyLock::new(|| Arc::new(PathQuery::new(IVec2::ZERO, IVec2::ZERO)));
+impl From<IVec2> for PathRequest {
+    fn from(cell: IVec2) -> Self {
+        Self::to(cell)
+    }
+}
 
 impl From<PathQuery> for PathRequest {
     /// Creates a request with the query's start, goal and options. It finds the same path as
@@ -389,105 +375,16 @@ impl From<PathQuery> for PathRequest {
     ///
     /// If the query has the default unit, the entity's [`PathUnit`] is used.
     fn from(query: PathQuery) -> Self {
-        let plain = Self::to(query.goal().clone()).with_start(query.start());
-        let has_unit = *query.unit() != Unit::default();
-        Self { options: query.with_start(IVec2::ZERO).with_goal(IVec2::ZERO).into(), has_unit, ..plain }
+        Self { destination: Destination::Goal(query.goal().clone()), options: Order::from(query).options, queue: None }
     }
 }
 
 impl From<Path> for PathRequest {
     /// Creates a request to follow an existing path without a search, such as one that the player has previewed.
     ///
-    /// An agent that stands on the path joins it there. Any other agent first walks to its start. If an edit blocks the
-    /// path, the agent replans to the path's end.
+    /// An agent that stands on the path joins it there. Any other agent first walks to its start. It walks as the unit
+    /// that the path was found for. If an edit blocks the path, the agent replans to the path's end.
     fn from(path: Path) -> Self {
-        let plain = Self::to(path.end());
-        Self { ready_path: Some(Arc::new(path)), ..plain }
-    }
-}
-
-fn replaced(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let request = world.get::<PathRequest>(entity).cloned();
-    if let Some(mut order) = world.get_mut::<Order>(entity) {
-        order.replaced = request.map(Box::new);
-    }
-}
-
-fn given(mut world: DeferredWorld, context @ HookContext { entity, .. }: HookContext) {
-    let old = world.get_mut::<Order>(entity).and_then(|mut order| order.replaced.take());
-    let (new, order) = (world.get::<PathRequest>(entity), world.get::<Order>(entity));
-    let has_several_goals = new.is_some_and(|new| new.destination.leg_after(0).is_some());
-    let is_over =
-        order.is_some_and(|order| order.stage == Stage::Arrived && (order.has_left_goal || has_several_goals));
-    if old.as_deref() != new || is_over {
-        let group = new.and_then(|new| new.group);
-        if old.is_some() {
-            forget_saved_progress(&mut world, entity);
-        }
-        start_afresh(&mut world, entity);
-        note_decision(&mut world, entity, group);
-    }
-    if !world.contains_resource::<Notices>() {
-        warn_once!("a PathRequest gets no answer unless GbfsPlugin is added first");
-    }
-    review_agent(world, context);
-}
-
-fn withdrawn(mut world: DeferredWorld, context @ HookContext { entity, .. }: HookContext) {
-    let is_in_traffic = world.get::<Avoidance>(entity).is_some();
-    if let Some(mut route) = world.get_mut::<Route>(entity).filter(|_| is_in_traffic) {
-        // It stops where it is, and others should not have to go round two cells.
-        route.follower.halt();
-    }
-    if world.get::<Order>(entity).is_some_and(|order| order.stage != Stage::Arrived) {
-        note_decision(&mut world, entity, None);
-    }
-    forget_saved_progress(&mut world, entity);
-    start_afresh(&mut world, entity);
-    let filing = world.get_mut::<Order>(entity).and_then(|mut order| {
-        order.turn = None;
-        order.filing.take()
-    });
-    if let Some(mut notices) = world.get_resource_mut::<Notices>() {
-        notices.ended_filings.extend(filing);
-    }
-    world.commands().queue(move |world: &mut World| {
-        // By now the entity may be gone, or have a new request.
-        if let Some(mut agent) = world.get_entity_mut(entity).ok().filter(|agent| !agent.contains::<PathRequest>()) {
-            agent.remove::<(PathState, Order)>();
-        }
-    });
-    review_agent(world, context);
-}
-
-/// Notes when the game has last decided what the entity does. For a group's member, that was when it ordered the group.
-fn note_decision(world: &mut DeferredWorld, entity: Entity, group: Option<u64>) {
-    // A request from a saved scene may name a number that this game has not come to.
-    let number = next_number(world).min(group.unwrap_or(u64::MAX));
-    if let Some(mut route) = world.get_mut::<Route>(entity) {
-        route.decided_at = number;
-    }
-}
-
-/// The game has changed an order that was loaded a moment ago.
-fn forget_saved_progress(world: &mut DeferredWorld, entity: Entity) {
-    if let Some(mut route) = world.get_mut::<Route>(entity) {
-        route.loaded = None;
-    }
-}
-
-/// Forgets all that was known of the entity's last order.
-fn start_afresh(world: &mut DeferredWorld, entity: Entity) {
-    if let Some(mut order) = world.get_mut::<Order>(entity) {
-        // A place in the queue is kept, or an agent that gets a new order in every frame might never have its turn.
-        let turn = order.turn.filter(|_| matches!(order.stage, Stage::Queued(..)));
-        *order = Order { turn, filing: order.filing, ..default() };
-    }
-    if let Some(mut route) = world.get_mut::<Route>(entity) {
-        route.follower.drop_way();
-        (route.leg, route.progress, route.steering, route.itinerary) = (0, Progress::default(), None, None);
-    }
-    if let Some(mut state) = world.get_mut::<PathState>(entity) {
-        *state = PathState::Pending;
+        Self { destination: Destination::Goal(path.end().into()), options: Order::from(path).options, queue: None }
     }
 }

@@ -1,30 +1,18 @@
-//! An agent's way, and how far along it is.
+//! An agent's path, and how far along it is.
 
 use bevy::{
-    ecs::{
-        entity::{ComponentCloneCtx, SourceComponent},
-        lifecycle::HookContext,
-        world::DeferredWorld,
-    },
+    ecs::entity::{ComponentCloneCtx, MapEntities, SourceComponent},
     prelude::*,
 };
-use gbfs_core::{
-    Cost, FloorId, Path, PathCursor, Portal, Step,
-    internal::{Follower, Itinerary},
-};
-
+use gbfs_core::{AgentRoute, Cost, Path, Step, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::bookmark::{Bookmark, Loaded};
-use crate::world::{
-    map::{MapId, OnMap},
-    notices::next_number,
-};
+use crate::world::saved_entity;
 
 /// An agent's current path and its progress along it.
 ///
-/// It is added together with a [`PathRequest`](crate::PathRequest), and the plugin keeps it up to date. A saved scene
-/// keeps the agent's progress but not its path, which is planned again after loading.
+/// It is added together with a [`PathRequest`](crate::PathRequest), and the plugin keeps it up to date. It counts as
+/// changed only at a step, a turn or a new plan.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -36,117 +24,80 @@ use crate::world::{
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-#[component(clone_behavior = Custom(leave_out), on_insert = give_number)]
+#[component(clone_behavior = Custom(leave_out), map_entities)]
 #[require(Transform)]
 #[reflect(opaque, Component, Clone(as_if_saved), Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Bookmark", into = "Bookmark")]
+#[serde(from = "SavedRoute", into = "SavedRoute")]
 #[type_path = "bevy_gbfs::route"]
 pub struct Route {
-    /// Wherever agents take turns, the lower number comes first.
-    pub(crate) number: u64,
-    /// On the same count, when it was last given an order or had one taken away.
-    pub(crate) decided_at: u64,
-    /// The map that its cells are on.
-    pub(crate) map: MapId,
-    pub(crate) follower: Follower,
-    /// On a floor, what comes after the follower's path.
-    pub(crate) itinerary: Option<Box<Itinerary>>,
-    pub(crate) leg: usize,
-    pub(crate) progress: Progress,
-    /// What a scene has said of it, until the next frame takes that up.
-    #[entities]
-    pub(crate) loaded: Option<Loaded>,
+    pub(crate) view: AgentRoute,
     pub(crate) heading: Option<Dir3>,
-    pub(crate) steering: Option<Steering>,
+    pub(crate) rare: Option<Box<Rare>>,
 }
 
-/// How far an order has got, as far as that can't be told from the agent's position.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Progress {
-    /// Whether it has had a way. From then on, the start and the path that its request names no longer count.
+/// What few routes have.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rare {
+    /// The waypoint and the velocity of a body that the game moves.
+    pub steering: Option<(Vec3, Vec3)>,
+    pub home: Home,
+    /// What a scene has said of it, until the next frame takes that up.
+    pub loaded: Option<SavedRoute>,
+}
+
+/// Enough for an agent to go on with a new plan, if its scene has no [`GbfsSimulation`](crate::GbfsSimulation).
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename = "Route", default)]
+pub(crate) struct SavedRoute {
+    /// In format 1, when it was given its order, on the count that groups have too.
+    #[serde(skip_serializing)]
+    pub decided_at: u64,
+    pub leg: usize,
+    pub cell: Option<IVec2>,
+    pub is_stepping: bool,
+    pub unit: Unit,
+    pub heading: Option<Vec3>,
     pub has_set_out: bool,
     pub has_arrived: bool,
-    /// The map that it was given on, once a portal has led the agent away from that.
-    pub home: Option<MapId>,
+    pub home: Home,
 }
 
-/// A scene that is spawned straight from memory must bring no more with it than one from a file.
-fn as_if_saved(route: &Route) -> Route {
-    Bookmark::from(route.clone()).into()
-}
-
-/// A cloned entity gets a route of its own. With `Ignore`, a scene would leave the route out too.
-fn leave_out(_: &SourceComponent, _: &mut ComponentCloneCtx) {}
-
-/// What a body that the game moves should do now.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Steering {
-    pub waypoint: Vec3,
-    pub velocity: Vec3,
-}
-
-fn give_number(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let (number, map) = (next_number(&mut world), world.get::<OnMap>(entity).into());
-    if let Some(mut route) = world.get_mut::<Route>(entity) {
-        (route.number, route.map) = (number, map);
-    }
+/// The map that an order was given on, if a portal has led its agent away from that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Home {
+    #[default]
+    Here,
+    DefaultMap,
+    LocalMap(#[serde(with = "saved_entity")] Entity),
 }
 
 impl Route {
     /// Returns the path, starting where the agent last planned. An agent that follows a field has none.
     ///
-    /// A new request clears the path immediately. A path that an edit has blocked stays until the replan replaces it.
-    pub fn path(&self) -> Option<&Path> {
-        self.follower.path()
+    /// It is stored packed, and each call unpacks it. A new request clears the path immediately. A path that an edit
+    /// has blocked stays until the replan replaces it.
+    pub fn path(&self) -> Option<Path> {
+        self.view.path()
     }
 
-    /// Returns how far along the path the agent is. A step in progress counts as taken.
-    ///
-    /// During a [detour](Route::detour), this is the point where the detour rejoins the path.
-    pub fn cursor(&self) -> PathCursor {
-        self.follower.cursor()
-    }
-
-    /// The steps around other agents that a follower takes before it goes on with its path or field.
-    pub fn detour(&self) -> impl ExactSizeIterator<Item = Step> + '_ {
-        self.follower.detour()
-    }
-
-    /// Returns the paths that follow the current one on a trip through portals, each with its floor.
-    pub fn later_paths(&self) -> impl Iterator<Item = (FloorId, &Path)> {
-        self.itinerary.iter().flat_map(|itinerary| itinerary.paths())
-    }
-
-    /// The cost of the rest of the path, with any detour before it and any later paths.
+    /// The cost of the steps that the agent has not begun, with those on later floors.
     pub fn remaining_cost(&self) -> Option<Cost> {
-        let later = self.itinerary.as_ref().map_or(Cost::ZERO, |itinerary| itinerary.cost());
-        Some(self.path().and(self.follower.remaining_cost(None))? + later)
-    }
-
-    /// The portal at the end of its path.
-    pub(crate) fn next_portal(&self) -> Option<Portal> {
-        self.itinerary.as_ref()?.next_portal()
-    }
-
-    /// Whether its way stops short of the goal, on this floor or a later one.
-    pub(crate) fn is_partial(&self) -> bool {
-        self.path().is_some_and(Path::is_partial)
-            || self.itinerary.as_ref().is_some_and(|itinerary| itinerary.is_partial())
+        self.view.remaining_cost()
     }
 
     /// For a request with several goals, returns the index of the goal that the agent is heading for.
     pub fn leg(&self) -> usize {
-        self.leg
+        self.view.leg()
     }
 
     /// The cell on which the agent last stood. For a big unit, it is the anchor.
     pub fn cell(&self) -> Option<IVec2> {
-        self.follower.cell
+        self.view.cell()
     }
 
     /// The step that a follower is in the middle of.
     pub fn step(&self) -> Option<Step> {
-        self.follower.stride.map(|stride| stride.step)
+        self.view.step()
     }
 
     /// The direction in which a follower last moved, in the world. With a turn rate, it is the one that it faces.
@@ -156,19 +107,61 @@ impl Route {
 
     /// The world position that a [steering](crate::FollowPath::steering) follower should head for. `None` means stop.
     pub fn next_waypoint(&self) -> Option<Vec3> {
-        self.steering.map(|steering| steering.waypoint)
+        self.steering().map(|(waypoint, _)| waypoint)
     }
 
     /// The world velocity that a steering follower should have, at its [speed](crate::FollowPath::with_speed).
     ///
     /// With [`Avoidance`](crate::Avoidance), it falls as the body closes up on the one ahead, and is zero while it waits.
     pub fn desired_velocity(&self) -> Vec3 {
-        self.steering.map_or(Vec3::ZERO, |steering| steering.velocity)
+        self.steering().map_or(Vec3::ZERO, |(_, velocity)| velocity)
     }
 
-    /// Takes the agent to be standing at `anchor`, or at a place that is not known yet.
-    pub(crate) fn put_at(&mut self, anchor: Option<IVec2>) {
-        self.follower.drop_way();
-        (self.follower.stride, self.follower.cell, self.steering) = (None, anchor, None);
+    pub(crate) fn steering(&self) -> Option<(Vec3, Vec3)> {
+        self.rare.as_ref()?.steering
+    }
+
+    pub(crate) fn loaded(&self) -> Option<&SavedRoute> {
+        self.rare.as_ref()?.loaded.as_ref()
     }
 }
+
+impl MapEntities for Route {
+    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+        let Some(Rare { home, loaded, .. }) = self.rare.as_deref_mut() else { return };
+        if let Home::LocalMap(entity) = loaded.as_mut().map_or(home, |loaded| &mut loaded.home) {
+            entity.map_entities(mapper);
+        }
+    }
+}
+
+impl From<Route> for SavedRoute {
+    fn from(route: Route) -> Self {
+        route.loaded().cloned().unwrap_or_else(|| Self {
+            decided_at: 0,
+            leg: route.leg(),
+            cell: route.cell(),
+            is_stepping: route.step().is_some(),
+            unit: route.view.unit().cloned().unwrap_or_default(),
+            heading: route.heading.map(Vec3::from),
+            has_set_out: route.view.bookmark().has_set_out,
+            has_arrived: route.view.bookmark().has_arrived,
+            home: route.rare.as_ref().map_or(Home::Here, |rare| rare.home),
+        })
+    }
+}
+
+impl From<SavedRoute> for Route {
+    fn from(saved: SavedRoute) -> Self {
+        let heading = saved.heading.filter(|heading| heading.is_normalized()).map(Dir3::new_unchecked);
+        Self { heading, rare: Some(Box::new(Rare { loaded: Some(saved), ..default() })), ..default() }
+    }
+}
+
+/// A scene that is spawned straight from memory must bring no more with it than one from a file.
+fn as_if_saved(route: &Route) -> Route {
+    SavedRoute::from(route.clone()).into()
+}
+
+/// A cloned entity gets a route of its own. With `Ignore`, a scene would leave the route out too.
+fn leave_out(_: &SourceComponent, _: &mut ComponentCloneCtx) {}

@@ -1,14 +1,10 @@
 //! One distance field for many agents.
 
-use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
-    prelude::*,
-};
-use gbfs_core::{Cost, DistanceField, Failure, Goal, Grid, Unit};
+use std::{ops::Deref, sync::Arc};
 
+use bevy::prelude::*;
+use gbfs_core::{DistanceField, Goal, Unit};
 use serde::{Deserialize, Serialize};
-
-use super::notices::Notices;
 
 /// A [`DistanceField`] (a flow field) that many agents can follow with
 /// [`PathRequest::along`](crate::PathRequest::along).
@@ -26,41 +22,34 @@ use super::notices::Notices;
 ///     }
 /// }
 /// ```
-#[derive(Component, Clone, Debug, Deref, Reflect, Serialize, Deserialize)]
-#[component(on_insert = inserted)]
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "SavedField", into = "SavedField")]
 #[type_path = "bevy_gbfs::field"]
-pub struct SharedField {
-    #[deref]
-    pub(crate) field: DistanceField,
-    /// Why it can't be worked out on its map.
-    pub(crate) failure: Option<Failure>,
+pub struct SharedField(pub(crate) Arc<DistanceField>);
+
+impl Deref for SharedField {
+    type Target = DistanceField;
+
+    fn deref(&self) -> &DistanceField {
+        &self.0
+    }
 }
 
 impl SharedField {
     /// A field to a cell, or any other [`Goal`].
     pub fn to(goal: impl Into<Goal>) -> Self {
-        Self { field: DistanceField::new(goal, Unit::default()), failure: None }
+        Self(Arc::new(DistanceField::new(goal, Unit::default())))
     }
 
     /// The same field for bigger units, or ones with a mask.
     #[must_use]
     pub fn with_unit(self, unit: Unit) -> Self {
-        Self { field: DistanceField::new(self.goal().clone(), unit), failure: None }
-    }
-
-    /// Whether `cell` is a goal, or has a step toward one.
-    pub(crate) fn leads_on(&self, grid: &Grid, cell: IVec2) -> bool {
-        self.is_goal(grid, cell) || self.next_step(grid, cell).is_some()
-    }
-
-    pub(crate) fn is_goal(&self, grid: &Grid, cell: IVec2) -> bool {
-        self.distance(cell) == Some(Cost::ZERO) && grid.entry_cost(cell, self.unit()).is_some()
+        Self(Arc::new(DistanceField::new(self.goal().clone(), unit)))
     }
 }
 
-/// The distances are worked out anew after a load.
+/// The simulation has the distances.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "SharedField")]
 struct SavedField {
@@ -77,11 +66,5 @@ impl From<SharedField> for SavedField {
 impl From<SavedField> for SharedField {
     fn from(SavedField { goal, unit }: SavedField) -> Self {
         Self::to(goal).with_unit(unit)
-    }
-}
-
-fn inserted(mut world: DeferredWorld, _: HookContext) {
-    if let Some(mut notices) = world.get_resource_mut::<Notices>() {
-        notices.has_new_field = true;
     }
 }

@@ -1,15 +1,8 @@
 //! Maps: the default one, those on entities, and which an entity is on.
 
-use bevy::{
-    ecs::{entity::MapEntities, entity_disabling::Disabled, system::SystemParam},
-    math::FloatOrd,
-    prelude::*,
-};
-use gbfs_core::{Diagonals, FloorId, Floors, Grid, GridError, GridLayout, Hexes, Refusal, Unit};
-
+use bevy::{ecs::system::SystemParam, math::FloatOrd, platform::collections::HashMap, prelude::*};
+use gbfs_core::{Diagonals, FloorId, Grid, GridError, GridLayout, Hexes, MapId, Position, Unit};
 use serde::{Deserialize, Serialize};
-
-use super::notices::review_agent;
 
 /// A [`Grid`] together with its position in the world. As a resource, it is the default map, which every entity without
 /// an [`OnMap`] uses.
@@ -109,7 +102,7 @@ impl GridMap {
     }
 
     /// Gives the layout the shape of the grid's cells, since a game may have put another grid in its place.
-    pub(crate) fn match_layout_to_grid(&mut self) {
+    fn match_layout_to_grid(&mut self) {
         let [column, row] = [Vec2::X, Vec2::Y].map(|axis| self.layout.offset_to_world(axis));
         self.set_layout(GridLayout::from_axes(column, row).with_origin(self.layout.origin()));
     }
@@ -122,7 +115,7 @@ impl GridMap {
     /// Returns the world position of the centre of a unit that stands at `anchor`, which is where its `Transform` goes.
     /// See [`Unit`] for what an anchor is.
     pub fn anchor_to_world(&self, anchor: IVec2, unit: &Unit) -> Vec3 {
-        self.layout.point_to_world(self.middle_of(anchor, unit))
+        self.layout.point_to_world(Position::from(anchor).point(&self.layout, unit.size()))
     }
 
     /// The cell at a world position, or `None` outside the map.
@@ -135,37 +128,10 @@ impl GridMap {
         self.world_to_cell(self.layout.ray_to_world(ray.origin, *ray.direction)?)
     }
 
-    /// The anchor of a unit whose middle is at a world position.
-    pub(crate) fn world_to_anchor(&self, world: Vec3, unit: &Unit) -> IVec2 {
-        anchor_at(&self.layout, self.layout.world_to_point(world), UVec2::splat(unit.size()))
-    }
-
-    /// The point in the middle of a unit.
-    pub(crate) fn middle_of(&self, anchor: IVec2, unit: &Unit) -> Vec2 {
-        self.layout.cell_to_point(anchor) + (unit.size() as f32 - 1.0) / 2.0
-    }
-
     /// The offset from the map's plane to a world position.
     pub(crate) fn lift_of(&self, world: Vec3) -> Vec3 {
         (world - self.layout.origin()).project_onto_normalized(self.layout.normal())
     }
-}
-
-/// The offset between the centres of two cells, in cells.
-#[inline]
-pub(crate) fn offset_between(hexes: Option<Hexes>, from: IVec2, to: IVec2) -> Vec2 {
-    hexes.map_or(to.as_vec2() - from.as_vec2(), |hexes| hexes.offset(from, to))
-}
-
-/// The anchor of a footprint with its middle at `point`. A point that is not finite gives one outside any map.
-pub(crate) fn anchor_at(layout: &GridLayout, point: Vec2, size: UVec2) -> IVec2 {
-    let anchor = match layout.hexes() {
-        Some(_) => {
-            layout.point_to_cell(point).map(|cell| cell.saturating_sub_unsigned(size.saturating_sub(UVec2::ONE) / 2))
-        }
-        None => layout.point_to_cell(point - (size.as_vec2() - 1.0) / 2.0),
-    };
-    anchor.unwrap_or(IVec2::MIN)
 }
 
 /// A map stored on an entity, for games with several maps, such as the floors of a building or separate arenas.
@@ -195,54 +161,54 @@ pub struct LocalMap(pub GridMap);
 /// }
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
-#[component(immutable, on_insert = review_agent, on_remove = review_agent)]
+#[component(immutable)]
 #[reflect(Component)]
 #[type_path = "bevy_gbfs::map"]
 pub struct OnMap(#[entities] pub Entity);
 
-/// Names a map: an entity's, or with `None` the default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, MapEntities)]
-pub(crate) struct MapId(#[entities] pub Option<Entity>);
-
-impl MapId {
-    /// What an entity on this map has.
-    pub fn component(self) -> Option<OnMap> {
-        self.0.map(OnMap)
+impl OnMap {
+    /// That of the map that an entity is on, or `None` for the default one.
+    pub(crate) fn entity(on_map: Option<&Self>) -> Option<Entity> {
+        on_map.map(|on_map| on_map.0)
     }
 }
 
-impl From<Option<&OnMap>> for MapId {
-    fn from(on_map: Option<&OnMap>) -> Self {
-        Self(on_map.map(|on_map| on_map.0))
-    }
-}
+/// It is there while a map is on its way from a file, so that a missing one is no mistake.
+#[derive(Resource, Default)]
+pub(crate) struct ExpectsMap;
 
 #[derive(SystemParam)]
 pub(crate) struct Maps<'w, 's> {
     default: Option<Res<'w, GridMap>>,
-    local: Query<'w, 's, (Entity, &'static LocalMap)>,
+    local: Query<'w, 's, &'static LocalMap>,
 }
 
 impl Maps<'_, '_> {
-    pub fn get(&self, id: impl Into<MapId>) -> Option<&GridMap> {
-        match id.into().0 {
-            Some(entity) => self.local.get(entity).ok().map(|(_, map)| &map.0),
-            None => self.default.as_deref(),
-        }
+    pub fn atlas(&self, local_maps: &[Option<Entity>]) -> Atlas<'_> {
+        let local = local_maps.iter().map(|&entity| Some(&self.local.get(entity?).ok()?.0));
+        Atlas(std::iter::once(self.default.as_deref()).chain(local).collect())
+    }
+}
+
+/// The maps that are there, by [`MapId`].
+pub(crate) struct Atlas<'a>(Vec<Option<&'a GridMap>>);
+
+impl<'a> Atlas<'a> {
+    #[inline]
+    pub fn get(&self, id: MapId) -> Option<&'a GridMap> {
+        *self.0.get(usize::from(id.0))?
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (MapId, &GridMap)> {
-        let default = self.default.as_deref().map(|map| (MapId(None), map));
-        default.into_iter().chain(self.local.iter().map(|(entity, map)| (MapId(Some(entity)), &map.0)))
+    pub fn iter(&self) -> impl Iterator<Item = (MapId, &'a GridMap)> {
+        self.0.iter().zip(0..u16::MAX).filter_map(|(&map, index)| Some((MapId(index), map?)))
     }
 
-    /// The maps that have a floor number.
-    pub fn floors(&self) -> Result<Floors<'_>, Refusal> {
-        Floors::new(self.iter().map(|(_, map)| map.grid()).filter(|grid| grid.floor().is_some()))
+    pub fn layouts(&self) -> Vec<Option<GridLayout>> {
+        self.0.iter().map(|map| map.map(|map| map.layout)).collect()
     }
 
-    pub fn find_floor(&self, floor: FloorId) -> Result<(MapId, &GridMap), Refusal> {
-        self.iter().find(|(_, map)| map.floor() == Some(floor)).ok_or(Refusal::UnknownFloor(floor))
+    pub fn of_floor(&self, floor: FloorId) -> Option<MapId> {
+        self.iter().find(|(_, map)| map.floor() == Some(floor)).map(|(id, _)| id)
     }
 
     /// The map that a world position means to an agent whose own is `home`.
@@ -261,26 +227,26 @@ impl Maps<'_, '_> {
 pub(crate) struct MapsMut<'w, 's> {
     default: Option<ResMut<'w, GridMap>>,
     local: Query<'w, 's, (Entity, &'static mut LocalMap)>,
-    all_local: Query<'w, 's, (), (With<LocalMap>, Allow<Disabled>)>,
 }
 
 impl MapsMut<'_, '_> {
-    /// Whether the map is there, though its entity may be disabled.
-    pub fn exists(&self, id: MapId) -> bool {
-        id.0.map_or(self.default.is_some(), |entity| self.all_local.contains(entity))
-    }
-
-    pub fn get(&mut self, id: MapId) -> Option<Mut<'_, GridMap>> {
-        match id.0 {
-            Some(entity) => self.local.get_mut(entity).ok().map(|(_, map)| map.map_unchanged(|map| &mut map.0)),
-            None => self.default.as_mut().map(ResMut::reborrow),
-        }
-    }
-
-    pub fn iter(&mut self) -> impl Iterator<Item = (MapId, Mut<'_, GridMap>)> {
-        let default = self.default.as_mut().map(|map| (MapId(None), map.reborrow()));
-        let local =
-            self.local.iter_mut().map(|(entity, map)| (MapId(Some(entity)), map.map_unchanged(|map| &mut map.0)));
+    /// Each with its entity, unless it is the default one.
+    pub fn iter(&mut self) -> impl Iterator<Item = (Option<Entity>, Mut<'_, GridMap>)> {
+        let default = self.default.as_mut().map(|map| (None, map.reborrow()));
+        let local = self.local.iter_mut().map(|(entity, map)| (Some(entity), map.map_unchanged(|map| &mut map.0)));
         default.into_iter().chain(local)
+    }
+
+    /// By [`MapId`].
+    pub fn by_id(&mut self, local_maps: &[Option<Entity>]) -> Vec<Option<Mut<'_, GridMap>>> {
+        let mut maps: HashMap<_, _> = self.iter().collect();
+        let default = maps.remove(&None);
+        std::iter::once(default).chain(local_maps.iter().map(|entity| maps.remove(entity))).collect()
+    }
+}
+
+pub(crate) fn match_layouts(mut maps: MapsMut) {
+    for (_, mut map) in maps.iter().filter(|(_, map)| map.layout().hexes() != map.hexes()) {
+        map.match_layout_to_grid();
     }
 }

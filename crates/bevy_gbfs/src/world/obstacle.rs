@@ -1,25 +1,21 @@
 //! Entities that block cells.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use bevy::{
-    ecs::{entity::EntityHashMap, entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
-    prelude::*,
-};
-use gbfs_core::{CellRect, Grid, GridLayout, Version};
+use bevy::{platform::collections::HashMap, prelude::*};
+use gbfs_core::{CellRect, GridLayout};
 
 use super::{
-    map::{MapId, MapsMut, OnMap, anchor_at},
-    position::Positions,
+    map::{MapsMut, OnMap},
+    position::{Transforms, position_of},
 };
 
 /// Blocks a rectangle of cells around an entity's position, until the component is removed.
 ///
 /// The rectangle moves with the entity's `Transform`, but does not rotate with it. Obstacles may overlap each other and
-/// walls. They still apply after the map is replaced, and they are not part of a saved grid.
+/// walls. They still apply after the map is replaced. An agent that one lands on walks out of it.
 ///
-/// Don't combine this component with [`Grid::add_obstacle`], because replacing the map clears obstacles that were added
-/// that way. Don't put it on an agent, which would block itself: use [`Avoidance`](crate::Avoidance) instead.
+/// Don't put it on an agent, which would block itself: use [`Avoidance`](crate::Avoidance) instead.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -29,12 +25,11 @@ use super::{
 /// }
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
-#[component(on_remove = removed)]
 #[require(Transform)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_gbfs::obstacle"]
 pub struct Obstacle {
-    size: UVec2,
+    pub(crate) size: UVec2,
 }
 
 impl Default for Obstacle {
@@ -53,98 +48,49 @@ impl Obstacle {
     /// Returns the cells that the obstacle blocks when it is at this world position, or `None` if it is empty.
     pub fn area(&self, layout: &GridLayout, position: Vec3) -> Option<CellRect> {
         let overhang = self.size.checked_sub(UVec2::ONE)?;
-        let anchor = anchor_at(layout, layout.world_to_point(position), self.size);
+        let point = layout.world_to_point(position);
+        let anchor = match layout.hexes() {
+            Some(_) => layout.point_to_cell(point)?.saturating_sub_unsigned(overhang / 2),
+            None => layout.point_to_cell(point - overhang.as_vec2() / 2.0)?,
+        };
         Some(CellRect::new(anchor, anchor.saturating_add_unsigned(overhang)))
     }
 }
 
-/// Where each obstacle has been put.
+/// The areas of the obstacles on each map, with the layout that they were worked out by.
 #[derive(Resource, Default)]
 pub(crate) struct Placements {
-    placed: EntityHashMap<Placement>,
-    /// Those of obstacles that are gone.
-    abandoned: Vec<Placement>,
-    /// Each map as it was when they were put there.
-    maps: BTreeMap<MapId, (Version, GridLayout)>,
-    /// Whether this game uses obstacle entities at all. If so, a grid's obstacles are theirs alone.
-    is_in_use: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-struct Placement {
-    map: MapId,
-    area: Option<CellRect>,
-    /// A child moves with its parent, and when it loses that, though its own `Transform` stays as it is.
-    has_parent: bool,
-}
-
-impl Placements {
-    fn lift(&mut self, obstacle: Entity) {
-        self.abandoned.extend(self.placed.remove(&obstacle));
-    }
-}
-
-fn removed(mut world: DeferredWorld, context: HookContext) {
-    if let Some(mut placements) = world.get_resource_mut::<Placements>() {
-        placements.lift(context.entity);
-    }
-}
-
-pub(crate) fn lift_disabled(disabled: On<Add, Disabled>, mut placements: ResMut<Placements>) {
-    placements.lift(disabled.entity);
+    maps: HashMap<Option<Entity>, (GridLayout, Arc<[CellRect]>)>,
+    /// Whether an obstacle has gone, or has lost its parent or its map.
+    pub is_stale: bool,
 }
 
 pub(crate) fn place_obstacles(
-    obstacles: Query<(Entity, Ref<Obstacle>, Ref<Transform>, Option<&OnMap>, Has<ChildOf>)>,
-    positions: Positions,
+    obstacles: Query<(Entity, &Obstacle, Option<&OnMap>)>,
+    moved: Query<(), (With<Obstacle>, Or<(Changed<Obstacle>, Changed<Transform>, With<ChildOf>)>)>,
+    transforms: Transforms,
     mut maps: MapsMut,
-    placements: ResMut<Placements>,
+    mut placements: ResMut<Placements>,
 ) {
-    let Placements { placed, abandoned, maps: known, is_in_use } = placements.into_inner();
-    *is_in_use |= !placed.is_empty() || !abandoned.is_empty();
-    let mut has_map_changed = false;
-    known.retain(|&id, _| maps.exists(id));
+    let layouts: HashMap<_, _> = maps.iter().map(|(id, map)| (id, *map.layout())).collect();
+    let is_known = |(id, layout)| placements.maps.get(id).is_some_and(|(known, _)| known == layout);
+    if !layouts.iter().all(is_known) | !moved.is_empty() | std::mem::take(&mut placements.is_stale) {
+        let mut areas: HashMap<_, Vec<_>> = HashMap::new();
+        for (entity, obstacle, on_map) in &obstacles {
+            let (id, position) = (OnMap::entity(on_map), position_of(entity, &transforms));
+            let area = layouts.get(&id).zip(position).and_then(|(layout, position)| obstacle.area(layout, position));
+            areas.entry(id).or_default().extend(area);
+        }
+        placements.maps = layouts
+            .into_iter()
+            .map(|(id, layout)| (id, (layout, areas.remove(&id).unwrap_or_default().into())))
+            .collect();
+    }
     for (id, mut map) in maps.iter() {
-        let (version, layout) = known.get(&id).copied().unzip();
-        let is_swapped = version.is_none_or(|version| !version.is_same_grid(map.version()));
-        // The new grid may be a clone from any time, with that time's obstacles in it.
-        if is_swapped && *is_in_use {
-            map.clear_obstacles();
-            placed.retain(|_, placement| placement.map != id);
-            abandoned.retain(|placement| placement.map != id);
-        }
-        has_map_changed |= is_swapped || layout != Some(*map.layout());
-        known.insert(id, (map.version(), *map.layout()));
-    }
-
-    let mut added = Vec::new();
-    for (entity, obstacle, transform, on_map, has_parent) in &obstacles {
-        let (id, old) = (MapId::from(on_map), placed.get(&entity).copied());
-        let may_have_moved = has_map_changed || has_parent || transform.is_changed() || obstacle.is_changed();
-        if !may_have_moved && old.is_some_and(|old| old.map == id && !old.has_parent) {
-            continue;
-        }
-        let area =
-            maps.get(id).zip(positions.of(entity)).and_then(|(map, position)| obstacle.area(map.layout(), position));
-        let new = Placement { map: id, area, has_parent };
-        if placed.insert(entity, new).is_none_or(|old| (old.map, old.area) != (id, area)) {
-            added.push(new);
-            abandoned.extend(old);
+        let version = map.version();
+        map.bypass_change_detection().set_obstacles(placements.maps[&id].1.clone());
+        if map.version() != version {
+            map.set_changed();
         }
     }
-    // New places first, so that a cell under both the old and the new one never opens in between.
-    apply(&mut added, &mut maps, Grid::add_obstacle);
-    apply(abandoned, &mut maps, Grid::remove_obstacle);
-}
-
-/// Makes the edits in an order that does not depend on how the entities were listed. Those of a disabled map wait.
-fn apply(placements: &mut Vec<Placement>, maps: &mut MapsMut, edit: fn(&mut Grid, CellRect)) {
-    placements.sort_by_key(|placement| placement.area.map(|area| [area.min(), area.max()].map(|cell| cell.to_array())));
-    placements.retain(|&Placement { map, area, .. }| {
-        let Some(mut map) = maps.get(map) else { return maps.exists(map) };
-        if let Some(area) = area {
-            edit(&mut map, area);
-        }
-        false
-    });
 }

@@ -44,9 +44,9 @@ fn an_idle_agent_is_walked_round() {
 
 #[test]
 fn a_far_door_is_taken_when_the_near_one_stays_shut() {
-    let mut game = Game::new(map(&format!(".../{}...", ".@./".repeat(20))));
+    let mut game = Game::new(map(&format!(".../{}...", ".@./".repeat(400))));
     let agents = [send(&mut game, (0, 0), (2, 0)), game.spawn_at(1, 0, Avoidance::default())];
-    game.run_apart(&agents, 70);
+    game.run_apart(&agents, 830);
     assert_eq!(game.heard(agents[0]), [Heard::Found, Heard::Blocked, Heard::Found, Heard::Arrived(ivec2(2, 0))]);
 }
 

@@ -265,8 +265,7 @@ fn a_goal_that_no_longer_holds_is_no_arrival() {
 fn a_snapped_order_takes_an_opening() {
     let mut game = Game::real_time("@..@../@..@..");
     let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(5, 1)).with_snap(), strolling()));
-    game.ticks(5);
-    assert_eq!(game.state(agent), PathState::Failed(UNREACHABLE));
+    game.until(1.0, |game| game.state(agent) == PathState::Failed(UNREACHABLE));
     game.set(3, 1, Tile::FLOOR);
     game.until_arrival(3.0, agent);
 }

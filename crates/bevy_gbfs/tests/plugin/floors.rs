@@ -53,7 +53,8 @@ fn an_order_climbs_the_stairs_and_says_so() {
         let start = Transform::from_translation(house.game.map().cell_to_world(IVec2::ZERO) + Vec3::Y * 0.4);
         let agent = house.game.world_mut().spawn((start, request, strolling())).id();
         house.game.ticks(1);
-        assert_eq!(house.game.get::<Route>(agent).later_paths().count(), 1);
+        let simulation = house.game.world().resource::<GbfsSimulation>();
+        assert_eq!(simulation.later_paths(simulation.id_of(agent).unwrap()).count(), 1);
 
         let seconds = house.game.until_arrival(3.0, agent);
         assert!((seconds - 2.0).abs() < 0.1, "{seconds} s");

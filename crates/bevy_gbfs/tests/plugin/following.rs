@@ -154,12 +154,15 @@ fn an_agent_that_is_put_elsewhere_plans_from_there() {
 }
 
 #[test]
-fn a_follower_is_put_at_a_named_start_and_walks_out_of_a_wall() {
+fn a_follower_walks_to_a_named_start_and_out_of_a_wall() {
     let mut game = Game::new(map("@@...."));
-    let named = game.spawn_at(0, 0, (PathRequest::to(ivec2(5, 0)).with_start(ivec2(3, 0)), walking()));
-    let snapped = game.spawn_at(1, 0, (PathRequest::to(ivec2(5, 0)).with_snap(), walking()));
-    game.update();
-    assert_eq!([game.cell(named).x, game.cell(snapped).x], [4, 2]);
+    let named = game.spawn_at(4, 0, (PathRequest::to(ivec2(5, 0)).with_start(ivec2(2, 0)), walking()));
+    let snapped = game.spawn_at(0, 0, (PathRequest::to(ivec2(5, 0)).with_snap(), walking()));
+    let columns = [(); 5].map(|()| {
+        game.update();
+        [game.cell(named).x, game.cell(snapped).x]
+    });
+    assert_eq!(columns, [[3, 1], [2, 2], [3, 3], [4, 4], [5, 5]]);
 }
 
 #[test]

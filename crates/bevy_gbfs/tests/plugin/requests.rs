@@ -228,8 +228,8 @@ fn a_disabled_agent_goes_on_when_enabled() {
 
 #[test]
 fn a_failed_agent_is_tried_again_where_it_is_put_and_only_once() {
-    let mut game = Game::new(map("@..@."));
-    let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(2, 0)), walking()));
+    let mut game = Game::new(map("@..@.@@"));
+    let agent = game.spawn_at(6, 0, (PathRequest::to(ivec2(2, 0)), walking()));
     game.update();
     game.put(agent, 1, 0);
     game.ticks(3);
@@ -261,5 +261,5 @@ fn a_request_from_a_query_gets_the_same_path() {
     let query = PathQuery::new(ivec2(0, 1), Goal::NextTo(ivec2(3, 1))).with_search(Search::Optimal);
     let agent = game.spawn_at(3, 2, PathRequest::from(query.clone()));
     game.update();
-    assert_eq!(game.get::<Route>(agent).path(), game.map().search(&query).as_ref().ok());
+    assert_eq!(game.get::<Route>(agent).path(), game.map().search(&query).ok());
 }

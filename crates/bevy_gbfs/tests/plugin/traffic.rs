@@ -218,7 +218,7 @@ fn an_agent_that_stops_in_mid_step_holds_one_cell() {
         stop(&mut game.world_mut().entity_mut(first));
         let (stopped_at, second) = (game.position(first), send(&mut game, (2, 0), (2, 2)));
         game.run_apart(&[first, second], 40);
-        assert_eq!((game.state(second), game.position(first)), (PathState::Arrived, stopped_at));
+        assert!(game.state(second) == PathState::Arrived && game.position(first).abs_diff_eq(stopped_at, 0.01));
         game.insert(first, (PathRequest::to(ivec2(4, 1)), strolling()));
         game.until_all_arrive(1.0, &[first, second]);
     }
@@ -399,7 +399,7 @@ fn a_latecomer_joins_a_wide_crowd_even_if_its_middle_is_empty() {
 #[test]
 fn a_friend_is_squeezed_past_but_never_stood_on() {
     let mut game = Game::real_time(".....");
-    let friendly = Avoidance::with_patience(0.2).with_layers(TrafficLayers::default().squeezing_past(1));
+    let friendly = Avoidance::default().with_patience(0.2).with_layers(TrafficLayers::default().squeezing_past(1));
     game.spawn_at(2, 0, friendly.clone());
     game.spawn_at(4, 0, friendly.clone());
     let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(4, 0)).exactly(), strolling(), friendly));

@@ -6,6 +6,7 @@ use glam::{IVec2, ivec2};
 
 /// One of eight directions, numbered around the circle from +x toward +y. Odd ones are diagonal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Dir(u8);
 
 impl Dir {

@@ -20,6 +20,11 @@ impl Line {
         Self { from, offset: to - from, crossed: IVec2::ZERO }
     }
 
+    /// The rest of a line that has crossed so many borders along each axis.
+    pub fn resumed(from: IVec2, offset: IVec2, crossed: IVec2) -> Self {
+        Self { from, offset, crossed }
+    }
+
     /// Whether a line by `offset` runs along a row, a column or a diagonal.
     #[inline]
     pub fn follows_grid(offset: IVec2) -> bool {

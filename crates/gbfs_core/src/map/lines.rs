@@ -14,6 +14,7 @@ use crate::{
     },
     model::{
         clearance::Clearance,
+        cursor::Step,
         path::{Path, Travel, Waypoint, extend_waypoints},
         work::{Meter, Watcher, Work},
     },
@@ -90,6 +91,27 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
             last = Waypoint::walked_to(cell, last.cost.0 + STRAIGHT * self.cost(cell));
             extend_waypoints(waypoints, last);
         }
+    }
+
+    /// The waypoints of these steps from `start`, at the prices that they have now.
+    pub fn lay(&self, start: IVec2, steps: impl Iterator<Item = Step>) -> Vec<Waypoint> {
+        let (mut waypoints, mut cost) = (vec![Waypoint::walked_to(start, 0)], 0);
+        for Step { from, to, travel, .. } in steps {
+            cost += match travel {
+                Travel::Link => self.board.links.get(from, to).map_or(0, |link| link.cost.0),
+                Travel::Walk if self.board.contains(to) => {
+                    self.board.prices().step(Dir::toward(to - from)) * self.cost(to)
+                }
+                Travel::Walk => STRAIGHT,
+            };
+            let waypoint = Waypoint { travel, ..Waypoint::walked_to(to, cost) };
+            if self.board.hexes.is_some() {
+                waypoints.push(waypoint)
+            } else {
+                extend_waypoints(&mut waypoints, waypoint)
+            }
+        }
+        waypoints
     }
 
     /// The path over `waypoints`. On hexes a column or row may zigzag in the world, so there it names every cell.

@@ -126,6 +126,12 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
         self.masked_walls(cell, Dir::POS_X, self.unit.mask.window(cell, Dir::POS_X)) & 1 == 0
     }
 
+    /// Whether a cell of the map is closed to the unit by more than an obstacle.
+    pub fn is_wall(&self, cell: IVec2) -> bool {
+        let mask = self.unit.mask.window(cell, Dir::POS_X);
+        self.masked_walls(cell, Dir::POS_X, MaskBits { opened_obstacles: !0, ..mask }) & 1 == 1
+    }
+
     /// Which of `first` and the 63 cells after it are closed to the unit, whatever its size.
     fn masked_walls(&self, first: IVec2, dir: Dir, mask: MaskBits) -> u64 {
         let blocked = self.ground.walls.window(first, dir);

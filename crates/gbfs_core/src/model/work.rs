@@ -89,35 +89,3 @@ impl<W: Watcher> Meter<W> {
         self.watcher.see(|| Visit::Expanded(cell()));
     }
 }
-
-/// How much work an engine lets some task do in a frame, and how much that has done.
-#[derive(Debug)]
-pub struct Allowance(pub(crate) Meter);
-
-impl Default for Allowance {
-    fn default() -> Self {
-        Self::new(0)
-    }
-}
-
-impl Allowance {
-    /// An allowance of this many work units.
-    pub fn new(units: u64) -> Self {
-        Self(Meter::up_to(units))
-    }
-
-    /// Counts work of the engine's own.
-    pub fn spend(&mut self, units: u64) {
-        self.0.charge(units);
-    }
-
-    /// The work units spent.
-    pub fn spent(&self) -> u64 {
-        self.0.work.units
-    }
-
-    /// Whether any are left.
-    pub fn has_work_left(&self) -> bool {
-        self.0.has_work_left()
-    }
-}

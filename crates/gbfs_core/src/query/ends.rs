@@ -169,6 +169,12 @@ pub(crate) enum Prospect {
     Unknown,
 }
 
+impl Prospect {
+    pub fn is_goal(&self) -> bool {
+        matches!(self, Self::Goal)
+    }
+}
+
 impl Grid {
     /// `None` if `query` would fail from `start`. Unlike [`Grid::rules_out`], it heeds snapping and partial paths.
     pub(crate) fn prospect(&self, query: &PathQuery, start: IVec2, meter: &mut Meter) -> Option<Prospect> {

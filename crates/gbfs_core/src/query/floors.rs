@@ -11,7 +11,6 @@ use super::{
 use crate::{
     geometry::cost::Cost,
     grid::Grid,
-    map::history::Version,
     model::{
         error::{PathError, Refusal},
         portal::FloorId,
@@ -83,10 +82,6 @@ impl<'a> Floors<'a> {
 
     pub(crate) fn grid(&self, floor: FloorId) -> Result<&'a Grid, Refusal> {
         self.grids.get(&floor).copied().ok_or(Refusal::UnknownFloor(floor))
-    }
-
-    pub(crate) fn versions(&self) -> impl Iterator<Item = (FloorId, Version)> {
-        self.grids.iter().map(|(&floor, grid)| (floor, grid.version()))
     }
 
     /// The ways through portals that are open to `unit`.

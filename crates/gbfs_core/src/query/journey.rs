@@ -13,7 +13,6 @@ use super::{
 use crate::{
     engine::target::Target,
     geometry::{cost::Cost, rect::CellRect},
-    map::history::Version,
     model::{
         error::{Failure, PathError},
         path::{Ending, Path},
@@ -35,20 +34,10 @@ pub struct Journey {
 /// The part of a journey that lies on one floor.
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
-    /// `None` for the first.
-    pub entered_by: Option<Crossing>,
+    /// The cost of the portal before it.
+    pub toll: Cost,
     pub floor: FloorId,
-    pub query: PathQuery,
-    /// The state of the floor that it was searched on.
-    pub version: Version,
     pub path: Path,
-}
-
-impl Part {
-    /// With that of the portal before it.
-    pub fn cost(&self) -> Cost {
-        self.entered_by.map_or(Cost::ZERO, |crossing| crossing.cost) + self.path.cost()
-    }
 }
 
 impl Journey {
@@ -59,7 +48,7 @@ impl Journey {
 
     /// The cost of all paths and portals.
     pub fn cost(&self) -> Cost {
-        self.parts.iter().fold(Cost::ZERO, |cost, part| cost + part.cost())
+        self.parts.iter().fold(Cost::ZERO, |cost, part| cost + part.toll + part.path.cost())
     }
 
     /// The work it took to find.
@@ -83,11 +72,9 @@ struct Hop {
 
 /// A search for a [`Journey`], which can be paused. Each hop is searched for on its floor as that is at the time.
 #[derive(Debug)]
-pub struct JourneySearch {
-    pub(crate) query: PathQuery,
-    pub(crate) to: FloorId,
-    /// The floors as they were when it began.
-    pub(crate) versions: Vec<(FloorId, Version)>,
+pub(crate) struct JourneySearch {
+    query: PathQuery,
+    to: FloorId,
     target: Target,
     crossings: Vec<Crossing>,
     /// By crossing: the least that the way from its entrance can cost. Once it has been reached, there is no way.
@@ -106,7 +93,6 @@ impl JourneySearch {
     pub fn new(floors: &Floors, from: FloorId, to: FloorId, query: PathQuery) -> Self {
         let mut search = Self {
             to,
-            versions: floors.versions().collect(),
             target: Target::default(),
             crossings: floors.crossings(&query.unit),
             estimates: Vec::new(),
@@ -226,7 +212,7 @@ impl JourneySearch {
     }
 
     fn go_on_with(&mut self, index: usize, search: PathSearch, units: u64) {
-        let (before, query, version) = (search.work(), search.query().clone(), search.version());
+        let before = search.work();
         let progress = search.advance(units);
         let work = match &progress {
             Progress::Paused(search) => search.work(),
@@ -245,9 +231,8 @@ impl JourneySearch {
                     let rank = (self.target.distance_squared(path.end()), cost, index);
                     self.nearest = Some(self.nearest.map_or(rank, |best| best.min(rank)));
                 }
-                let entered_by = after.map(|(_, crossing)| self.crossings[crossing]);
-                let query = PathQuery { budget: self.query.budget, ..query };
-                self.hops[index].found = Some(Part { entered_by, floor: from.floor, query, version, path });
+                let toll = after.map_or(Cost::ZERO, |(_, crossing)| self.crossings[crossing].cost);
+                self.hops[index].found = Some(Part { toll, floor: from.floor, path });
             }
             Progress::Done(Err(PathError { reason: Failure::Unreachable, .. })) => {}
             Progress::Done(Err(PathError { reason: Failure::OverBudget, .. })) => {

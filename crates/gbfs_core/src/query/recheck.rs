@@ -80,7 +80,7 @@ impl Grid {
 }
 
 /// The price of the way from a cell to a waypoint, if it is clear.
-pub(super) fn leg_price(view: &View, from: IVec2, to: &Waypoint, clearance: Clearance) -> Option<u64> {
+pub(crate) fn leg_price(view: &View, from: IVec2, to: &Waypoint, clearance: Clearance) -> Option<u64> {
     if !view.board.contains(from) || !view.fits(to.cell) {
         return None;
     }

@@ -1,0 +1,259 @@
+//! The steps that an agent could take, best first.
+
+use glam::IVec2;
+
+use super::pibt::Push;
+use crate::{
+    geometry::{cost::STRAIGHT, digest::Digest},
+    map::view::View,
+    model::{cursor::Step, path::Travel},
+    sim::{
+        Simulation,
+        body::{Area, CELL, Nanos, SECOND, Stride},
+        flood::{EXPANSION_UNITS, Flood},
+        ids::Slot,
+    },
+};
+
+/// How many steps ahead a chart leads to, and how many if it has to look past agents that will not move.
+const HORIZON: usize = 6;
+const FAR_HORIZON: usize = 40;
+/// The most cells to look at for a way round those.
+const MOST_CELLS: u64 = 600;
+/// The extra price of a cell whose agent would have to make way.
+const RESTING_PRICE: u64 = 2 * STRAIGHT;
+
+/// What counts against a step, in sixteenths of a straight step.
+mod against {
+    /// It is not the one that the agent had planned.
+    pub const LEAVING_THE_WAY: u64 = 2;
+    /// Another would have to be pushed, and is not going the same way.
+    pub const PUSHING: u64 = 4;
+    /// Another is coming toward the agent there.
+    pub const MEETING: u64 = 16;
+    /// The pusher wants to go there next.
+    pub const STAYING_IN_THE_WAY: u64 = 48;
+    /// For each further step that it would take to get off the cells that the pusher needs now.
+    pub const NOT_CLEARING: u64 = 96;
+}
+
+/// The distances around an agent to a cell a few steps ahead on its way, so that it can leave that way and find back.
+///
+/// A cell with no distance is one that it could not come back from, so it is never pushed there.
+pub(super) struct Chart<'a> {
+    view: View<'a>,
+    flood: &'a Flood,
+    /// How many steps of the way lead to that cell.
+    steps: usize,
+}
+
+impl<'a> Chart<'a> {
+    pub fn new(simulation: &mut Simulation, slot: Slot, view: View<'a>, flood: &'a mut Flood) -> Option<Self> {
+        let here = Some(simulation.bodies[slot].cell)
+            .filter(|&here| view.fits(here) && !simulation.agents[slot].is_escaping)?;
+        let (mut end, mut steps) = (here, 0);
+        for step in simulation.steps_ahead(slot).take(FAR_HORIZON) {
+            let is_far_enough = steps >= HORIZON && !simulation.is_walled(slot, end);
+            if is_far_enough
+                || step.travel == Travel::Link
+                || !view.fits(step.to)
+                || !view.allows_step(step.from, step.to)
+            {
+                break;
+            }
+            (end, steps) = (step.to, steps + 1);
+        }
+        // An agent with no way round those that will not move still walks up to them.
+        let is_found = [true, false].into_iter().any(|minds_others| {
+            flood.clear();
+            let is_found = simulation.search_back(slot, &view, flood, end, MOST_CELLS, minds_others);
+            simulation.work += flood.expanded * EXPANSION_UNITS * view.effort();
+            is_found
+        });
+        is_found.then_some(Self { view, flood, steps })
+    }
+
+    /// For an agent that steps onto `cell`. A cell that would end its move is no way, unless it is the end.
+    fn distance(&self, cell: IVec2) -> Option<u64> {
+        self.flood.cost(cell).filter(|&distance| distance == 0 || !self.view.ends_move(cell))
+    }
+
+    /// Puts `first`, and the cheapest way on from there, in place of the agent's steps up to the chart's end.
+    pub fn lead_off(&self, simulation: &mut Simulation, slot: Slot, first: Step) {
+        let steps = [first].into_iter().chain(steps_along(self.flood.trail(first.to))).collect();
+        simulation.lead(slot, steps, self.steps, &self.view);
+    }
+}
+
+/// The steps from each of these cells to the next.
+pub(in crate::sim) fn steps_along(mut cells: impl Iterator<Item = IVec2>) -> impl Iterator<Item = Step> {
+    let mut last = cells.next().unwrap_or_default();
+    cells.map(move |cell| Step::new(std::mem::replace(&mut last, cell), cell, Travel::Walk))
+}
+
+impl Simulation {
+    /// What an agent pays for the others that rest at `anchor`. `None` if one of them will not move.
+    #[inline]
+    pub(in crate::sim) fn toll(&self, slot: Slot, anchor: IVec2) -> Option<u64> {
+        self.standing_at(slot, anchor).try_fold(0, |toll, other| match self.crowd.members[other].rests_since {
+            _ if self.is_fixed_for(slot, other) => None,
+            Some(_) => Some(RESTING_PRICE),
+            None => Some(toll),
+        })
+    }
+
+    /// A* backward from `end` to an agent, and a little further, so that its neighbours have distances too.
+    pub(in crate::sim) fn search_back(
+        &self,
+        slot: Slot,
+        view: &View,
+        flood: &mut Flood,
+        end: IVec2,
+        most: u64,
+        minds_others: bool,
+    ) -> bool {
+        let (here, prices, lowest) = (self.bodies[slot].next().1, view.board.prices(), view.lowest_prices());
+        let estimate = |cell| lowest.between(view.board.hexes, cell, here.into());
+        let mut enough = None;
+        flood.add_source(end);
+        while let Some(reached) = flood.pop().filter(|reached| enough.is_none_or(|enough| reached.rank <= enough))
+            && flood.expanded <= most
+        {
+            let cell = reached.cell;
+            if cell == here {
+                enough = Some(reached.rank + lowest.straight);
+            }
+            let toll = if minds_others && cell != here && cell != end { self.toll(slot, cell) } else { Some(0) };
+            if let Some(toll) = toll.filter(|_| cell == end || cell == here || !view.ends_move(cell)) {
+                let prices = prices.times(view.cost(cell));
+                view.entries(cell)
+                    .for_each(|dir| flood.offer(cell, dir, reached.cost + toll + prices.step(dir), estimate));
+            }
+        }
+        enough.is_some()
+    }
+
+    /// The steps for an agent to try. One that is not pushed takes only those that bring it on.
+    pub(super) fn options(
+        &mut self,
+        slot: Slot,
+        push: Push,
+        planned: Option<Stride>,
+        chart: Option<&Chart>,
+    ) -> Vec<Stride> {
+        let body = self.bodies[slot];
+        let on_foot = |to| Stride { step: Step::new(body.cell, to, Travel::Walk), map: body.map };
+        let is_planned = |to| planned.filter(|stride| stride.step.to == to && stride.step.travel == Travel::Walk);
+        let Some((chart, here)) = chart.and_then(|chart| Some((chart, chart.flood.cost(body.cell)?))) else {
+            return planned.into_iter().collect();
+        };
+        if push.pusher.is_none()
+            && let Some(steps) = self.steps_to_give_way(slot, &chart.view, |to| chart.distance(to).is_some())
+        {
+            return steps.into_iter().map(|to| is_planned(to).unwrap_or(on_foot(to))).collect();
+        }
+
+        let shown: Vec<_> = push.pusher.map(|pusher| self.areas_ahead(pusher, HORIZON).collect()).unwrap_or_default();
+        let (needed, view) = (push.pusher.and_then(|pusher| self.wanted_by(pusher)), &chart.view);
+        let (straight, member) = (STRAIGHT * view.cost(body.cell), &self.crowd.members[slot]);
+        let wish = planned
+            .filter(|stride| stride.step.travel == Travel::Walk)
+            .map_or(IVec2::ZERO, |stride| stride.step.to - body.cell);
+        let overtakes = planned.is_some_and(|stride| self.delay(slot, stride) > 32);
+        // One that only goes back to its place does not drive others before it.
+        let must_clear = push.pusher == Some(push.head) && self.crowd.members[push.head].rests_since.is_some();
+        let lot = Digest(self.now).and(slot as u64);
+
+        let mut ranked: Vec<_> =
+            planned.filter(|stride| stride.step.travel == Travel::Link).map(|stride| (0, stride)).into_iter().collect();
+        for dir in view.exits(body.cell) {
+            let to = body.cell + dir.offset();
+            let Some(there) = chart.distance(to) else { continue };
+            let stride = is_planned(to).unwrap_or(on_foot(to));
+            let is_in_way = Some(stride) != planned && shown.iter().any(|area| area.overlaps(body.area_after(stride)));
+            let is_sidestep = overtakes && wish.dot(dir.offset()) >= 0 && there <= here + straight;
+            if push.pusher.is_none() && there >= here && !is_sidestep || must_clear && is_in_way {
+                continue;
+            }
+            let mut marks = self.delay(slot, stride) + self.trouble(slot, stride);
+            marks += if Some(stride) == planned { 0 } else { against::LEAVING_THE_WAY };
+            marks += if !is_in_way {
+                0
+            } else if member.rests_since.is_some() || planned.is_none() {
+                against::STAYING_IN_THE_WAY
+            } else {
+                8
+            };
+            if let Some(needed) = needed {
+                let anchors = (1..).map(|steps| body.cell + dir.offset() * steps);
+                let still_on = anchors.take_while(|&anchor| self.area_at(slot, anchor).overlaps(needed)).count() as i32;
+                let is_walled = !view.fits(to + dir.offset() * still_on);
+                marks += against::NOT_CLEARING * (still_on as u64 + if is_walled { u64::from(body.size) } else { 0 });
+            }
+            let price = view.board.prices().step(dir) * view.cost(to) + self.toll(slot, to).unwrap_or(0);
+            ranked.push((
+                price + there + marks * straight / 16 + lot.and(dir.index() as u64).0 % (straight / 16),
+                stride,
+            ));
+        }
+        ranked.sort_by_key(|&(rank, _)| rank);
+        ranked.into_iter().map(|(_, stride)| stride).collect()
+    }
+
+    /// The cells that an agent will cover at each of its next steps.
+    pub(super) fn areas_ahead(&self, slot: Slot, steps: usize) -> impl Iterator<Item = Area> + '_ {
+        self.steps_ahead(slot).take(steps).map(move |step| self.area_at(slot, step.to))
+    }
+
+    /// The agents that are on, entering or leaving the cells that a step enters.
+    fn in_the_way(&self, slot: Slot, stride: Stride) -> impl Iterator<Item = Slot> + '_ {
+        let (from, to) = (self.bodies[slot].area(), self.bodies[slot].area_after(stride));
+        self.others_in(slot, to).filter(move |&other| {
+            let body = &self.bodies[other];
+            (from.enters(to, body.area()) || from.enters(to, body.next_area())) && self.is_blocked_by(slot, other)
+        })
+    }
+
+    /// The direction in which an agent steps, or would like to.
+    fn bearing(&self, slot: Slot) -> IVec2 {
+        let body = &self.bodies[slot];
+        let to = body.destination().map(|(_, to)| to).or_else(|| Some(self.steps_ahead(slot).next()?.to));
+        to.map_or(IVec2::ZERO, |to| (to - body.cell).signum())
+    }
+
+    /// How long a straight step takes it. A steered body with no speed is taken to make four a second.
+    pub(super) fn step_time(&self, slot: Slot) -> Nanos {
+        (CELL * SECOND).checked_div(self.agents[slot].top_speed().into()).unwrap_or(SECOND / 4)
+    }
+
+    pub(super) fn is_slowed(&self, slot: Slot, stride: Stride) -> bool {
+        self.delay(slot, stride) > 4
+    }
+
+    /// How long moving agents would hold a step up, in sixteenths of the agent's own step.
+    ///
+    /// One that is slower will do so at the next steps too, so the difference in pace counts several times.
+    fn delay(&self, slot: Slot, stride: Stride) -> u64 {
+        let (own_time, taken) = (self.step_time(slot).max(1), self.bodies[slot].area_after(stride));
+        let heading = (stride.step.to - stride.step.from).signum();
+        let wait = |other: Slot| {
+            let (body, their_time) = (&self.bodies[other], self.step_time(other));
+            let left = if body.is_moving() { body.time_left().min(2 * their_time) } else { 0 };
+            4 * their_time.saturating_sub(own_time)
+                + left.saturating_sub(if body.next_area().overlaps(taken) { 0 } else { own_time })
+        };
+        let moving = self
+            .in_the_way(slot, stride)
+            .filter(|&other| self.bodies[other].is_moving() || self.bearing(other).dot(heading) > 0);
+        16 * moving.map(wait).max().unwrap_or(0) / own_time
+    }
+
+    fn trouble(&self, slot: Slot, stride: Stride) -> u64 {
+        let marks = |other: Slot| match self.bearing(other).dot((stride.step.to - stride.step.from).signum()) {
+            ..0 => against::MEETING,
+            0 if !self.bodies[other].is_moving() => against::PUSHING,
+            _ => 0,
+        };
+        self.in_the_way(slot, stride).map(marks).max().unwrap_or(0)
+    }
+}

@@ -1,0 +1,179 @@
+//! Waiting, and the one timer for an agent that has waited for too long.
+
+use glam::IVec2;
+
+use super::{
+    member::{Outcome, Status},
+    pibt::HeldUp,
+};
+use crate::{
+    model::goal::Goal,
+    sim::{
+        Simulation,
+        agent::{SideSearch, Stage, Try, Urgency},
+        body::{Area, Motion, Nanos, SECOND},
+        event::AgentEvent,
+        ids::{AgentId, Slot},
+        maps::Maps,
+    },
+};
+
+/// An agent that is held up is asked again after this long at the latest, and no sooner than the other unless it knows
+/// when the one ahead will have moved.
+const LONGEST_WAIT: Nanos = SECOND / 2;
+const SHORTEST_WAIT: Nanos = SECOND / 64;
+/// An agent in a queue that moves is stuck too, after this many times its patience.
+const LASTING: u64 = 8;
+/// The most agents of a queue that are looked at to learn whether it moves.
+const LONGEST_QUEUE: usize = 32;
+/// The fixed agents within this many cells are walls to a search for another way.
+const NEARBY: i32 = 16;
+
+impl Simulation {
+    pub(in crate::sim) fn blocker(&self, slot: Slot) -> Option<AgentId> {
+        self.member(slot)?.blocked_by
+    }
+
+    pub(in crate::sim) fn set_blocker(&mut self, slot: Slot, blocker: Option<AgentId>) {
+        if self.member_mut(slot).is_some_and(|member| std::mem::replace(&mut member.blocked_by, blocker) != blocker) {
+            self.note_change(slot);
+        }
+    }
+
+    /// It never squeezes onto the cell where its way ends.
+    pub(super) fn may_squeeze(&self, slot: Slot) -> bool {
+        self.steps_ahead(slot).nth(1).is_some()
+    }
+
+    /// Call when an agent has begun a step.
+    pub(super) fn note_progress(&mut self, slot: Slot) {
+        let (now, left) = (self.now, self.cost_left(slot));
+        let member = &mut self.crowd.members[slot];
+        (member.held, member.trip.placed_at) = (None, None);
+        if member.trip.nearest.is_none_or(|(least, _)| left < least) {
+            (member.trip.nearest, member.trip.alarmed_at, member.trip.has_reported) = (Some((left, now)), None, false);
+        }
+        self.set_blocker(slot, None);
+    }
+
+    /// Ends a round of traffic. Each of these agents waits until the one in its way is likely to have moved.
+    pub(in crate::sim) fn hold_up(&mut self, held_up: Vec<HeldUp>, maps: Maps) {
+        // Those further down a chain of pushes come first, so each sees how long the one ahead waits.
+        for &HeldUp { slot, blocker } in &held_up {
+            let body = self.bodies[slot];
+            let has_wish = self.next_stride(slot, maps).is_some()
+                || self.is_giving_way(slot)
+                || self.crowd.members[slot].intent.is_some();
+            if body.motion != Motion::Asleep || !has_wish {
+                continue;
+            }
+            let ahead = blocker.map(|blocker| (self.bodies[blocker], self.crowd.members[blocker].status));
+            match ahead {
+                Some((ahead, Status::Decided(Outcome::Moves))) if ahead.motion == Motion::Ready => {
+                    self.pause(slot, body.tally.saturating_sub(ahead.tally).max(1))
+                }
+                Some((ahead, _)) if ahead.is_moving() || ahead.motion == Motion::Waiting => {
+                    self.wait(slot, ahead.time_left().min(LONGEST_WAIT))
+                }
+                _ => self.pause(slot, self.step_time(slot).clamp(SHORTEST_WAIT, LONGEST_WAIT)),
+            }
+            let favoured = self.crowd.members[slot].gives_way.and_then(|giving| self.slot(giving.to));
+            if let Some(blocker) = blocker.or(favoured) {
+                self.note_holdup(slot, blocker, maps);
+            }
+        }
+        for slot in held_up.into_iter().map(|held| held.slot).chain(std::mem::take(&mut self.crowd.decided)) {
+            self.crowd.members[slot].status = Status::Undecided;
+        }
+    }
+
+    /// Call whenever an agent has to stand because of `blocker`.
+    pub(in crate::sim) fn note_holdup(&mut self, slot: Slot, blocker: Slot, maps: Maps) {
+        let (now, rules) = (self.now, self.rules(slot));
+        let (patience, member) =
+            (u64::try_from(rules.patience.as_nanos()).unwrap_or(u64::MAX), &mut self.crowd.members[slot]);
+        let since = member.held.map_or(now, |(since, _)| since);
+        member.held = Some((since, blocker));
+        if now - since < patience {
+            return;
+        }
+        if rules.is_friend_of(&self.rules(blocker)) && self.may_squeeze(slot) && !self.crowd.members[slot].is_squeezing
+        {
+            self.crowd.members[slot].is_squeezing = true;
+            return self.wake(slot);
+        }
+        let (member, interval) = (self.crowd.members[slot], patience.max(SECOND));
+        if member.trip.alarmed_at.is_some_and(|at| now - at < interval) {
+            return;
+        }
+        self.crowd.members[slot].trip.alarmed_at = Some(now);
+        let is_owed = member
+            .gives_way
+            .and_then(|giving| self.slot(giving.to))
+            .is_some_and(|other| !self.agents[other].can_step());
+        if !is_owed {
+            self.crowd.members[slot].gives_way = None;
+        }
+        let own = &self.agents[slot];
+        if member.rests_since.is_some() || own.is_escaping {
+            // It stays where it is, unless it has a goal to go back to.
+            if own.stage != Stage::Arrived || own.is_escaping {
+                self.lose_way(slot);
+            }
+            return;
+        }
+
+        self.look_at_traffic(slot);
+        let head = self.head_of_queue(blocker, patience / 2);
+        if head.is_none() && now - since < LASTING.saturating_mul(interval) {
+            return;
+        }
+        self.set_blocker(slot, Some(self.id(blocker)));
+        if !std::mem::replace(&mut self.crowd.members[slot].trip.has_reported, true) {
+            self.report(slot, AgentEvent::Blocked(self.id(blocker)));
+        }
+        if head.is_some_and(|head| self.is_fixed_for(slot, head)) {
+            // Its rank is of no use to it now, and would keep others from getting past.
+            self.crowd.members[slot].trip.set_out_at = Some(now);
+        }
+        self.search_round(slot, blocker, maps);
+    }
+
+    /// The agent that `first` waits for in the end. `None` if any in that queue has moved within the last `span`.
+    fn head_of_queue(&self, first: Slot, span: Nanos) -> Option<Slot> {
+        let mut slot = first;
+        for _ in 0..LONGEST_QUEUE {
+            let (body, Some(member)) = (&self.bodies[slot], self.member(slot)) else { return None };
+            match member.held {
+                _ if body.is_moving() && body.has_moved => return None,
+                Some((since, _)) if self.now - since < span => return None,
+                Some((_, next)) if next != slot && member.rests_since.is_none() => slot = next,
+                _ => break,
+            }
+        }
+        Some(slot)
+    }
+
+    /// Asks for a path that goes round the one in its way, and round all nearby that will not move.
+    fn search_round(&mut self, slot: Slot, blocker: Slot, maps: Maps) {
+        let (own, body) = (&self.agents[slot], self.bodies[slot].area());
+        let near = maps.get(body.map).and_then(|grid| body.cells.grown(NEARBY).intersection(grid.bounds()));
+        let Some(near) = near.filter(|_| own.has_way() && self.steps_ahead(slot).next().is_some()) else { return };
+        let is_wall =
+            |&other: &Slot| other == blocker || !self.bodies[other].is_moving() && self.is_fixed_for(slot, other);
+        let others = self
+            .others_in(slot, Area { cells: near, ..body })
+            .filter(|&other| self.rules(slot).minds(&self.rules(other)));
+        let cells = others.filter(is_wall).flat_map(|other| self.bodies[other].area().cells.cells());
+        let walls: Vec<IVec2> = cells.filter(|&cell| !body.cells.contains(cell)).collect();
+        let has_choice = own.onward().next().is_none() && !self.has_place(slot) && !self.goes_to_start(slot);
+        let goal = has_choice.then(|| self.goal(slot, maps)).flatten().unwrap_or(Goal::Cell(own.way.end()));
+        self.work += near.size().element_product() as u64;
+        self.search_aside(slot, SideSearch { goal, walls });
+    }
+
+    pub(in crate::sim) fn search_aside(&mut self, slot: Slot, search: SideSearch) {
+        self.ask(slot, Urgency::Now, Try::First);
+        self.agents[slot].notes_mut().side_search = Some(search);
+    }
+}

@@ -1,0 +1,115 @@
+//! Getting an agent out of the way of one that has cornered it.
+//!
+//! Pushing can't help where the pusher wants the very dead end that the other is in. So the two swap roles (after
+//! Okumura, 2023). The cornered agent takes over the pusher's rank, and heads for the nearest cell that is off the
+//! pusher's way. That backs the pusher out to a junction. There it waits until the pusher has passed.
+
+use glam::IVec2;
+
+use super::member::GivingWay;
+use crate::{
+    geometry::cost::STRAIGHT,
+    map::view::View,
+    sim::{
+        Simulation,
+        body::Area,
+        flood::{EXPANSION_UNITS, Flood},
+        ids::Slot,
+        maps::Maps,
+    },
+};
+
+/// How much of the other's way an agent keeps clear, in steps.
+const CLEARED_STEPS: usize = 128;
+/// The most cells to look at for a refuge.
+const MOST_CELLS: u64 = 1024;
+
+impl Simulation {
+    #[inline]
+    pub(in crate::sim) fn is_giving_way(&self, slot: Slot) -> bool {
+        self.member(slot).is_some_and(|member| member.gives_way.is_some())
+    }
+
+    /// Call when an agent could not move, since `blocker` could not either.
+    pub(super) fn swap_roles(&mut self, slot: Slot, blocker: Slot, maps: Maps) {
+        if self.is_giving_way(slot) || self.is_giving_way(blocker) || self.crowd.members[slot].rests_since.is_some() {
+            return;
+        }
+        // One that is out of steps for this turn can't be moved, but may want to come this way in its next.
+        let comes_later = self.agents[blocker].has_way()
+            && self.areas_ahead(blocker, 1).any(|area| area.overlaps(self.bodies[slot].area()));
+        let [giver, taker] = match self.is_fixed_for(slot, blocker) {
+            false => [blocker, slot],
+            true if comes_later => [slot, blocker],
+            true => return,
+        };
+        // In a corridor with no junction, backing the other out would only corner it in turn.
+        let smaller = if self.bodies[taker].size < self.bodies[giver].size && self.agents[taker].can_step() {
+            taker
+        } else {
+            giver
+        };
+        let profile = self.agents[smaller].profile.clone();
+        let Some(view) = maps.view(self.bodies[smaller].map, &profile.unit) else { return };
+        let is_junction = |simulation: &Self, cell| {
+            view.exits(cell).filter(|dir| !simulation.is_walled(smaller, cell + dir.offset())).count() > 2
+        };
+        if self.first_step_to(smaller, &view, is_junction).is_some() {
+            self.crowd.members[giver].gives_way =
+                Some(GivingWay { to: self.id(taker), rank: self.rank(taker).just_above() });
+        }
+    }
+
+    /// The cell to which an agent that gives way should step, which is none while it waits in its refuge. `None` if it
+    /// is free to go on.
+    pub(super) fn steps_to_give_way(
+        &mut self,
+        slot: Slot,
+        view: &View,
+        can_return: impl Fn(IVec2) -> bool,
+    ) -> Option<Option<IVec2>> {
+        let favoured = self.crowd.members[slot].gives_way?.to;
+        let ahead = self.slot(favoured).filter(|&other| self.bodies[other].is_in_traffic());
+        let mut way: Vec<Area> =
+            ahead.map(|other| self.areas_ahead(other, CLEARED_STEPS).collect()).unwrap_or_default();
+        way.extend(ahead.filter(|_| !way.is_empty()).map(|other| self.bodies[other].next_area()));
+        let is_in_way = |simulation: &Self, cell| way.iter().any(|area| area.overlaps(simulation.area_at(slot, cell)));
+
+        let step = if is_in_way(self, self.bodies[slot].cell) {
+            let is_refuge = |simulation: &Self, cell| {
+                !is_in_way(simulation, cell) && simulation.standing_at(slot, cell).next().is_none()
+            };
+            self.first_step_to(slot, view, is_refuge).filter(|&to| can_return(to)).map(Some)
+        } else {
+            self.steps_ahead(slot).next().filter(|step| is_in_way(self, step.to)).map(|_| None)
+        };
+        if step.is_none() {
+            self.crowd.members[slot].gives_way = None;
+        }
+        step
+    }
+
+    /// The first cell on the way to the nearest one that is wanted, past all but fixed agents. Free cells come first,
+    /// since they need no push.
+    fn first_step_to(&mut self, slot: Slot, view: &View, is_wanted: impl Fn(&Self, IVec2) -> bool) -> Option<IVec2> {
+        let start = Some(self.bodies[slot].cell).filter(|&start| view.fits(start))?;
+        Flood::with(|flood| {
+            flood.add_source(start);
+            while let Some(reached) = flood.pop().filter(|_| flood.expanded < MOST_CELLS) {
+                self.work += EXPANSION_UNITS * view.effort();
+                if is_wanted(self, reached.cell) {
+                    return flood.trail(reached.cell).take_while(|&cell| cell != start).last().or(Some(start));
+                }
+                // Only by steps that it can take back.
+                for dir in view.exits(reached.cell).within(view.entries(reached.cell)) {
+                    let to = reached.cell + dir.offset();
+                    let toll = self.standing_at(slot, to).count() as u64 * STRAIGHT / 2;
+                    if !self.is_walled(slot, to) {
+                        flood.offer(reached.cell, dir, reached.cost + view.board.prices().step(dir) + toll, |_| 0);
+                    }
+                }
+            }
+            None
+        })
+    }
+}
