@@ -312,8 +312,9 @@ pub(crate) fn goal_index(goal: &Goal, view: &View, end: IVec2) -> Option<usize> 
 /// The square of the distance from `cell` to `spot`: as the crow flies, or on hexes in steps.
 pub(crate) fn distance_squared(hexes: Option<Hexes>, spot: CellRect, cell: IVec2) -> i32 {
     match hexes {
-        Some(hexes) => hexes.distance(cell, spot.nearest(cell)).pow(2) as i32,
-        None => spot.gap(cell).length_squared(),
+        Some(hexes) => (hexes.distance(cell, spot.nearest(cell)) as i32).saturating_pow(2),
+        // A goal may lie far off the map, such as on another floor.
+        None => spot.gap(cell).as_i64vec2().length_squared().min(i32::MAX.into()) as i32,
     }
 }
 

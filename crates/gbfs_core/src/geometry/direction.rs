@@ -82,6 +82,11 @@ impl DirSet {
     }
 
     #[inline]
+    pub fn with(self, dir: Dir) -> Self {
+        Self(self.0 | 1 << dir.index())
+    }
+
+    #[inline]
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }

@@ -93,6 +93,17 @@ impl Hexes {
         (self.cube(to) - self.cube(from)).abs().max_element() as u32
     }
 
+    /// Ranks equally good steps from `from`, so that a walk which always takes the lowest keeps near the line to `end`.
+    ///
+    /// A walk has no memory of where it began. So the two directions beside the line alternate by the bit-reversed
+    /// number of steps that remain, which spreads each of them evenly.
+    pub(crate) fn deviation(self, from: IVec2, to: IVec2, end: IVec2) -> u64 {
+        let [line, step] = [end, to].map(|cell| (self.cube(cell) - self.cube(from)).truncate());
+        let steps = self.distance(from, end);
+        let dither = 255 - 2 * i64::from((steps as u8).reverse_bits());
+        (512 * line.perp_dot(step) + dither * i64::from(steps)).unsigned_abs()
+    }
+
     /// The offset from one cell's centre to another's, on a plane where neighbours lie 1 apart.
     pub fn offset(self, from: IVec2, to: IVec2) -> Vec2 {
         let Vec2 { x: q, y: r } = (self.cube(to) - self.cube(from)).truncate().as_vec2();

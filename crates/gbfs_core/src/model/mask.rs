@@ -156,6 +156,14 @@ impl Mask {
     }
 
     #[inline]
+    /// The same mask for a way that goes on from its end.
+    pub(crate) fn without_pass_only(mut self) -> Self {
+        if let Some(layers) = self.0.as_mut().filter(|layers| !layers.pass_only.is_empty()) {
+            Arc::make_mut(layers).pass_only.clear();
+        }
+        self
+    }
+
     pub(crate) fn has_pass_only(&self) -> bool {
         self.0.as_ref().is_some_and(|layers| !layers.pass_only.is_empty())
     }

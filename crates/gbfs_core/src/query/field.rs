@@ -165,8 +165,9 @@ impl DistanceField {
     /// The step is legal on `grid` as it is now, even while the field lags behind.
     pub fn next_step(&self, grid: &Grid, cell: IVec2) -> Option<Step> {
         let view = grid.view(&self.unit).ok()?;
+        let deviation = |to| grid.hexes().map(|hexes| hexes.deviation(cell, to, self.target.bounds.nearest(cell)));
         self.best_step(grid, cell, |here, there, next| {
-            (there < here && leads_on(&view, next.cell, there)).then(|| next.added_to(there))
+            (there < here && leads_on(&view, next.cell, there)).then(|| (next.added_to(there), deviation(next.cell)))
         })
     }
 

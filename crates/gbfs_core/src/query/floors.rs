@@ -53,6 +53,14 @@ pub(crate) struct Crossing {
     pub cost: Cost,
 }
 
+impl Crossing {
+    /// Makes a query lead to its entrance, which the unit only has to pass.
+    pub fn approach(&self, mut query: PathQuery) -> PathQuery {
+        query.unit.mask = query.unit.mask.without_pass_only();
+        PathQuery { goal: self.entrance.cell.into(), partial: false, ..query }
+    }
+}
+
 impl<'a> Floors<'a> {
     /// Takes grids in any order. Each must have a [floor number](Grid::with_floor) of its own.
     pub fn new(grids: impl IntoIterator<Item = &'a Grid>) -> Result<Self, Refusal> {
@@ -91,7 +99,7 @@ impl<'a> Floors<'a> {
             for portal in grid.portals() {
                 let here = Landing { floor, cell: portal.entrance() };
                 let there = Landing { floor: portal.exit_floor(), cell: portal.exit() };
-                if self.can_pass(here, unit) && self.can_pass(there, unit) {
+                if self.fits(here, unit) && self.fits(there, unit) {
                     let ways = [[here, there], [there, here]].into_iter().take(1 + usize::from(portal.is_two_way()));
                     crossings.extend(ways.map(|[entrance, exit]| Crossing { entrance, exit, cost: portal.cost() }));
                 }
@@ -100,9 +108,14 @@ impl<'a> Floors<'a> {
         crossings
     }
 
-    fn can_pass(&self, Landing { floor, cell }: Landing, unit: &Unit) -> bool {
+    fn fits(&self, Landing { floor, cell }: Landing, unit: &Unit) -> bool {
         let view = self.grid(floor).and_then(|grid| grid.view(unit));
-        view.is_ok_and(|view| view.fits(cell) && view.may_end_at(cell) && !view.ends_move(cell))
+        view.is_ok_and(|view| view.fits(cell))
+    }
+
+    /// Whether `unit` can't go on from a cell that it has come to.
+    pub(crate) fn ends_move(&self, Landing { floor, cell }: Landing, unit: &Unit) -> bool {
+        self.grid(floor).and_then(|grid| grid.view(unit)).is_ok_and(|view| view.ends_move(cell))
     }
 
     /// Whether the floors' regions leave a chance that `query` has an answer. It takes no search.
@@ -113,10 +126,9 @@ impl<'a> Floors<'a> {
             if here.floor == to && grid.prospect(query, here.cell, meter).is_some() {
                 return true;
             }
-            let on_foot = PathQuery { partial: false, ..query.clone() };
             let may_reach = |crossing: &mut Crossing| {
                 crossing.entrance.floor == here.floor
-                    && grid.prospect(&on_foot.clone().with_goal(crossing.entrance.cell), here.cell, meter).is_some()
+                    && grid.prospect(&crossing.approach(query.clone()), here.cell, meter).is_some()
             };
             reached.extend(unused.extract_if(.., may_reach).map(|crossing| crossing.exit));
         }

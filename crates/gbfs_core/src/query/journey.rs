@@ -190,12 +190,23 @@ impl JourneySearch {
                 }
                 None => (self.to, self.target.bounds, 0),
             };
-            if floor == from.floor && rest != NO_WAY {
+            if floor == from.floor && rest != NO_WAY && !self.is_stopped(floors, after.is_some(), from, toward) {
                 self.work.units += OPEN_UNITS;
                 self.open.push(Reverse((cost_before + self.least_cost(floors, from, area) + rest, self.hops.len())));
                 self.hops.push(Hop { after, from, cost_before, toward, found: None });
             }
         }
+    }
+
+    /// Whether a hop would go on from a cell that ends the unit's move. It may leave the one that the journey starts on.
+    fn is_stopped(&self, floors: &Floors, has_come: bool, from: Landing, toward: Option<usize>) -> bool {
+        let (unit, entrance) = (&self.query.unit, toward.map(|crossing| self.crossings[crossing].entrance));
+        let is_at_goal = || {
+            let view = floors.grid(from.floor).and_then(|grid| grid.view(unit));
+            toward.is_none() && view.is_ok_and(|view| self.target.accepts(&view, from.cell))
+        };
+        has_come && floors.ends_move(from, unit) && !is_at_goal()
+            || entrance.is_some_and(|entrance| entrance != from && floors.ends_move(entrance, unit))
     }
 
     fn start_hop(&mut self, floors: &Floors, index: usize) {
@@ -204,7 +215,7 @@ impl JourneySearch {
         let budget = self.query.budget.map(|budget| budget.saturating_sub(self.work.units));
         let mut query = PathQuery { start: from.cell, budget, ..self.query.clone() };
         if let Some(crossing) = toward {
-            (query.goal, query.partial) = (self.crossings[crossing].entrance.cell.into(), false);
+            query = self.crossings[crossing].approach(query);
         }
         let search = grid.start_search(query);
         self.work.units += search.work().units;
@@ -223,7 +234,8 @@ impl JourneySearch {
         let Hop { after, from, cost_before, toward, .. } = self.hops[index];
         match progress {
             Progress::Paused(search) => self.running = Some((index, search)),
-            Progress::Done(Ok(path)) => {
+            Progress::Done(Ok(mut path)) => {
+                path.unit = self.query.unit.clone();
                 let (cost, rest) = (cost_before + path.cost().0, toward.map_or(0, |crossing| self.estimates[crossing]));
                 if path.ending == Ending::AtGoal {
                     self.open.push(Reverse((cost + rest, index)));

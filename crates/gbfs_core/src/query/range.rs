@@ -10,7 +10,7 @@ use crate::{
         cells::{CellRules, CellSpace},
         nodes::NO_PARENT,
     },
-    geometry::{cost::Cost, score::Score},
+    geometry::{cost::Cost, direction::{Dir, DirSet}, hex::Hexes, score::Score},
     grid::Grid,
     map::{steps::Move, view::View},
     model::{
@@ -37,7 +37,7 @@ pub struct MoveRange {
     reached: Vec<Reached>,
     /// Only those that the unit may end its move on.
     by_cell: HashMap<IVec2, u32>,
-    is_on_hexes: bool,
+    hexes: Option<Hexes>,
     unit: Unit,
     work: Work,
 }
@@ -46,6 +46,8 @@ pub struct MoveRange {
 struct Reached {
     waypoint: Waypoint,
     parent: u32,
+    /// On hexes, the directions of all neighbours that are as good as its parent.
+    ways_back: DirSet,
 }
 
 impl MoveRange {
@@ -68,13 +70,22 @@ impl MoveRange {
 
     /// The cheapest path to `cell`, if that is in range. Of equally cheap ones, it is the shortest.
     pub fn path_to(&self, cell: IVec2) -> Option<Path> {
-        let parent = |&index: &u32| Some(self.reached[index as usize].parent).filter(|&parent| parent != NO_PARENT);
+        let parent = |&index: &u32| self.parent(&self.reached[index as usize]);
         let backward: Vec<_> = std::iter::successors(Some(*self.by_cell.get(&cell)?), parent).collect();
         let mut waypoints = Vec::new();
         for waypoint in backward.iter().rev().map(|&index| self.reached[index as usize].waypoint) {
-            if self.is_on_hexes { waypoints.push(waypoint) } else { extend_waypoints(&mut waypoints, waypoint) }
+            if self.hexes.is_some() { waypoints.push(waypoint) } else { extend_waypoints(&mut waypoints, waypoint) }
         }
         Some(Path::new(&waypoints, &self.unit, self.work))
+    }
+
+    fn parent(&self, reached: &Reached) -> Option<u32> {
+        let (cell, start) = (reached.waypoint.cell, self.reached[0].waypoint.cell);
+        let straightest = |hexes: Hexes| {
+            let before = reached.ways_back.map(|dir| cell + dir.offset());
+            self.by_cell.get(&before.min_by_key(|&before| hexes.deviation(cell, before, start))?).copied()
+        };
+        self.hexes.and_then(straightest).or(Some(reached.parent)).filter(|&parent| parent != NO_PARENT)
     }
 }
 
@@ -139,23 +150,24 @@ impl Grid {
         let mut space = CellSpace { view, rules: WithinCost { max_cost: max_cost.0, may_enter } };
         space.start(&mut scratch.frontier, start, &mut meter);
         scratch.frontier.run(&mut space, &mut meter);
-        let reached = scratch.frontier.nodes().iter().map(|node| Reached {
-            waypoint: Waypoint {
-                cell: node.place.cell(view.board),
-                travel: node.travel,
-                cost: Cost(Score(node.cost).cost()),
-            },
-            parent: node.parent,
+        let nodes = scratch.frontier.nodes();
+        let cells = nodes.iter().map(|node| node.place.cell(view.board)).zip(0..);
+        let by_cell: HashMap<_, u32> = cells.filter(|&(cell, _)| cell == start || view.may_end_at(cell)).collect();
+        let reached = nodes.iter().map(|node| {
+            let (cell, mut ways_back) = (node.place.cell(view.board), DirSet::NONE);
+            if self.hexes().is_some() && node.travel == Travel::Walk {
+                view.moves_into(cell, |back| {
+                    let before = by_cell.get(&back.cell).filter(|_| back.cell == start || !view.ends_move(back.cell));
+                    let score = before.map(|&before| back.added_to(Score(nodes[before as usize].cost)));
+                    if back.travel == Travel::Walk && score == Some(Score(node.cost)) {
+                        ways_back = ways_back.with(Dir::toward(back.cell - cell));
+                    }
+                });
+            }
+            let waypoint = Waypoint { cell, travel: node.travel, cost: Cost(Score(node.cost).cost()) };
+            Reached { waypoint, parent: node.parent, ways_back }
         });
-        let cells = reached.clone().map(|reached| reached.waypoint.cell).zip(0..);
-        let by_cell = cells.filter(|&(cell, _)| cell == start || view.may_end_at(cell)).collect();
-        Ok(MoveRange {
-            reached: reached.collect(),
-            by_cell,
-            is_on_hexes: self.hexes().is_some(),
-            unit: unit.clone(),
-            work: meter.work,
-        })
+        Ok(MoveRange { reached: reached.collect(), by_cell, hexes: self.hexes(), unit: unit.clone(), work: meter.work })
     }
 
     /// Finds places for `count` units around `goal`, nearest first by the cost of walking from it.

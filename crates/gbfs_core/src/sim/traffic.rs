@@ -34,6 +34,8 @@ pub(super) struct Crowd {
     looking: VecDeque<Slot>,
     /// Those that have been granted a step in this round.
     decided: Vec<Slot>,
+    /// Those that were on their way to a place when places were last handed out.
+    pub claimants: Vec<Slot>,
     /// When places were last handed out.
     pub placed_at: Nanos,
 }

@@ -14,6 +14,7 @@ mod random;
 #[cfg(feature = "serde")]
 mod saves;
 mod searching;
+mod sim;
 mod terrain;
 mod traffic;
 

@@ -188,6 +188,19 @@ impl Model {
         self.costs.contains_key(&cell)
     }
 
+    /// Whether a buried mover may take this step on its way out. It must cross no barrier, and come onto no wall.
+    pub fn lets_out(&self, mover: &Mover, from: IVec2, to: IVec2) -> bool {
+        let bare = Self { obstacles: Vec::new(), ..self.clone() };
+        let is_passable = |cell| mover.covers(from).any(|own| own == cell) || bare.is_floor(mover, cell);
+        !self.fits(mover, from) && self.is_next_to(mover, from, to) && mover.covers(to).all(is_passable)
+    }
+
+    /// Whether two anchors are one straight step apart, with no barrier between them.
+    pub fn is_next_to(&self, mover: &Mover, from: IVec2, to: IVec2) -> bool {
+        let is_shut = |from, to: IVec2| mover.covers(from).any(|cell| self.is_fenced(mover, cell, cell + to - from));
+        self.joins(Diagonals::Never, [from, to], |_| true, is_shut)
+    }
+
     pub fn is_floor(&self, mover: &Mover, cell: IVec2) -> bool {
         let is_walled = (self.walls.contains(&cell) || self.class_cost(mover, cell) == Some(0))
             && !mover.opened_walls.contains(&cell);

@@ -51,7 +51,19 @@ pub fn model(rng: &mut StdRng) -> Model {
 
 /// A map that may lie anywhere, with kinds of terrain and classes, and perhaps with hexes or barriers.
 pub fn rich_model(rng: &mut StdRng) -> Model {
-    let mut model = model(rng);
+    let model = model(rng);
+    enriched(rng, model)
+}
+
+/// A map on which a few agents get in each other's way. Half of them have all that [`rich_model`] gives.
+pub fn tiny_model(rng: &mut StdRng) -> Model {
+    let size = ivec2(rng.random_range(3..12), rng.random_range(1..9));
+    let mut model = model_of_size(rng, size);
+    model.walls = model.cells().filter(|cell| model.walls.contains(cell) && rng.random()).collect();
+    if rng.random() { enriched(rng, model) } else { model }
+}
+
+fn enriched(rng: &mut StdRng, mut model: Model) -> Model {
     let origin = *[IVec2::ZERO, ivec2(-7, -4), ivec2(-70, 61), ivec2(-1_000_001, 900_000)].choose(rng).unwrap();
     model.origin = origin;
     model.walls = model.walls.iter().map(|wall| wall + origin).collect();

@@ -51,7 +51,8 @@ impl Crowd {
             .filter(|(_, step)| step.travel == Travel::Walk)
             .map(|(agent, step)| step.from + step.to + self.mover(*agent).size)
             .collect();
-        assert_eq!(midpoints.iter().collect::<HashSet<_>>().len(), midpoints.len(), "two steps cross");
+        let twice = midpoints.iter().find(|&own| midpoints.iter().filter(|&other| other == own).count() > 1);
+        assert!(twice.is_none(), "two steps cross: {:?}", steps.iter().filter(|(a,s)| Some(&(s.from+s.to+self.mover(*a).size)) == twice).collect::<Vec<_>>());
         steps
     }
 
@@ -120,8 +121,10 @@ fn every_step_is_legal_and_no_cell_is_shared_under_edits() {
             let standing: Vec<_> = idle.iter().copied().filter(|&agent| !crowd.traffic.is_underway(agent)).collect();
             for (agent, step) in crowd.turn(&grid) {
                 let price = if step.travel == Travel::Link { Model::link } else { Model::step };
-                assert!(price(&model, crowd.mover(agent), step.from, step.to).is_some(), "{step:?}");
-                assert!(!standing.contains(&agent), "{agent:?} was moved");
+                let mover = crowd.mover(agent);
+                let is_legal = price(&model, mover, step.from, step.to).is_some();
+                assert!(is_legal || model.lets_out(mover, step.from, step.to), "{step:?}");
+                assert!(!standing.contains(&agent) || !model.fits(mover, step.from), "{agent:?} was moved");
             }
         }
     });

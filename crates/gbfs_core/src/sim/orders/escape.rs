@@ -49,7 +49,8 @@ impl Simulation {
                     nearest.get_or_insert(reached.cell);
                     let leads_on =
                         |query| grid.prospect(query, reached.cell, meter).is_some_and(|prospect| prospect.is_goal());
-                    useful = query.as_ref().is_none_or(leads_on).then_some(reached.cell);
+                    let is_free = self.member(slot).is_none() || self.owner_of(slot, reached.cell).is_none();
+                    useful = (is_free && query.as_ref().is_none_or(leads_on)).then_some(reached.cell);
                     continue;
                 }
                 for dir in view.board.hexes.map_or(DirSet::STRAIGHT, |hexes| hexes.directions(reached.cell)) {

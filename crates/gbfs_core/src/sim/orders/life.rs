@@ -111,7 +111,7 @@ impl Simulation {
 
     /// Call when an agent stands at the end of its way, in the middle of its cell.
     pub(in crate::sim) fn end_way(&mut self, slot: Slot, maps: Maps) {
-        if self.agents[slot].is_escaping {
+        if self.agents[slot].is_escaping || self.is_backing_off(slot) && self.agents[slot].has_way() {
             return self.lose_way(slot);
         }
         match self.agents[slot].stage {

@@ -4,8 +4,9 @@ use glam::IVec2;
 
 use super::hand_out::{INTERVAL, goal_cells, is_passage};
 use crate::{
+    geometry::cost::STRAIGHT,
     map::view::View,
-    model::{cursor::Step, goal::Goal, path::Travel, work::Work},
+    model::{cursor::Step, goal::Goal, work::Work},
     sim::{
         Simulation,
         agent::Stage,
@@ -17,8 +18,6 @@ use crate::{
 
 /// How long an agent must have rested on a goal for others to take it as taken, since it may leave again at once.
 const LINGERING: Nanos = SECOND / 4;
-/// How many steps before its end a way shows from which side an agent comes to its place.
-const LAST_STEPS: usize = 6;
 
 impl Simulation {
     /// Whether an agent at the end of its way may end its leg there. If not, it has been given something else to do.
@@ -41,11 +40,10 @@ impl Simulation {
         let (now, goal) = (self.now, self.goal(slot, maps));
         let trip = &mut self.crowd.members[slot].trip;
         let (since, has_mates) = (*trip.placed_at.get_or_insert(now), trip.has_mates);
-
-        // A crowd packs around its one goal cell, so that is kept, unless it is the crowd's way in.
+        // A crowd packs around its one goal cell, so that is kept, unless it would shut the crowd's way in.
         let is_centre = goal_holds && matches!(goal, Some(Goal::Cell(_))) && !self.is_in_formation(slot);
-        let is_way_in = has_mates && is_passage(&view, body.cell);
-        if (!is_centre || is_way_in) && self.move_up(slot, &view, maps) {
+        let is_way_in = has_mates && !self.rules(slot).yields_to(&self.rules(slot)) && is_passage(&view, body.cell);
+        if (!is_centre || is_way_in) && self.lets_pass(slot, &view, maps) {
             return false;
         }
         if goal_holds {
@@ -62,6 +60,20 @@ impl Simulation {
         }
     }
 
+    /// Call when others shut an agent off from its place. One that its own formation shuts out joins that where it is.
+    pub(in crate::sim) fn give_up_place(&mut self, slot: Slot) {
+        self.set_place(slot, None);
+        let blocker = self.blocker(slot).and_then(|blocker| self.slot(blocker));
+        let is_shut_out = blocker.is_some_and(|blocker| {
+            let theirs = &self.agents[blocker];
+            theirs.stage == Stage::Arrived && theirs.order == self.agents[slot].order && self.is_fixed_for(slot, blocker)
+        });
+        if is_shut_out && self.is_in_formation(slot) {
+            self.agents[slot].notes_mut().stand_in = Some(self.bodies[slot].next().1);
+            self.lose_way(slot);
+        }
+    }
+
     /// Whether it has been resting for a while.
     pub(super) fn has_settled(&self, slot: Slot) -> bool {
         self.crowd.members[slot].rests_since.is_some_and(|since| self.now - since >= LINGERING)
@@ -75,6 +87,8 @@ impl Simulation {
     /// Has it stand until places have been handed out again. Always returns `false`.
     fn wait_for_place(&mut self, slot: Slot, owner: Option<Slot>, maps: Maps) -> bool {
         self.wait(slot, INTERVAL - self.now % INTERVAL);
+        // It is going nowhere, so all that are may push it.
+        self.crowd.members[slot].trip.set_out_at = Some(self.now);
         if let Some(owner) = owner {
             self.note_holdup(slot, owner, maps);
         }
@@ -89,72 +103,88 @@ impl Simulation {
         })
     }
 
-    /// Whether two agents could as well have each other's places.
+    /// Whether two agents are matched to the same set of places.
     fn are_mates(&self, one: Slot, other: Slot, maps: Maps) -> bool {
         let [own, theirs] = [one, other].map(|slot| &self.agents[slot]);
-        let have_one_goal = match [one, other].map(|slot| self.is_in_formation(slot)) {
+        match [one, other].map(|slot| self.is_in_formation(slot)) {
             [true, true] => own.order == theirs.order && own.leg == theirs.leg,
             _ => self.goal(one, maps) == self.goal(other, maps),
-        };
-        theirs.has_way()
-            && self.crowd.members[other].rests_since.is_none()
-            && own.unit() == theirs.unit()
-            && have_one_goal
+        }
     }
 
-    /// Where a mate would have to pass this agent to get to the place beside it, the two trade places. So a crowd fills
-    /// from the back. Returns whether the agent has a step to take.
-    fn move_up(&mut self, slot: Slot, view: &View, maps: Maps) -> bool {
-        let (here, size) = (self.bodies[slot].cell, i32::from(self.bodies[slot].size));
-        let mut best: Option<(i32, Slot, IVec2, Vec<Step>)> = None;
-        for dir in view.exits(here).within(view.entries(here)).filter(|_| self.agents[slot].can_step()) {
-            let place = here + dir.offset() * size;
-            let is_mate =
-                |&other: &Slot| self.crowd.members[other].place == Some(place) && self.bodies[other].next().1 != place;
-            let Some(mate) =
-                self.owner_of(slot, place).filter(is_mate).filter(|&mate| self.are_mates(slot, mate, maps))
-            else {
+    /// Keeps an agent from stopping where a mate has yet to pass, so that a crowd fills from the back.
+    ///
+    /// If the two are alike, they trade places: this one walks the rest of the other's way. If not, one that would not
+    /// make way later waits for now. Returns whether it does either.
+    fn lets_pass(&mut self, slot: Slot, view: &View, maps: Maps) -> bool {
+        let (area, here) = (self.bodies[slot].area(), self.bodies[slot].cell);
+        if !self.is_booked(area) || !self.agents[slot].can_step() {
+            return false;
+        }
+        let mut awaited = None;
+        self.work += self.crowd.claimants.len() as u64;
+        for index in 0..self.crowd.claimants.len() {
+            let mate = self.crowd.claimants[index];
+            let place = self.member(mate).filter(|member| member.rests_since.is_none()).and_then(|member| member.place);
+            let (map, start) = self.bodies[mate].next();
+            let may_pass = |place: IVec2| {
+                let least = start.chebyshev_distance(here) + here.chebyshev_distance(place);
+                let sizes = 2 * u32::from(self.bodies[slot].size + self.bodies[mate].size);
+                u64::from(least.saturating_sub(sizes)) * STRAIGHT <= self.cost_left(mate)
+            };
+            if mate == slot || map != area.map || !place.is_some_and(may_pass) || !self.agents[mate].has_way() {
+                continue;
+            }
+            self.work += self.cost_left(mate) / STRAIGHT / 2;
+            if !self.steps_ahead(mate).any(|step| self.area_at(mate, step.to).overlaps(area)) || !self.are_mates(slot, mate, maps) {
+                continue;
+            }
+            let mut steps: Vec<_> = self.steps_ahead(mate).collect();
+            let Some(index) = steps.iter().rposition(|step| step.from == here).filter(|_| self.can_trade(slot, mate)) else {
+                let shuts_out = !self.rules(slot).yields_to(&self.rules(mate)) && self.agents[mate].can_step();
+                awaited = awaited.or((shuts_out && self.blocker(mate).is_none()).then_some(mate));
                 continue;
             };
-            let steps: Vec<_> = self.steps_ahead(mate).collect();
-            let comes_from = steps.iter().rev().take(LAST_STEPS).next_back().map_or(place, |step| step.from);
-            let gain = comes_from.distance_squared(place) - comes_from.distance_squared(here);
-            let is_clear =
-                (0..size).all(|done| view.allows_step(here + dir.offset() * done, here + dir.offset() * (done + 1)));
-            if gain > 0 && is_clear && best.as_ref().is_none_or(|&(most, ..)| gain > most) {
-                best = Some((gain, mate, place, steps));
-            }
+            let rest = steps.split_off(index);
+            self.trade([(mate, steps), (slot, rest)], view);
+            return true;
         }
-        let Some((_, mate, place, mut steps)) = best else { return false };
+        awaited.is_some() && !self.wait_for_place(slot, None, maps)
+    }
 
-        // The mate leaves its way at the first of its last steps from which it can get here at once.
-        let (start, toward) = (self.bodies[mate].next().1, (place - here).signum());
-        let line = |from: IVec2, by: IVec2| {
-            (0..size).map(move |done| Step::new(from + by * done, from + by * (done + 1), Travel::Walk))
+    /// Has two mates that want each other's cells trade places, so that neither has to pass.
+    pub(in crate::sim) fn trade_head_on(&mut self, one: Slot, other: Slot, maps: Maps) {
+        let wants_cell_of = |own: Slot, theirs: Slot| {
+            let body = &self.bodies[theirs];
+            !body.is_moving() && self.steps_ahead(own).next().is_some_and(|step| self.area_at(own, step.to) == body.area())
         };
-        let cell_before = |index: usize| index.checked_sub(1).map_or(start, |last| steps[last].to);
-        let is_beside =
-            |cell: IVec2| cell == here || cell.chebyshev_distance(here) == 1 && view.allows_step(cell, here);
-        match (steps.len().saturating_sub(LAST_STEPS + size as usize)..=steps.len())
-            .find(|&index| is_beside(cell_before(index)))
-        {
-            Some(index) => {
-                let last = Some(cell_before(index))
-                    .filter(|&cell| cell != here)
-                    .map(|cell| Step::new(cell, here, Travel::Walk));
-                steps.truncate(index);
-                steps.extend(last);
+        if self.can_trade(one, other) && wants_cell_of(one, other) && wants_cell_of(other, one) && self.are_mates(one, other, maps) {
+            let [own, theirs] = [one, other].map(|slot| self.steps_ahead(slot).skip(1).collect());
+            let profile = self.agents[one].profile.clone();
+            if let Some(view) = maps.view(self.bodies[one].map, &profile.unit) {
+                self.trade([(one, theirs), (other, own)], &view);
             }
-            None => steps.extend(line(place, -toward)),
         }
-        if self.is_in_formation(slot) && self.is_in_formation(mate) {
-            let [own, theirs] = [slot, mate].map(|member| self.agents[member].stand_in());
-            self.agents[slot].notes_mut().stand_in = theirs;
-            self.agents[mate].notes_mut().stand_in = own;
+    }
+
+    /// Whether two agents are alike, and each is on its way to its place.
+    fn can_trade(&self, one: Slot, other: Slot) -> bool {
+        let is_bound = |slot: Slot| {
+            let (own, member) = (&self.agents[slot], &self.crowd.members[slot]);
+            member.place.is_some_and(|place| own.has_way() && member.rests_since.is_none() && place == own.way.end())
+        };
+        is_bound(one) && is_bound(other) && self.agents[one].unit() == self.agents[other].unit()
+    }
+
+    /// Sends each of two agents along steps that end on the other's place.
+    fn trade(&mut self, ways: [(Slot, Vec<Step>); 2], view: &View) {
+        let (one, other) = (ways[0].0, ways[1].0);
+        if self.is_in_formation(one) && self.is_in_formation(other) {
+            let [own, theirs] = [one, other].map(|member| self.agents[member].stand_in());
+            self.agents[one].notes_mut().stand_in = theirs;
+            self.agents[other].notes_mut().stand_in = own;
         }
-        self.send_along(mate, steps, view);
-        self.send_along(slot, line(here, toward).collect(), view);
-        true
+        ways.into_iter().for_each(|(slot, steps)| self.send_along(slot, steps, view));
     }
 
     /// Gives an agent the place where these steps end.

@@ -14,7 +14,7 @@ use crate::{
         Simulation,
         agent::{SideSearch, Stage},
         body::{Nanos, SECOND},
-        flood::{EXPANSION_UNITS, Flood},
+        flood::{EXPANSION_UNITS, Flood, Reached},
         ids::Slot,
         maps::Maps,
         traffic::options::steps_along,
@@ -84,13 +84,15 @@ impl Simulation {
                 }
             }
         }
+        self.crowd.claimants = comers.iter().map(|(_, comer)| comer.slot).filter(|&slot| self.has_place(slot)).collect();
     }
 
     /// With a key that is the same for all of a party. Big units come first, since they are the hardest to place.
     fn comer(&self, slot: Slot, maps: Maps) -> Option<((u16, i16, [i32; 2]), Comer)> {
         let (own, (map, here)) = (&self.agents[slot], self.bodies[slot].next());
         let is_underway = self.member(slot)?.rests_since.is_none() && own.has_way() && own.way.cost_left() <= IN_RANGE;
-        if !is_underway || own.onward().next().is_some() || !own.can_move() || self.goes_to_start(slot) {
+        let goes_elsewhere = || own.onward().next().is_some() || self.goes_to_start(slot) || self.is_backing_off(slot);
+        if !is_underway || !own.can_move() || goes_elsewhere() {
             return None;
         }
         let goal = self.goal(slot, maps)?;
@@ -145,7 +147,10 @@ impl Simulation {
         });
         let is_held = |cell: &IVec2| {
             self.owner_of(any, *cell)
-                .is_some_and(|owner| self.has_settled(owner) || self.crowd.members[owner].trip.placed_at.is_some())
+                .is_some_and(|owner| {
+                let member = &self.crowd.members[owner];
+                self.has_settled(owner) || member.rests_since.is_none() && member.trip.placed_at.is_some()
+            })
         };
         let is_full = if is_one_cell { !has_room } else { free == 0 };
         if is_full && cells.iter().any(is_held) {
@@ -211,45 +216,39 @@ impl Simulation {
     }
 
     /// Gives each agent that has come near enough the free cell that is nearest to the goal on foot.
+    ///
+    /// The crowd grows from the goal by way of the cells that are taken, so it is all of one piece.
     fn place_around(&mut self, comers: &[&Comer], cells: &[IVec2], view: &View, limit: u64) {
         let Some(end) = comers.first().map(|first| self.agents[first.slot].way.end()) else { return };
         let is_near = |cell: IVec2| cell.chebyshev_distance(end) <= NEAR_END as u32;
-        let comers: Vec<_> = comers.iter().filter(|comer| is_near(self.agents[comer.slot].way.end())).collect();
-        let (mut comers, mut most_passages) = (comers.into_iter().peekable(), u64::MAX);
+        let comers: Vec<_> = comers.iter().filter(|comer| cells.len() == 1 || is_near(self.agents[comer.slot].way.end())).collect();
+        let mut comers = comers.into_iter().peekable();
         Flood::with(|flood| {
-            cells.iter().copied().filter(|&cell| is_near(cell)).for_each(|cell| flood.add_source(cell));
-            while let Some((reached, &&&Comer { slot, cost, .. })) = flood.pop().zip(comers.peek())
-                && reached.cost / PASSAGE_PRICE <= most_passages
-            {
+            cells.iter().copied().filter(|&cell| cells.len() == 1 || is_near(cell)).for_each(|cell| flood.add_source(cell));
+            while let Some((Reached { cell, cost: walked, .. }, &&&Comer { slot, cost, .. })) = flood.pop().zip(comers.peek()) {
                 self.work += EXPANSION_UNITS * view.effort();
-                let (cell, distance) = (reached.cell, reached.cost % PASSAGE_PRICE * view.cost(reached.cell));
+                if view.may_end_at(cell) && self.owner_of(slot, cell).is_none() {
+                    let is_held_up = self.crowd.members[slot].held.is_some();
+                    let range = walked % PASSAGE_PRICE + APPROACH * (1 + u64::from(is_held_up));
+                    if cost > range * view.cost(cell) || self.work >= limit {
+                        return;
+                    }
+                    if !self.walk_to(slot, cell, view) {
+                        continue;
+                    }
+                    comers.next();
+                }
+                let passage = if walked > 0 && is_passage(view, cell) { PASSAGE_PRICE } else { 0 };
                 for dir in view.exits(cell).within(view.entries(cell)) {
-                    let passage = if is_passage(view, cell + dir.offset()) { PASSAGE_PRICE } else { 0 };
-                    flood.offer(cell, dir, reached.cost + view.board.prices().step(dir) + passage, |_| 0);
-                }
-                if reached.cost == 0 || !view.may_end_at(cell) || self.owner_of(slot, cell).is_some() {
-                    continue;
-                }
-                let is_held_up = self.crowd.members[slot].held.is_some();
-                if cost > distance + APPROACH * view.cost(cell) * (1 + u64::from(is_held_up)) {
-                    return;
-                }
-                match self.walk_to(slot, cell, view) {
-                    Ok(()) => _ = comers.next(),
-                    // A room that has space is not left for one beyond a passage. A lone hole in the crowd is no space.
-                    Err(space) if space > 2 => most_passages = reached.cost / PASSAGE_PRICE,
-                    Err(_) => {}
-                }
-                if self.work >= limit {
-                    return;
+                    flood.offer(cell, dir, walked + view.board.prices().step(dir) + passage, |_| 0);
                 }
             }
         });
     }
 
-    /// Sends an agent to a place, round those that rest. If they shut it off, says how many free cells lie there.
-    fn walk_to(&mut self, slot: Slot, place: IVec2, view: &View) -> Result<(), u64> {
-        let (here, profile) = (self.bodies[slot].next().1, self.agents[slot].profile.clone());
+    /// Sends an agent to a place, round those that rest, unless they shut it off.
+    fn walk_to(&mut self, slot: Slot, place: IVec2, view: &View) -> bool {
+        let here = self.bodies[slot].next().1;
         let (steps, expanded) = Flood::with(|flood| {
             let is_found = self.search_back(slot, view, flood, place, MOST_CELLS, true);
             (is_found.then(|| steps_along(flood.trail(here)).collect()), flood.expanded)
@@ -258,9 +257,8 @@ impl Simulation {
         match steps {
             Some(steps) => self.send_along(slot, steps, view),
             None if expanded > MOST_CELLS => self.send_far(slot, place),
-            // Those around a hole have been looked at too.
-            None => return Err(expanded / (4 * u64::from(profile.unit.size()) + 1)),
+            None => return false,
         }
-        Ok(())
+        true
     }
 }

@@ -13,6 +13,7 @@ use crate::{
     model::{cursor::Step, path::Travel},
     sim::{
         Simulation,
+        body::Area,
         flood::{EXPANSION_UNITS, Flood},
         ids::{MapId, Slot},
         maps::Maps,
@@ -80,6 +81,11 @@ impl Simulation {
         let add = |sums: [u64; 8], counts: [u16; 8]| std::array::from_fn(|dir| sums[dir] + u64::from(counts[dir]));
         let sums = area.cells.cells().map(|cell| self.crowd.bookings.0.get(area.map, cell)).fold([0; 8], add);
         Load(if size == 1 { sums } else { sums.map(|sum| sum / size) })
+    }
+
+    /// Whether any agent means to walk across one of these cells.
+    pub(in crate::sim) fn is_booked(&self, area: Area) -> bool {
+        area.cells.cells().any(|cell| self.crowd.bookings.0.get(area.map, cell) != [0; 8])
     }
 
     /// What going round traffic has added to its path.

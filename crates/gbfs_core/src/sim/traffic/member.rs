@@ -52,16 +52,23 @@ pub(in crate::sim) struct Member {
     pub status: Status,
 }
 
+impl Member {
+    /// Whether it moves for the sake of an order: its own, or that of the agent it gives way to.
+    pub fn serves_an_order(&self) -> bool {
+        self.rests_since.is_none() || self.gives_way.is_some()
+    }
+}
+
 /// What is forgotten when an agent reaches a goal or gets another.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(in crate::sim) struct Trip {
     pub set_out_at: Option<Nanos>,
-    /// The least cost that has remained of its way, and when that was.
-    pub nearest: Option<(u64, Nanos)>,
-    /// When it was last found stuck, unless it has come nearer since.
-    pub alarmed_at: Option<Nanos>,
-    pub has_reported: bool,
+    /// The least cost that has remained of its way.
+    pub nearest: Option<u64>,
+    pub stall: Option<Stall>,
+    /// Whether its way leads to a cell from which it will try again, and not to its goal.
+    pub is_backing_off: bool,
     /// The cost that going round traffic may yet add to its path, and what that has added.
     pub leeway: u64,
     pub detoured: u64,
@@ -69,6 +76,18 @@ pub(in crate::sim) struct Trip {
     pub has_mates: bool,
     /// When it came to stand on its place.
     pub placed_at: Option<Nanos>,
+}
+
+/// An agent has been held up, and has not come nearer to its goal since.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(in crate::sim) struct Stall {
+    pub since: Nanos,
+    /// When it last acted on that.
+    pub alarmed_at: Option<Nanos>,
+    pub has_reported: bool,
+    /// How many others have had to give way to it.
+    pub swaps: u8,
 }
 
 /// Who chooses first: the lowest.
@@ -98,6 +117,8 @@ pub(in crate::sim) struct Intent {
 pub(in crate::sim) struct GivingWay {
     pub to: AgentId,
     pub rank: Rank,
+    /// Where it was cornered. There is no refuge that way.
+    pub corner: IVec2,
 }
 
 /// Where an agent stands in the present round.
@@ -210,7 +231,7 @@ impl Simulation {
         if trip.set_out_at.is_none() {
             (trip.set_out_at, trip.leeway) = (Some(now), super::flow::leeway_for(cost));
         }
-        (trip.nearest, trip.placed_at) = (None, None);
+        (trip.nearest, trip.placed_at, trip.is_backing_off) = (None, None, false);
         self.look_at_traffic(slot);
     }
 
@@ -297,10 +318,7 @@ impl Simulation {
                 let is_partial = self.agents[slot].stage == Stage::Partial;
                 self.report(slot, AgentEvent::PathFound { is_partial });
             }
-            None if self.member(slot).and_then(|member| member.place) != Some(self.agents[slot].way.end()) => {
-                self.set_place(slot, None)
-            }
-            None => {}
+            None => self.give_up_place(slot),
         }
     }
 }

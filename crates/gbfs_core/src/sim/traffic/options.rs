@@ -102,6 +102,13 @@ impl Simulation {
         })
     }
 
+    /// Drops the next steps of an agent, if detours have made them lead back to its cell. Returns whether they did.
+    pub(super) fn skip_loop(&mut self, slot: Slot) -> bool {
+        let here = self.bodies[slot].cell;
+        let last = self.steps_ahead(slot).take(HORIZON).position(|step| step.to == here);
+        last.inspect(|last| self.skip_steps(slot, last + 1)).is_some()
+    }
+
     /// A* backward from `end` to an agent, and a little further, so that its neighbours have distances too.
     pub(in crate::sim) fn search_back(
         &self,
@@ -161,7 +168,7 @@ impl Simulation {
             .map_or(IVec2::ZERO, |stride| stride.step.to - body.cell);
         let overtakes = planned.is_some_and(|stride| self.delay(slot, stride) > 32);
         // One that only goes back to its place does not drive others before it.
-        let must_clear = push.pusher == Some(push.head) && self.crowd.members[push.head].rests_since.is_some();
+        let must_clear = push.pusher == Some(push.head) && !self.crowd.members[push.head].serves_an_order();
         let lot = Digest(self.now).and(slot as u64);
 
         let mut ranked: Vec<_> =

@@ -83,7 +83,7 @@ impl Simulation {
         self.crowd.members[slot].status = Status::Deciding(push.depth);
         self.set_intent(slot, None);
         self.crowd.members[slot].is_squeezing = self.crowd.members[slot].is_squeezing && self.may_squeeze(slot);
-        let planned = self.next_stride(slot, maps).filter(|&stride| self.may_take(slot, stride, maps));
+        let planned = self.planned(slot, maps);
         // Nearly every step is the planned one with nobody in its way, and needs no chart.
         if let Some(stride) = planned
             .filter(|&stride| push.pusher.is_none() && !self.is_giving_way(slot) && self.is_clear(slot, stride, push))
@@ -92,6 +92,7 @@ impl Simulation {
             return Outcome::Moves;
         }
 
+        let planned = if self.skip_loop(slot) { self.planned(slot, maps) } else { planned };
         let profile = self.agents[slot].profile.clone();
         let view = maps.view(self.bodies[slot].map, &profile.unit);
         let mut blocker = None;
@@ -130,9 +131,13 @@ impl Simulation {
         outcome
     }
 
+    fn planned(&self, slot: Slot, maps: Maps) -> Option<Stride> {
+        self.next_stride(slot, maps).filter(|&stride| self.may_take(slot, stride, maps))
+    }
+
     fn note_push(&mut self, slot: Slot, head: Slot) {
         let members = &mut self.crowd.members;
-        if members[head].rests_since.is_none() {
+        if members[head].serves_an_order() {
             members[slot].pushes_left = PUSHES_HOME;
         } else {
             members[head].pushes_left = members[head].pushes_left.saturating_sub(1);
@@ -260,12 +265,13 @@ impl Simulation {
         // Nobody is moved off its place for one that wants to stay there.
         let evicts = theirs.rests_since.is_some()
             && own.place != Some(to)
+            && !own.trip.is_backing_off
             && self.agents[slot].way.end() == to
             && self.owner_of(slot, to) == Some(other);
         let comes_against = || self.steps_ahead(other).next().is_some_and(|step| step.to == stride.step.from);
         let can_squeeze =
             self.rules(slot).is_friend_of(&self.rules(other)) && self.may_squeeze(slot) && comes_against();
-        let is_spent = head.rests_since.is_some() && head.pushes_left == 0;
+        let is_spent = !head.serves_an_order() && head.pushes_left == 0;
         !(outranks || evicts && self.agents[slot].onward().next().is_none() || can_squeeze || is_spent)
     }
 

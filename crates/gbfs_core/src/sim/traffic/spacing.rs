@@ -5,7 +5,7 @@
 
 use crate::sim::{
     Simulation,
-    body::{Company, Motion, WHOLE},
+    body::{Body, Company, Motion, WHOLE},
     ids::Slot,
 };
 
@@ -42,14 +42,17 @@ impl Simulation {
             }
         }
         pairs.sort_unstable();
-        let mut due = pairs.clone();
-        while let Some((leader, index)) = due.pop() {
-            let ((slot, before), ahead) = (following[index], self.bodies[leader]);
-            let (room, body) = (self.room_behind(leader, ahead.phase()), &mut self.bodies[slot]);
-            if body.phase() > room && body.tally > before {
-                body.tally = body.tally_at(room).max(before);
+        // Phases are passed on as they are. Rounded at each agent, they would bring a ring to a stop.
+        let mut phases: Vec<_> = following.iter().map(|&(slot, _)| self.bodies[slot].phase()).collect();
+        let mut due: Vec<_> = pairs.iter().map(|&(leader, index)| (self.bodies[leader].phase(), leader, index)).collect();
+        while let Some((phase, leader, index)) = due.pop() {
+            let (slot, before) = following[index];
+            let room = self.room_behind(leader, phase).max(Body { tally: before, ..self.bodies[slot] }.phase());
+            if room < phases[index] {
+                phases[index] = room;
+                self.bodies[slot].tally = self.bodies[slot].tally_at(room).max(before);
                 let behind = &pairs[pairs.partition_point(|&(other, _)| other < slot)..];
-                due.extend(behind.iter().take_while(|&&(other, _)| other == slot));
+                due.extend(behind.iter().take_while(|&&(other, _)| other == slot).map(|&(_, index)| (room, slot, index)));
             }
         }
     }

@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use super::{
-    member::{Outcome, Status},
+    member::{Outcome, Stall, Status},
     pibt::HeldUp,
 };
 use crate::{
@@ -47,11 +47,11 @@ impl Simulation {
 
     /// Call when an agent has begun a step.
     pub(super) fn note_progress(&mut self, slot: Slot) {
-        let (now, left) = (self.now, self.cost_left(slot));
+        let left = self.cost_left(slot);
         let member = &mut self.crowd.members[slot];
         (member.held, member.trip.placed_at) = (None, None);
-        if member.trip.nearest.is_none_or(|(least, _)| left < least) {
-            (member.trip.nearest, member.trip.alarmed_at, member.trip.has_reported) = (Some((left, now)), None, false);
+        if member.trip.nearest.is_none_or(|least| left < least) {
+            (member.trip.nearest, member.trip.stall) = (Some(left), None);
         }
         self.set_blocker(slot, None);
     }
@@ -64,7 +64,14 @@ impl Simulation {
             let has_wish = self.next_stride(slot, maps).is_some()
                 || self.is_giving_way(slot)
                 || self.crowd.members[slot].intent.is_some();
-            if body.motion != Motion::Asleep || !has_wish {
+            if body.motion != Motion::Asleep {
+                continue;
+            }
+            if !has_wish {
+                // Its way may have ended just now.
+                if self.agents[slot].has_way() && self.crowd.members[slot].rests_since.is_none() {
+                    self.wake(slot);
+                }
                 continue;
             }
             let ahead = blocker.map(|blocker| (self.bodies[blocker], self.crowd.members[blocker].status));
@@ -79,6 +86,7 @@ impl Simulation {
             }
             let favoured = self.crowd.members[slot].gives_way.and_then(|giving| self.slot(giving.to));
             if let Some(blocker) = blocker.or(favoured) {
+                self.trade_head_on(slot, blocker, maps);
                 self.note_holdup(slot, blocker, maps);
             }
         }
@@ -92,8 +100,8 @@ impl Simulation {
         let (now, rules) = (self.now, self.rules(slot));
         let (patience, member) =
             (u64::try_from(rules.patience.as_nanos()).unwrap_or(u64::MAX), &mut self.crowd.members[slot]);
-        let since = member.held.map_or(now, |(since, _)| since);
-        member.held = Some((since, blocker));
+        member.held = Some((member.held.map_or(now, |(since, _)| since), blocker));
+        let Stall { since, alarmed_at, .. } = *self.stall(slot);
         if now - since < patience {
             return;
         }
@@ -103,10 +111,10 @@ impl Simulation {
             return self.wake(slot);
         }
         let (member, interval) = (self.crowd.members[slot], patience.max(SECOND));
-        if member.trip.alarmed_at.is_some_and(|at| now - at < interval) {
+        if alarmed_at.is_some_and(|at| now - at < interval) {
             return;
         }
-        self.crowd.members[slot].trip.alarmed_at = Some(now);
+        self.stall(slot).alarmed_at = Some(now);
         let is_owed = member
             .gives_way
             .and_then(|giving| self.slot(giving.to))
@@ -115,7 +123,7 @@ impl Simulation {
             self.crowd.members[slot].gives_way = None;
         }
         let own = &self.agents[slot];
-        if member.rests_since.is_some() || own.is_escaping {
+        if member.rests_since.is_some() || own.is_escaping && matches!(own.stage, Stage::Idle | Stage::Arrived) {
             // It stays where it is, unless it has a goal to go back to.
             if own.stage != Stage::Arrived || own.is_escaping {
                 self.lose_way(slot);
@@ -128,15 +136,24 @@ impl Simulation {
         if head.is_none() && now - since < LASTING.saturating_mul(interval) {
             return;
         }
-        self.set_blocker(slot, Some(self.id(blocker)));
-        if !std::mem::replace(&mut self.crowd.members[slot].trip.has_reported, true) {
-            self.report(slot, AgentEvent::Blocked(self.id(blocker)));
-        }
+        self.report_blocked(slot, blocker);
         if head.is_some_and(|head| self.is_fixed_for(slot, head)) {
             // Its rank is of no use to it now, and would keep others from getting past.
             self.crowd.members[slot].trip.set_out_at = Some(now);
         }
-        self.search_round(slot, blocker, maps);
+        if self.agents[slot].is_escaping { self.lose_way(slot) } else { self.search_round(slot, blocker, maps) }
+    }
+
+    pub(super) fn stall(&mut self, slot: Slot) -> &mut Stall {
+        let new = Stall { since: self.now, alarmed_at: None, has_reported: false, swaps: 0 };
+        self.crowd.members[slot].trip.stall.get_or_insert(new)
+    }
+
+    pub(super) fn report_blocked(&mut self, slot: Slot, blocker: Slot) {
+        self.set_blocker(slot, Some(self.id(blocker)));
+        if !std::mem::replace(&mut self.stall(slot).has_reported, true) {
+            self.report(slot, AgentEvent::Blocked(self.id(blocker)));
+        }
     }
 
     /// The agent that `first` waits for in the end. `None` if any in that queue has moved within the last `span`.

@@ -3,12 +3,16 @@
 //! Pushing can't help where the pusher wants the very dead end that the other is in. So the two swap roles (after
 //! Okumura, 2023). The cornered agent takes over the pusher's rank, and heads for the nearest cell that is off the
 //! pusher's way. That backs the pusher out to a junction. There it waits until the pusher has passed.
+//!
+//! A knot may need its agents in another order than this puts them in. So one that has had several swaps to no avail
+//! backs off to a cell nearby that is drawn by lot, and tries again from there.
 
 use glam::IVec2;
 
-use super::member::GivingWay;
+use super::{member::{GivingWay, Trip}, options::steps_along};
 use crate::{
-    geometry::cost::STRAIGHT,
+    geometry::{cost::STRAIGHT, digest::Digest, direction::DirSet},
+    model::{cursor::Step, work::Work},
     map::view::View,
     sim::{
         Simulation,
@@ -23,6 +27,14 @@ use crate::{
 const CLEARED_STEPS: usize = 128;
 /// The most cells to look at for a refuge.
 const MOST_CELLS: u64 = 1024;
+/// After this many swaps that have brought an agent no nearer, it backs off to one of this many nearest cells.
+const MOST_SWAPS: u8 = 2;
+const BACKING_CELLS: u64 = 10;
+
+/// The steps that can be taken back.
+fn two_way_steps(view: &View, cell: IVec2) -> DirSet {
+    view.exits(cell).within(view.entries(cell))
+}
 
 impl Simulation {
     #[inline]
@@ -52,12 +64,42 @@ impl Simulation {
         let profile = self.agents[smaller].profile.clone();
         let Some(view) = maps.view(self.bodies[smaller].map, &profile.unit) else { return };
         let is_junction = |simulation: &Self, cell| {
-            view.exits(cell).filter(|dir| !simulation.is_walled(smaller, cell + dir.offset())).count() > 2
+            let is_open = |to| {
+                let mut others = simulation.standing_at(smaller, to).filter(|other| ![giver, taker].contains(other));
+                others.all(|other| !simulation.is_fixed_for(smaller, other))
+            };
+            two_way_steps(&view, cell).filter(|dir| is_open(cell + dir.offset())).count() > 2
         };
-        if self.first_step_to(smaller, &view, is_junction).is_some() {
-            self.crowd.members[giver].gives_way =
-                Some(GivingWay { to: self.id(taker), rank: self.rank(taker).just_above() });
+        if self.steps_to(smaller, &view, None, is_junction).is_none() {
+            return;
         }
+        if taker == slot && self.stall(slot).swaps >= MOST_SWAPS {
+            self.report_blocked(slot, blocker);
+            return self.back_off(slot, maps);
+        }
+        self.stall(taker).swaps += u8::from(taker == slot);
+        let (rank, corner) = (self.rank(taker).just_above(), self.bodies[giver].cell);
+        self.crowd.members[giver].gives_way = Some(GivingWay { to: self.id(taker), rank, corner });
+    }
+
+    /// It lets all others go first too. At the end of this way it plans anew.
+    fn back_off(&mut self, slot: Slot, maps: Maps) {
+        let (profile, now) = (self.agents[slot].profile.clone(), self.now);
+        let mut passed = 0..(Digest(now).and(slot as u64).and(0_u8).0 >> 32) % BACKING_CELLS;
+        let is_drawn = |_: &Self, _| passed.next().is_none();
+        let Some(view) = maps.view(self.bodies[slot].map, &profile.unit) else { return };
+        let steps = self.steps_to(slot, &view, None, is_drawn).filter(|_| self.agents[slot].has_way());
+        if let Some(steps) = steps {
+            let path = view.path(&view.lay(self.bodies[slot].cell, steps.into_iter()), Work::default());
+            self.drop_way(slot);
+            self.amend_way(slot, path);
+            let trip = &mut self.crowd.members[slot].trip;
+            *trip = Trip { set_out_at: Some(now), is_backing_off: true, nearest: None, stall: None, ..*trip };
+        }
+    }
+
+    pub(in crate::sim) fn is_backing_off(&self, slot: Slot) -> bool {
+        self.member(slot).is_some_and(|member| member.trip.is_backing_off)
     }
 
     /// The cell to which an agent that gives way should step, which is none while it waits in its refuge. `None` if it
@@ -68,7 +110,7 @@ impl Simulation {
         view: &View,
         can_return: impl Fn(IVec2) -> bool,
     ) -> Option<Option<IVec2>> {
-        let favoured = self.crowd.members[slot].gives_way?.to;
+        let GivingWay { to: favoured, corner, .. } = self.crowd.members[slot].gives_way?;
         let ahead = self.slot(favoured).filter(|&other| self.bodies[other].is_in_traffic());
         let mut way: Vec<Area> =
             ahead.map(|other| self.areas_ahead(other, CLEARED_STEPS).collect()).unwrap_or_default();
@@ -79,7 +121,8 @@ impl Simulation {
             let is_refuge = |simulation: &Self, cell| {
                 !is_in_way(simulation, cell) && simulation.standing_at(slot, cell).next().is_none()
             };
-            self.first_step_to(slot, view, is_refuge).filter(|&to| can_return(to)).map(Some)
+            let steps = self.steps_to(slot, view, Some(corner), is_refuge);
+            steps.and_then(|steps| Some(steps.first()?.to)).filter(|&to| can_return(to)).map(Some)
         } else {
             self.steps_ahead(slot).next().filter(|step| is_in_way(self, step.to)).map(|_| None)
         };
@@ -89,22 +132,28 @@ impl Simulation {
         step
     }
 
-    /// The first cell on the way to the nearest one that is wanted, past all but fixed agents. Free cells come first,
-    /// since they need no push.
-    fn first_step_to(&mut self, slot: Slot, view: &View, is_wanted: impl Fn(&Self, IVec2) -> bool) -> Option<IVec2> {
+    /// The steps to the nearest cell that is wanted, past all but fixed agents, and not by way of `shunned`. Free cells
+    /// come first, since they need no push.
+    fn steps_to(
+        &mut self,
+        slot: Slot,
+        view: &View,
+        shunned: Option<IVec2>,
+        mut is_wanted: impl FnMut(&Self, IVec2) -> bool,
+    ) -> Option<Vec<Step>> {
         let start = Some(self.bodies[slot].cell).filter(|&start| view.fits(start))?;
         Flood::with(|flood| {
             flood.add_source(start);
             while let Some(reached) = flood.pop().filter(|_| flood.expanded < MOST_CELLS) {
                 self.work += EXPANSION_UNITS * view.effort();
                 if is_wanted(self, reached.cell) {
-                    return flood.trail(reached.cell).take_while(|&cell| cell != start).last().or(Some(start));
+                    let cells: Vec<_> = flood.trail(reached.cell).collect();
+                    return Some(steps_along(cells.into_iter().rev()).collect());
                 }
-                // Only by steps that it can take back.
-                for dir in view.exits(reached.cell).within(view.entries(reached.cell)) {
+                for dir in two_way_steps(view, reached.cell) {
                     let to = reached.cell + dir.offset();
                     let toll = self.standing_at(slot, to).count() as u64 * STRAIGHT / 2;
-                    if !self.is_walled(slot, to) {
+                    if !self.is_walled(slot, to) && Some(to) != shunned {
                         flood.offer(reached.cell, dir, reached.cost + view.board.prices().step(dir) + toll, |_| 0);
                     }
                 }
