@@ -1,10 +1,10 @@
-//! An RTS on the XZ plane: 200 units, box selection, formations, and tanks that are too big for the narrow gate.
+//! An RTS on the XZ plane: 200 units, formations, queued orders, attacks, and tanks that are too big for a gate.
 
 mod shared;
 
 use bevy::{core_pipeline::tonemapping::Tonemapping, prelude::*};
-use bevy_gbfs::{Formation, prelude::*};
-use shared::{BLUE, Cursor, ORANGE, YELLOW};
+use bevy_gbfs::{Destination, Formation, Reach, prelude::*};
+use shared::{BLUE, Cursor, ORANGE, RED, YELLOW};
 
 const FORMATIONS: [(KeyCode, Formation); 4] = [
     (KeyCode::Digit1, Formation::Box),
@@ -24,6 +24,16 @@ fn level() -> Result<Grid> {
     Ok(grid)
 }
 
+/// From how far a unit hits its target.
+#[derive(Component)]
+struct Weapon(Reach);
+
+/// How many seconds of fire from one unit it can take.
+#[derive(Component)]
+struct Enemy {
+    health: f32,
+}
+
 #[derive(Component)]
 struct Selected;
 
@@ -35,7 +45,8 @@ fn main() -> Result {
         .add_plugins(GbfsPlugin::default())
         .insert_resource(GridMap::from(level()?).with_layout(GridLayout::xz(1.0)).centered())
         .add_systems(Startup, spawn)
-        .add_systems(Update, ((select, order).before(GbfsSystems::Prepare), draw_selection.after(GbfsSystems::Follow)))
+        .add_systems(Update, (select, order).before(GbfsSystems::Prepare))
+        .add_systems(Update, (fire, draw_selection, draw_orders).after(GbfsSystems::Follow))
         .add_observer(|arrived: On<Arrived>| info!("arrived at {}", arrived.cell))
         .run();
     Ok(())
@@ -55,7 +66,8 @@ fn spawn(
     let sun = DirectionalLight { illuminance: 4000.0, shadow_maps_enabled: true, ..default() };
     commands.spawn((sun, Transform::from_xyz(-4.0, 9.0, 5.0).looking_at(Vec3::ZERO, Vec3::Y)));
     commands.spawn(shared::caption(
-        "Drag to select, right click to send. Tanks need the wide gate.\n1 box, 2 line, 3 blob, 4 keep the shape.",
+        "Drag to select, right click to send or to attack. Hold shift to queue the order.\n\
+         1 box, 2 line, 3 blob, 4 keep the shape. Tanks need the wide gate.",
     ));
     commands.spawn((SelectionBox, Node::default(), BackgroundColor(YELLOW.with_alpha(0.08))));
 
@@ -70,9 +82,18 @@ fn spawn(
         commands.spawn((wall.clone(), Transform::from_translation(map.cell_to_world(cell))));
     }
 
+    let enemy = block(Vec3::splat(1.7), RED);
+    let beat = PathRequest::patrol([ivec2(58, 10), ivec2(58, 28)]);
+    for (anchor, request) in [(ivec2(44, 16), PathRequest::to(ivec2(44, 16))), (ivec2(58, 28), beat)] {
+        let unit = Unit::of_size(2);
+        let position = Transform::from_translation(map.anchor_to_world(anchor, &unit));
+        let body = (PathUnit(unit), FollowPath::at_speed(1.5), Avoidance::default());
+        commands.spawn((Enemy { health: 300.0 }, enemy.clone(), position, body, request));
+    }
+
     let soldiers: Vec<_> = CellRect::new(ivec2(9, 10), ivec2(20, 25)).cells().collect();
     let tanks = (0..8).map(|row| ivec2(4, 6 + 3 * row)).collect();
-    for (anchors, size, speed, colour) in [(soldiers, 1, 5.0, ORANGE), (tanks, 2, 4.0, BLUE)] {
+    for (anchors, size, speed, range, colour) in [(soldiers, 1, 5.0, 6, ORANGE), (tanks, 2, 4.0, 10, BLUE)] {
         let (unit, scale) = (Unit::of_size(size), size as f32);
         // Like units share their meshes and materials, so that Bevy draws them together.
         let hull = block(vec3(0.55, 0.4, 0.7) * scale, colour);
@@ -87,6 +108,7 @@ fn spawn(
                     (gun.clone(), Transform::from_xyz(0.0, 0.3 * scale, -0.3 * scale)),
                 ],
                 PathUnit(unit.clone()),
+                Weapon(Reach::InSight(Radius::Euclidean(range))),
                 FollowPath::at_speed(speed)
                     .facing(Dir3::NEG_Z)
                     .with_turn_rate(14.0 / scale)
@@ -100,7 +122,7 @@ fn spawn(
 
 fn select(
     mut commands: Commands,
-    troops: Query<(Entity, &Transform), With<PathUnit>>,
+    troops: Query<(Entity, &Transform), With<Weapon>>,
     mut selection_box: Single<&mut Node, With<SelectionBox>>,
     mut first_corner: Local<Vec2>,
     cursor: Cursor,
@@ -133,21 +155,73 @@ fn select(
 
 fn order(
     mut commands: Commands,
-    selected: Query<Entity, With<Selected>>,
+    selected: Query<(Entity, &Weapon), With<Selected>>,
+    enemies: Query<(Entity, &Transform), With<Enemy>>,
     map: Res<GridMap>,
     keys: Res<ButtonInput<KeyCode>>,
     mut chosen: Local<usize>,
     cursor: Cursor,
 ) {
     *chosen = FORMATIONS.iter().position(|(key, _)| keys.just_pressed(*key)).unwrap_or(*chosen);
-    if let Some(cell) = cursor.clicked_cell(&map, MouseButton::Right) {
-        commands.spawn(GroupOrder::new(selected, cell).in_formation(FORMATIONS[*chosen].1).at_slowest_pace());
+    let Some(cell) = cursor.clicked_cell(&map, MouseButton::Right) else { return };
+    let is_queued = keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]);
+    let is_clicked = |(_, enemy): &(Entity, &Transform)| enemy.translation.distance(map.cell_to_world(cell)) < 2.0;
+    if let Some((enemy, _)) = enemies.iter().find(is_clicked) {
+        for (troop, weapon) in &selected {
+            let attack = PathRequest::chase(enemy, weapon.0).until_gone();
+            let mut troop = commands.entity(troop);
+            if is_queued {
+                troop.queue(Enqueue(attack))
+            } else {
+                troop.insert(attack)
+            };
+        }
+    } else {
+        let members = selected.iter().map(|(troop, _)| troop);
+        let group = GroupOrder::new(members, cell).in_formation(FORMATIONS[*chosen].1).at_slowest_pace();
+        commands.spawn(if is_queued { group.queued() } else { group });
     }
+}
+
+/// A chaser's state is `Arrived` just while its target is in reach, so there is no test of range here.
+fn fire(
+    mut commands: Commands,
+    troops: Query<(&Transform, &PathRequest, &PathState)>,
+    mut enemies: Query<(Entity, &Transform, &mut Enemy)>,
+    time: Res<Time>,
+    mut gizmos: Gizmos,
+) {
+    for (troop, request, state) in &troops {
+        if let (&Destination::Chase(target, _), PathState::Arrived) = (request.destination(), state)
+            && let Ok((_, position, mut enemy)) = enemies.get_mut(target)
+        {
+            enemy.health -= time.delta_secs();
+            gizmos.line(troop.translation.with_y(0.6), position.translation.with_y(1.0), RED.with_alpha(0.3));
+        }
+    }
+    for (entity, ..) in enemies.iter().filter(|(.., enemy)| enemy.health <= 0.0) {
+        info!("an enemy is destroyed");
+        commands.entity(entity).despawn();
+    }
+}
+
+/// A ring on the goal of each group that is under way or waits its turn.
+fn draw_orders(groups: Query<&GroupOrder>, map: Res<GridMap>, mut gizmos: Gizmos) {
+    for group in &groups {
+        if let &Destination::Goal(Goal::Cell(cell)) = group.request().destination() {
+            gizmos.circle(on_ground(map.cell_to_world(cell)), 0.8, Color::WHITE);
+        }
+    }
+}
+
+fn on_ground(position: Vec3) -> Isometry3d {
+    Isometry3d::new(position.with_y(0.03), Quat::from_rotation_arc(Vec3::Z, Vec3::Y))
 }
 
 fn draw_selection(selected: Query<(&Transform, &PathUnit), With<Selected>>, mut gizmos: Gizmos) {
     for (transform, unit) in &selected {
-        let feet = Isometry3d::new(transform.translation.with_y(0.03), Quat::from_rotation_arc(Vec3::Z, Vec3::Y));
-        gizmos.circle(feet, 0.5 * unit.size() as f32, YELLOW.with_alpha(0.5)).resolution(12);
+        gizmos
+            .circle(on_ground(transform.translation), 0.5 * unit.size() as f32, YELLOW.with_alpha(0.5))
+            .resolution(12);
     }
 }

@@ -1,11 +1,15 @@
 //! What the examples promise, as far as that needs no window. `.ci/windows` plays them.
 
+#[path = "../examples/rollback/game.rs"]
+mod rollback;
+
 use std::time::{Duration, Instant};
 
-use bevy::{asset::AssetPlugin, prelude::*, tasks::block_on};
+use bevy::{asset::AssetPlugin, prelude::*, tasks::block_on, time::TimeUpdateStrategy};
 use bevy_ecs_ldtk::assets::LdtkAssetPlugin;
 use bevy_ecs_tilemap::prelude::*;
 use bevy_gbfs::{Hexes, prelude::*};
+use bevy_ggrs::{GgrsSchedule, SyncTestMismatch};
 
 #[test]
 fn the_readme_shows_the_minimal_example() {
@@ -50,4 +54,40 @@ fn a_click_lands_on_the_hex_that_bevy_ecs_tilemap_draws() {
             );
         }
     }
+}
+
+/// For each frame of ten seconds of the example, the checksum and the position of each agent.
+fn play_with_rollback(check_distance: usize, extra: impl Plugin) -> Vec<(u64, Vec<Vec3>)> {
+    let mut app = App::new();
+    app.add_plugins(MinimalPlugins).insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_micros(16_667)));
+    rollback::add_to(&mut app, check_distance).unwrap();
+    app.add_plugins(extra).add_observer(|_: On<SyncTestMismatch>| panic!("a replay differs"));
+    let play = |frame: i32| {
+        app.world_mut().resource_mut::<rollback::Click>().0 = (frame % 200 == 20).then(|| ivec2(20 - frame / 40, 6));
+        app.update();
+        let simulation = app.world().resource::<GbfsSimulation>();
+        let position = |agent| Some(app.world().get::<Transform>(simulation.entity_of(agent)?)?.translation);
+        (simulation.checksum(), simulation.agents().filter_map(position).collect())
+    };
+    (0..600).map(play).collect()
+}
+
+#[test]
+fn a_game_that_is_rolled_back_in_every_frame_plays_as_one_that_never_is() {
+    let [straight, replayed] = [0, 7].map(|distance| play_with_rollback(distance, |_: &mut App| {}));
+    for (frame, (straight, replayed)) in straight.iter().zip(&replayed).enumerate() {
+        assert_eq!(straight, replayed, "in frame {frame}");
+    }
+    let counts = || straight.array_windows().map(|[before, after]| after.1.len().cmp(&before.1.len()));
+    assert!(counts().filter(|change| change.is_gt()).count() > 10 && counts().any(|change| change.is_lt()));
+}
+
+#[test]
+#[should_panic = "a replay differs"]
+fn the_checksum_finds_a_game_that_forgets_to_roll_something_back() {
+    let hurry = |mut followers: Query<&mut FollowPath>, mut calls: Local<f32>| {
+        *calls += 1.0;
+        followers.iter_mut().for_each(|mut follower| follower.speed = 1.0 + *calls / 100.0);
+    };
+    play_with_rollback(7, move |app: &mut App| _ = app.add_systems(GgrsSchedule, hurry.after(GbfsSystems::Follow)));
 }

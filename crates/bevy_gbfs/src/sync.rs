@@ -17,10 +17,13 @@ use bevy::{
     prelude::*,
     tasks::{ComputeTaskPool, TaskPool},
 };
-use gbfs_core::{SimulationSettings, Threads};
+use gbfs_core::{AgentEvent, SimulationSettings, Threads};
 
 use self::{announce::Outbox, read::Reader, write::Writer};
-use crate::world::{map::MapsMut, settings::GbfsSettings, simulation::GbfsSimulation};
+use crate::{
+    order::events::Stepped,
+    world::{map::MapsMut, settings::GbfsSettings, simulation::GbfsSimulation},
+};
 
 pub(crate) const QUEUE_LENGTH: DiagnosticPath = DiagnosticPath::const_new("gbfs/queue_length");
 pub(crate) const WORK: DiagnosticPath = DiagnosticPath::const_new("gbfs/work");
@@ -30,7 +33,7 @@ pub(crate) const TIME: DiagnosticPath = DiagnosticPath::const_new("gbfs/time");
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Plan,
-    MoveOn,
+    MoveOn { are_steps_observed: bool },
     NextRounds,
 }
 
@@ -55,7 +58,10 @@ pub(crate) fn plan(world: &mut World) -> Result {
 }
 
 pub(crate) fn follow(world: &mut World) -> Result {
-    let mut phase = Some(Phase::MoveOn);
+    let observers = world.event_key::<Stepped>().and_then(|key| world.observers().try_get_observers(key));
+    let are_steps_observed =
+        observers.is_some_and(|all| all.global_observers().len() + all.entity_observers().len() > 0);
+    let mut phase = Some(Phase::MoveOn { are_steps_observed });
     while let Some(present) = phase {
         let (outbox, goes_on) = world.run_system_cached_with(exchange, present)?;
         outbox.deliver(world);
@@ -97,17 +103,23 @@ fn exchange(
         core.plan(&mut grids, &ComputePool);
     }
     let grids: Vec<_> = grids.iter().map(Option::as_deref).collect();
-    if phase == Phase::MoveOn {
+    if let Phase::MoveOn { .. } = phase {
         core.move_on(&grids, time.delta());
     }
-    while phase != Phase::Plan && goes_on && !core.has_events() {
+    while phase == Phase::NextRounds && goes_on && core.events().is_empty() {
         goes_on = core.next_round(&grids, &ComputePool);
     }
 
-    due.extend(core.take_changed());
+    if phase == (Phase::MoveOn { are_steps_observed: false }) {
+        // Those that have only ended a step are written once, when they have begun the next.
+        let has_news = |(_, event): &&(_, AgentEvent)| !matches!(event, AgentEvent::Stepped(_));
+        due.extend(core.events().iter().filter(has_news).map(|&(agent, _)| agent));
+    } else {
+        due.extend(core.take_changed());
+    }
     let mut writer = params.p2();
     let outbox = writer.write(state, &due);
-    if phase == Phase::MoveOn {
+    if let Phase::MoveOn { .. } = phase {
         writer.move_bodies(state);
     }
     (outbox, goes_on)

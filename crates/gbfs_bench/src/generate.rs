@@ -107,3 +107,13 @@ pub fn worst_cases(count: usize) -> Vec<BenchMap> {
         square("empty", count, |_| false),
     ]
 }
+
+/// The cells of the largest region, in a seeded order.
+pub fn shuffled_floor(grid: &Grid) -> Vec<IVec2> {
+    let mut regions = std::collections::BTreeMap::<_, Vec<_>>::new();
+    grid.bounds().cells().for_each(|cell| regions.entry(grid.region(cell)).or_default().push(cell));
+    regions.remove(&None);
+    let mut floor = regions.into_values().max_by_key(Vec::len).unwrap_or_default();
+    floor.shuffle(&mut seeded());
+    floor
+}

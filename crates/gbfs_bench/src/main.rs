@@ -1,18 +1,22 @@
 //! The benchmark: bevy_gbfs beside its peers, as ratios in one run. docs/performance.md has the method.
 
 mod agents;
+mod arena;
+mod armies;
 mod chart;
 #[path = "../../gbfs_cli/src/check.rs"]
 mod check;
 mod contender;
 mod edits;
 mod generate;
+mod lifelong;
 mod maps;
 mod measure;
 mod ours;
 mod peers;
 mod scaling;
 mod searches;
+mod simulation;
 mod stalls;
 mod table;
 mod terrain;
@@ -32,6 +36,9 @@ struct Arguments {
     /// A folder of multi-agent .map and .scen files, for the part `traffic` [default: generated maps]
     #[arg(long, value_name = "FOLDER")]
     mapf: Option<PathBuf>,
+    /// A folder of .map, .agents and .tasks files, for the part `lifelong` [default: generated maps]
+    #[arg(long, value_name = "FOLDER")]
+    lifelong: Option<PathBuf>,
     /// The parts to run [default: all]
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
@@ -68,10 +75,16 @@ enum Part {
     Scaling,
     /// Thousands of agents in a headless Bevy app
     Agents,
+    /// What an agent costs: in a frame, in memory, to spawn, to clone and to save
+    Simulation,
     /// The worst frame of scenes that could stall a game
     Stalls,
     /// Agents that avoid each other, in a headless Bevy app
     Traffic,
+    /// Dense crowds in which each arrival gets a new goal
+    Lifelong,
+    /// Groups at bridges, at a gap, round a target and at one goal
+    Armies,
     /// The frames of 10,000 agents with and without avoidance
     TrafficCost,
 }
@@ -102,6 +115,9 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
     if arguments.mapf.is_some() && !parts.contains(&Part::Traffic) {
         return Err("--mapf is for the part `traffic`, which --only leaves out".into());
     }
+    if arguments.lifelong.is_some() && !parts.contains(&Part::Lifelong) {
+        return Err("--lifelong is for the part `lifelong`, which --only leaves out".into());
+    }
     for part in parts {
         match part {
             Part::Strict => {
@@ -118,6 +134,9 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
             Part::Edits => edits::run(&maps),
             Part::Agents => agents::run(&maps)?,
             Part::Traffic => traffic::run(arguments.mapf.as_deref())?,
+            Part::Simulation => simulation::run(&maps)?,
+            Part::Lifelong => lifelong::run(arguments.lifelong.as_deref())?,
+            Part::Armies => armies::run()?,
             Part::TrafficCost => traffic::run_cost(&maps)?,
             Part::Scaling => scaling::run(queries),
         }

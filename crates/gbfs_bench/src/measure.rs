@@ -17,6 +17,13 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (result, began.elapsed().as_secs_f64() * 1e6)
 }
 
+/// The result, and the microseconds that all threads of this process have spent on it.
+pub fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let began = cpu_time::ProcessTime::now();
+    let result = black_box(work());
+    (result, began.elapsed().as_secs_f64() * 1e6)
+}
+
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count

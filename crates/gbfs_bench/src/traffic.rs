@@ -1,26 +1,20 @@
 //! Yielding agents in a headless app: whether all arrive, how fast, and what that costs.
 
-mod arena;
-
-use std::{collections::BTreeMap, path::Path};
+use std::path::Path;
 
 use bevy::prelude::*;
 use bevy_gbfs::prelude::*;
-use rand::{RngExt, seq::SliceRandom};
 
-use self::arena::{Arena, Company, FRAMES_A_SECOND};
 use crate::{
     Error,
     agents::stage_map,
-    generate::{self, seeded, walled},
+    arena::{Arena, Company, FRAMES_A_SECOND, MINUTE, SPEED, bare_frame},
+    generate::{self, shuffled_floor, walled},
     maps::{self, BenchMap},
-    measure::{mean, median, percentile, timed},
+    measure::{cpu_timed, mean, median, percentile},
     table::{figure, heading, row, times},
 };
 
-/// In cells a second.
-const SPEED: f32 = 4.0;
-const MINUTE: usize = 60 * FRAMES_A_SECOND;
 /// How many agents the maps of the public benchmark get. Any other map gets one for each eight cells of floor.
 const COUNTS: [(&str, usize); 8] = [
     ("den312d", 300),
@@ -57,28 +51,20 @@ pub fn run(folder: Option<&Path>) -> Result<(), Error> {
     }
     let [time, flow] = [0, 1].map(|column| mean(figures.iter().map(|figures| figures[column])));
     row("mean", &[String::new(), String::new(), format!("{time:.2}"), format!("{flow:.0}%")]);
-
-    heading(
-        "Traffic: 300 of sizes 1 to 3 and mixed speeds, head-on through a gap 6 wide",
-        &["rule", "arrive", "last arrival, s"],
-    );
-    for rule in [Diagonals::Strict, Diagonals::Never] {
-        let frames = through_gap(rule)?;
-        let last = frames.iter().flatten().max().map_or(f64::NAN, |&frame| frame as f64 / FRAMES_A_SECOND as f64);
-        row(&rule.to_string(), &[frames.iter().flatten().count().to_string(), figure(last)]);
-    }
     Ok(())
 }
 
 pub fn run_cost(maps: &[BenchMap]) -> Result<(), Error> {
-    let columns = ["map", "no avoidance: median ms", "yielding: median ms", "p99", "over no avoidance", "held up"];
-    heading("Traffic: a frame of 10,000 agents", &columns);
+    let columns =
+        ["map", "no avoidance: median ms", "yielding: median ms", "p99", "over no avoidance", "over bare", "held up"];
+    heading("Traffic: the CPU time of a frame of 10,000 agents", &columns);
     let (game, open) = (stage_map(maps)?, walled(IVec2::splat(512), |_| false));
     for (name, grid) in [(game.name.as_str(), &game.grid), ("open ground", &open)] {
         let ([alone, together], held) = frame_times(grid);
         let ratio = median(together.iter().zip(&alone).map(|(own, alone)| own / alone));
+        let over_bare = median(together.clone()) / (bare_frame(10_000) / 1e3);
         let [alone, usual, slow] = [median(alone), median(together.clone()), percentile(together, 0.99)].map(figure);
-        row(name, &[alone, usual, slow, times(ratio), format!("{:.0}%", 100.0 * held)]);
+        row(name, &[alone, usual, slow, times(ratio), times(over_bare), format!("{:.0}%", 100.0 * held)]);
     }
     Ok(())
 }
@@ -109,29 +95,10 @@ fn fifth_minute(map: &BenchMap, count: usize, company: Company) -> Result<f64, E
     Ok(arrivals)
 }
 
-/// Each agent is bound for its mirror image.
-fn through_gap(rule: Diagonals) -> Result<Vec<Option<usize>>, Error> {
-    let size = ivec2(121, 60);
-    let grid = walled(size, |cell| cell.x == size.x / 2 && !(27..33).contains(&cell.y)).with_diagonals(rule);
-    let (mut arena, mut rng) = (Arena::new(grid, Company::Yielding), seeded());
-    for slot in CellRect::new(IVec2::ZERO, ivec2(9, 14)).cells() {
-        let side = rng.random_range(1..=3);
-        let ends = [slot * 4, (slot * 4).with_x(size.x - slot.x * 4 - side)];
-        for [start, goal] in [ends, [ends[1], ends[0]]] {
-            arena.spawn(start, side as u32, rng.random_range(2.0..6.0), goal);
-        }
-    }
-    arena.until_all_arrive(20 * MINUTE)
-}
-
 /// The milliseconds of each frame of half a minute, without and with avoidance, and the share of agents that are held
 /// up at its end. The two apps take turns.
 fn frame_times(grid: &Grid) -> ([Vec<f64>; 2], f64) {
-    let mut regions = BTreeMap::<_, Vec<_>>::new();
-    grid.bounds().cells().for_each(|cell| regions.entry(grid.region(cell)).or_default().push(cell));
-    regions.remove(&None);
-    let mut floor = regions.into_values().max_by_key(Vec::len).unwrap_or_default();
-    floor.shuffle(&mut seeded());
+    let floor = shuffled_floor(grid);
     let count = 10_000.min(floor.len() / 3);
 
     let mut arenas = [Company::Alone, Company::Yielding].map(|company| {
@@ -142,7 +109,7 @@ fn frame_times(grid: &Grid) -> ([Vec<f64>; 2], f64) {
     for _ in 0..35 {
         for (arena, goals, frames) in &mut arenas {
             for _ in 0..FRAMES_A_SECOND {
-                let (arrived, micros) = timed(|| arena.frame());
+                let (arrived, micros) = cpu_timed(|| arena.frame());
                 frames.push(micros / 1e3);
                 arrived.into_iter().zip(&mut *goals).for_each(|(agent, &goal)| arena.send(agent, goal));
             }

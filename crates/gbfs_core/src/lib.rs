@@ -34,8 +34,8 @@
 //! the same path on every machine, regardless of earlier searches. If you use a [guide](Grid::build_guide) to speed up
 //! searches, it has to be in the same state too.
 //!
-//! The `serde` feature lets you save and load a [`Grid`], a [`PathQuery`], a [`Path`] and their parts. The `reflect`
-//! feature also implements Bevy's reflection for them.
+//! The `serde` feature lets you save and load a [`Grid`], a [`Simulation`], a [`PathQuery`], a [`Path`] and their
+//! parts. The `reflect` feature also implements Bevy's reflection for grids, queries and paths.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 

@@ -1,6 +1,6 @@
 //! From the simulation to components. Only what has changed is marked so.
 
-use std::sync::Arc;
+use std::{hint::black_box, mem::discriminant, sync::Arc};
 
 use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
@@ -24,6 +24,9 @@ use crate::{
     },
 };
 
+/// How many agents are written at a time. Their components fit in the cache together.
+const BATCH: usize = 64;
+
 #[derive(SystemParam)]
 pub(super) struct Writer<'w, 's> {
     entities: Entities<'w, 's>,
@@ -46,7 +49,10 @@ impl Writer<'_, '_> {
             let outgoing = self.entities.translate(state, &atlas, agent, event, &mut outbox);
             outbox.events.extend(outgoing);
         }
-        agents.iter().for_each(|&agent| _ = self.entities.show(state, &atlas, agent, &outbox));
+        for agents in agents.chunks(BATCH) {
+            agents.iter().filter_map(|&agent| state.entity_of(agent)).for_each(|entity| self.entities.fetch(entity));
+            agents.iter().for_each(|&agent| _ = self.entities.show(state, &atlas, agent, &outbox));
+        }
         for field in &state.fields {
             if let (Ok(mut shown), Some(current)) = (self.fields.get_mut(field.entity), state.field(field.id))
                 && !Arc::ptr_eq(&shown.0, current)
@@ -60,12 +66,15 @@ impl Writer<'_, '_> {
     /// Writes every body that has moved in this frame. For most, that touches nothing but a translation.
     pub fn move_bodies(&mut self, state: &GbfsSimulation) {
         let (atlas, outbox) = (self.maps.atlas(&state.local_maps), Outbox::default());
+        let normals: Vec<_> =
+            atlas.layouts().iter().map(|layout| layout.map(|layout| (layout, layout.normal()))).collect();
         for agent in state.agents() {
             let Some((moved, entity)) = state.moved(agent).zip(state.entity_of(agent)) else { continue };
-            match (self.entities.transforms.get_mut(entity), atlas.get(moved.position.map)) {
-                (Ok((mut transform, None)), Some(map)) if moved.is_straight => {
-                    let (layout, old) = (map.layout(), transform.translation);
-                    transform.translation = layout.moved_to(old, moved.position.point(layout, moved.size));
+            match (self.entities.transforms.get_mut(entity), normals.get(usize::from(moved.position.map.0))) {
+                (Ok((mut transform, None)), Some(Some((layout, normal)))) if moved.is_straight => {
+                    let on_plane = layout.point_to_world(moved.position.point(layout, moved.size));
+                    transform.translation =
+                        on_plane + (transform.translation - on_plane).project_onto_normalized(*normal);
                 }
                 _ => _ = self.entities.show(state, &atlas, agent, &outbox),
             }
@@ -108,6 +117,15 @@ impl Entities<'_, '_> {
                 Outgoing::FloorChanged(FloorChanged { entity, from, to, cell, position })
             }
         })
+    }
+
+    /// Brings an agent's components into the cache. In a loop of nothing else, the waits for memory overlap.
+    #[inline]
+    fn fetch(&mut self, entity: Entity) {
+        if let Ok((route, state, follow)) = self.agents.get_mut(entity) {
+            let (state, follow) = (state.map(|state| discriminant(&*state)), follow.map(|follow| follow.steps_left));
+            black_box((route.view.leg(), route.view.cell(), route.last_changed(), state, follow));
+        }
     }
 
     fn request<'a>(&'a self, entity: Entity, outbox: &'a Outbox) -> Option<&'a PathRequest> {

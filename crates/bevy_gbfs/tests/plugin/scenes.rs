@@ -3,12 +3,12 @@
 use bevy::{
     ecs::entity::EntityHashMap,
     prelude::*,
-    world_serialization::{DynamicWorldBuilder, serde::WorldDeserializer},
+    world_serialization::{DynamicWorldBuilder, WorldFilter, serde::WorldDeserializer},
 };
 use bevy_gbfs::{FloorId, Formation, Portal, prelude::*};
 use serde::de::DeserializeSeed;
 
-use crate::game::{Game, Heard, UNREACHABLE, strolling, walled};
+use crate::game::{Game, Heard, Log, UNREACHABLE, map, strolling, walled};
 
 /// A component of the game's own, which holds our types.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -74,11 +74,19 @@ fn busy_game() -> Game {
     game
 }
 
+/// Without the simulation, so that each agent plans anew.
 fn save(game: &mut Game) -> Result<String, ron::Error> {
+    save_with(game, WorldFilter::deny_all().allow::<GridMap>())
+}
+
+fn save_exactly(game: &mut Game) -> String {
+    save_with(game, WorldFilter::deny_all().allow::<GridMap>().allow::<GbfsSimulation>()).unwrap()
+}
+
+fn save_with(game: &mut Game, resources: WorldFilter) -> Result<String, ron::Error> {
     let entities: Vec<_> = game.world_mut().query_filtered::<Entity, With<Name>>().iter(game.world()).collect();
     let registry = game.world().resource::<AppTypeRegistry>().read();
-    let builder =
-        DynamicWorldBuilder::from_world(game.world(), &registry).deny_all_resources().allow_resource::<GridMap>();
+    let builder = DynamicWorldBuilder::from_world(game.world(), &registry).with_resource_filter(resources);
     builder.extract_entities(entities.into_iter()).extract_resources().build().serialize(&registry)
 }
 
@@ -94,12 +102,31 @@ impl bevy::asset::LoadFromPath for NoAssets {
 fn load(text: &str) -> Game {
     let mut game = new_game();
     // So that no entity keeps its id, and the saved numbers are taken.
-    (0..50).for_each(|_| _ = game.world_mut().spawn(Route::default()));
+    (0..50).for_each(|_| _ = game.world_mut().spawn_empty());
+    load_into(&mut game, text);
+    game
+}
+
+fn load_into(game: &mut Game, text: &str) {
     let registry = game.world().resource::<AppTypeRegistry>().clone();
     let reader = WorldDeserializer { type_registry: &registry.read(), load_from_path: &mut NoAssets };
     let scene = reader.deserialize(&mut ron::Deserializer::from_str(text).unwrap()).unwrap();
     scene.write_to_world(game.world_mut(), &mut EntityHashMap::default()).unwrap();
-    game
+}
+
+/// The checksum, the positions and the events of each of the next ticks.
+fn play_on(game: &mut Game, ticks: usize) -> Vec<String> {
+    game.world_mut().resource_mut::<Log>().0.clear();
+    let tick = |_| {
+        game.update();
+        let log = std::mem::take(&mut game.world_mut().resource_mut::<Log>().0);
+        let events: Vec<_> = log.iter().map(|(agent, heard)| (game.get::<Name>(*agent).clone(), heard)).collect();
+        let mut agents = game.world_mut().query::<(&Name, &Transform, Option<&PathState>)>();
+        let mut agents: Vec<_> = agents.iter(game.world()).map(|agent| format!("{agent:?}")).collect();
+        agents.sort();
+        format!("{:x} {events:?} {agents:?}", game.world().resource::<GbfsSimulation>().checksum())
+    };
+    (0..ticks).map(tick).collect()
 }
 
 fn find(game: &mut Game, name: &str) -> Option<Entity> {
@@ -153,10 +180,69 @@ fn a_game_that_is_saved_in_mid_walk_carries_on() {
     assert_carries_on(&save(&mut load(&text)).unwrap());
 }
 
-/// The fixture is never rewritten.
+/// The fixtures are never rewritten.
 #[test]
-fn a_scene_of_format_1_carries_on() {
+fn a_scene_of_each_format_carries_on() {
     assert_carries_on(include_str!("../fixtures/scene-1.ron"));
+    assert_carries_on(include_str!("../fixtures/scene-2.ron"));
+}
+
+#[test]
+fn a_scene_with_the_simulation_plays_on_exactly_in_a_new_app_and_in_the_same() {
+    for ticks in [0, 1, 7, 23, 60, 110] {
+        let mut game = busy_game();
+        for y in 4..8 {
+            game.spawn_at(
+                11,
+                y,
+                (Name::new(format!("east {y}")), PathRequest::to(ivec2(14, y)), Avoidance::yielding(), strolling()),
+            );
+            game.spawn_at(
+                13,
+                y,
+                (Name::new(format!("west {y}")), PathRequest::to(ivec2(10, y)), Avoidance::yielding(), strolling()),
+            );
+        }
+        game.ticks(ticks);
+        let text = save_exactly(&mut game);
+        let expected = play_on(&mut game, 200);
+
+        let entities: Vec<_> = game.world_mut().query_filtered::<Entity, With<Name>>().iter(game.world()).collect();
+        entities.into_iter().for_each(|entity| _ = game.world_mut().despawn(entity));
+        load_into(&mut game, &text);
+        for mut copy in [load(&text), game] {
+            for (tick, (seen, expected)) in play_on(&mut copy, 200).iter().zip(&expected).enumerate() {
+                assert_eq!(seen, expected, "{tick} ticks after a save at {ticks}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_save_costs_no_move() {
+    for (ticks, is_exact) in (0..30).flat_map(|ticks| [(ticks, false), (ticks, true)]) {
+        let (mut game, mut follow) = (new_game(), strolling().step_by_step());
+        follow.allow_steps(3);
+        game.insert_resource(map(".........."));
+        game.spawn_at(0, 0, (Name::new("pawn"), PathRequest::to(ivec2(9, 0)), follow));
+        game.ticks(ticks);
+        let mut game = load(&if is_exact { save_exactly(&mut game) } else { save(&mut game).unwrap() });
+        game.ticks(40);
+        let pawn = find(&mut game, "pawn").unwrap();
+        assert_eq!(game.position(pawn), game.map().cell_to_world(ivec2(3, 0)), "saved after {ticks} ticks");
+    }
+}
+
+#[test]
+fn a_field_that_a_scene_lacks_gets_its_default() {
+    let mut game = new_game();
+    game.insert_resource(map("...."));
+    game.spawn_at(0, 0, (Name::new("walker"), PathRequest::to(ivec2(3, 0)), strolling()));
+    let text = save(&mut game).unwrap();
+    let mut game = load(&text.lines().filter(|line| !line.contains("speed:")).collect::<String>());
+    let walker = find(&mut game, "walker").unwrap();
+    assert_eq!(game.get::<FollowPath>(walker).speed, FollowPath::default().speed);
+    game.until_arrival(4.0, walker);
 }
 
 #[test]

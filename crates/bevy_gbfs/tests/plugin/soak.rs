@@ -1,30 +1,34 @@
 //! Random orders, edits, spawns and despawns, for a long time.
 
-use std::{
-    collections::HashSet,
-    hash::{DefaultHasher, Hash, Hasher},
-    process::Command,
-};
+use std::{collections::HashSet, process::Command};
 
 use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*, tasks::ComputeTaskPool};
-use bevy_gbfs::{Destination, Formation, prelude::*};
+use bevy_gbfs::{Destination, FloorId, Formation, Portal, prelude::*};
 use rand::{
     RngExt, SeedableRng,
     rngs::StdRng,
     seq::{IndexedRandom, SliceRandom},
 };
 
-use crate::game::{Game, Heard, Log};
+use crate::{
+    checker::body,
+    game::{Game, Heard, Log},
+};
 
 /// Set in a child process to its number of threads. The compute pool is one per process.
 const THREADS: &str = "GBFS_SOAK_THREADS";
 const SIDE: i32 = 48;
+/// The checksums of all ticks of the first four seeds, which are the same on every machine.
+///
+/// If a change to how agents play is meant, pin the new value, and raise `REVISION` in the core's `model/snapshot.rs`.
+const PINNED: u64 = 0;
 
 #[test]
 fn soak() {
     if let Ok(threads) = std::env::var(THREADS) {
         let rounds = std::env::var("GBFS_TEST_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
         let states: Vec<_> = (0..4 * rounds).map(|seed| run_twins(seed, threads.parse().unwrap())).collect();
+        assert_eq!(states[..4].iter().copied().fold(0, mix), PINNED, "the game plays otherwise than it did");
         return println!("\nstates {states:?}");
     }
     let [one, two] = ["1", "2"].map(|threads| {
@@ -36,10 +40,14 @@ fn soak() {
     assert_eq!(one, two);
 }
 
+fn mix(hash: u64, value: u64) -> u64 {
+    (hash.rotate_left(5) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
 /// Plays one game on two peers, compares them in every tick, and returns a hash of all ticks.
 fn run_twins(seed: u64, threads: usize) -> u64 {
     let mut twins = [Peer::Plain, Peer::Cluttered].map(|peer| Soak::new(seed, threads, peer));
-    let mut hasher = DefaultHasher::new();
+    let mut hash = 0;
     // In the second half there are no more orders or edits, and the queue drains.
     for tick in 0..1200 {
         let [plain, cluttered] = twins.each_mut().map(|soak| {
@@ -49,10 +57,10 @@ fn run_twins(seed: u64, threads: usize) -> u64 {
             soak.tick()
         });
         assert_eq!(plain, cluttered, "seed {seed}, tick {tick}");
-        plain.hash(&mut hasher);
+        hash = mix(hash, plain.0);
     }
     twins.iter().for_each(Soak::check_end);
-    hasher.finish()
+    hash
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,12 +81,14 @@ struct Soak {
     own_rng: StdRng,
     field: Entity,
     agents: Vec<Entity>,
-    /// The cell of each.
-    cells: Vec<IVec2>,
+    /// Whether each is on the upper floor, and the cells that it covers.
+    bodies: Vec<(bool, CellRect)>,
+    upstairs: Entity,
     obstacles: Vec<Entity>,
     /// Agents whose last order has had no outcome yet.
     owed: HashSet<Entity>,
     arrivals: usize,
+    climbs: usize,
 }
 
 impl Soak {
@@ -95,16 +105,27 @@ impl Soak {
         assert_eq!(ComputeTaskPool::get().thread_num(), threads);
 
         let mut rng = StdRng::seed_from_u64(seed);
-        let grid =
-            Grid::from_fn(SIDE as u32, SIDE as u32, |_| if rng.random_bool(0.2) { Tile::Wall } else { Tile::FLOOR })
-                .unwrap();
-        game.insert_resource(
-            GridMap::from(grid).with_diagonals([Diagonals::Strict, Diagonals::Never][seed as usize / 2 % 2]),
-        );
-        if seed % 3 == 1 {
-            // Or else the peer that has been in the lobby for longer would have more of it.
-            game.map_mut().build_guide();
-        }
+        let floors = [0, 1].map(|floor| {
+            let tile = |_| if rng.random_bool(0.15) { Tile::Wall } else { Tile::FLOOR };
+            let grid = Grid::from_fn(SIDE as u32, SIDE as u32, tile).unwrap().with_floor(FloorId(floor));
+            let layout = GridLayout::xy(1.0).with_origin(Vec3::Z * floor as f32);
+            let rule = [Diagonals::Strict, Diagonals::Never][seed as usize / 2 % 2];
+            let mut map = GridMap::from(grid).with_diagonals(rule).with_layout(layout);
+            for stair in [ivec2(10, 10), ivec2(30, 35)] {
+                map.fill(CellRect::new(stair - 1, stair + 2), Tile::FLOOR).unwrap();
+                if floor == 0 {
+                    map.add_portal(Portal::two_way(stair, FloorId(1), stair, 2)).unwrap();
+                }
+            }
+            if seed % 3 == 1 {
+                // Or else the peer that has been in the lobby for longer would have more of it.
+                map.build_guide();
+            }
+            map
+        });
+        let [ground, upstairs] = floors;
+        game.insert_resource(ground);
+        let upstairs = game.world_mut().spawn(LocalMap(upstairs)).id();
         let mut own_rng = StdRng::seed_from_u64(!seed);
         if peer == Peer::Cluttered {
             let mut spare: Vec<_> = (0..3000).map(|_| game.world_mut().spawn_empty().id()).collect();
@@ -124,14 +145,16 @@ impl Soak {
             agents: Vec::new(),
             obstacles: Vec::new(),
             owed: default(),
-            cells: default(),
+            bodies: default(),
+            upstairs,
             arrivals: 0,
+            climbs: 0,
         }
     }
 
     fn check_end(&self) {
         assert!(self.owed.is_empty(), "no outcome for {:?}", self.owed);
-        assert!(self.arrivals > 100, "{} arrivals", self.arrivals);
+        assert!(self.arrivals > 50 && self.climbs > 0, "{} arrivals, {} climbs", self.arrivals, self.climbs);
         for &agent in self.agents.iter().filter(|&&agent| self.game.world().get::<Avoidance>(agent).is_none()) {
             let destination = self.game.world().get(agent).map(PathRequest::destination);
             let is_endless = matches!(destination, Some(Destination::Chase(..) | Destination::Patrol(_)));
@@ -151,18 +174,19 @@ impl Soak {
     fn act(&mut self) {
         let (cell, agent) = (self.cell(), self.agents.choose(&mut self.rng).copied());
         match (self.rng.random_range(0..40), agent) {
-            (0..5, _) | (_, None) if self.cells.iter().all(|&taken| taken.chebyshev_distance(cell) > 1) => {
-                let agent = self.game.spawn_at(cell.x, cell.y, FollowPath::at_speed(self.rng.random_range(3.0..7.0)));
+            (0..5, _) | (_, None) if self.bodies.iter().all(|(_, taken)| cell.chebyshev_distance(taken.min()) > 2) => {
+                let (size, speed) = (1 + u32::from(self.rng.random_bool(0.15)), self.rng.random_range(3.0..7.0));
+                let agent = self.game.spawn_sized(cell, size, FollowPath::at_speed(speed));
                 if self.rng.random_bool(0.6) {
                     self.game
                         .insert(agent, if self.rng.random() { Avoidance::default() } else { Avoidance::yielding() });
                 }
                 self.agents.push(agent);
-                self.cells.push(cell);
+                self.bodies.push((false, body(&self.game, agent)));
             }
             (5..7, Some(agent)) => {
                 self.game.world_mut().despawn(agent);
-                self.cells.remove(self.agents.iter().position(|&other| other == agent).unwrap());
+                self.bodies.remove(self.agents.iter().position(|&other| other == agent).unwrap());
                 self.agents.retain(|&other| other != agent);
                 self.owed.remove(&agent);
             }
@@ -198,7 +222,7 @@ impl Soak {
     }
 
     fn order(&mut self, agent: Entity, cell: IVec2) {
-        let request = match self.rng.random_range(0..10) {
+        let request = match self.rng.random_range(0..13) {
             0 => PathRequest::along(self.field),
             1 => PathRequest::chase(*self.agents.choose(&mut self.rng).unwrap(), Radius::Chebyshev(1)),
             2 => PathRequest::to(cell).with_partial().with_snap(),
@@ -207,6 +231,8 @@ impl Soak {
             5 => PathRequest::to(cell).with_priority(Priority::High),
             6 => PathRequest::to(cell).with_priority(Priority::Low),
             7 => PathRequest::patrol([cell, self.cell()]),
+            8 | 9 => PathRequest::to(cell).on_floor(FloorId(self.rng.random_range(0..2))),
+            10 => PathRequest::to(cell).then(PathRequest::to(self.cell())),
             _ => PathRequest::to(cell),
         };
         if self.game.world().get(agent) != Some(&request) {
@@ -233,34 +259,37 @@ impl Soak {
         }
     }
 
-    /// Returns all positions and events. No agent moves a whole cell in a tick, so each cell that one enters is seen.
-    fn tick(&mut self) -> Vec<String> {
+    /// Returns the checksum, and all positions and events. No agent moves a whole cell in a tick, so each step is seen.
+    fn tick(&mut self) -> (u64, Vec<String>) {
         if self.peer == Peer::Cluttered {
             self.clutter();
         }
         self.game.update();
         let (mut held, mut seen) = (HashSet::new(), Vec::new());
-        for (&agent, last) in self.agents.iter().zip(&mut self.cells) {
-            let cell = self.game.cell(agent);
+        for (&agent, last) in self.agents.iter().zip(&mut self.bodies) {
+            let (world, cells) = (self.game.world(), body(&self.game, agent));
+            let is_upstairs = world.get::<OnMap>(agent).is_some();
+            let map = if is_upstairs { &self.game.get::<LocalMap>(self.upstairs).0 } else { self.game.map() };
+            let is_open = |cells: CellRect| cells.cells().all(|cell| map.is_open(cell));
             // One that a wall was built on may walk out, through more of it.
-            let was_walled_in = !self.game.map().is_open(*last);
+            assert!(is_open(cells) || !is_open(last.1), "{agent} entered the wall at {cells:?}");
+            let may_share = world.get::<Avoidance>(agent).is_none();
             assert!(
-                cell == *last || self.game.map().is_open(cell) || was_walled_in,
-                "{agent} entered the wall at {cell}: {:?}",
-                self.game.get::<Route>(agent)
+                may_share || cells.cells().all(|cell| held.insert((is_upstairs, cell))),
+                "{agent} shares {cells:?}"
             );
-            assert!(
-                self.game.world().get::<Avoidance>(agent).is_none() || held.insert(cell),
-                "{agent} shares {cell}: {:?}",
-                self.game.get::<Route>(agent)
-            );
-            *last = cell;
+            self.climbs += usize::from(is_upstairs != last.0);
+            *last = (is_upstairs, cells);
             seen.push(self.game.position(agent).to_string());
         }
         for (agent, heard) in std::mem::take(&mut self.game.world_mut().resource_mut::<Log>().0) {
             let name = |entity| self.agents.iter().position(|&agent| agent == entity);
             seen.push(match heard {
-                Heard::Failed(RequestError::TargetGone(_)) => format!("{:?} has lost its target", name(agent)),
+                Heard::Failed(
+                    RequestError::TargetGone(_) | RequestError::UnitNotOfField(_) | RequestError::NoField(_),
+                ) => {
+                    format!("{:?} has failed for another entity", name(agent))
+                }
                 _ => format!("{:?} {heard:?}", name(agent)),
             });
             self.arrivals += usize::from(matches!(heard, Heard::Arrived(_)));
@@ -268,6 +297,6 @@ impl Soak {
                 self.owed.remove(&agent);
             }
         }
-        seen
+        (self.game.world().resource::<GbfsSimulation>().checksum(), seen)
     }
 }

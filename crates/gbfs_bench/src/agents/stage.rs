@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*, time::TimeUpdateStrategy};
-use bevy_gbfs::prelude::*;
+use bevy_gbfs::{AgentState, prelude::*};
 use bevy_northstar::prelude as peer;
 
 use crate::peers::northstar::{own_grid, position};
@@ -71,15 +71,14 @@ impl Stage for OurStage {
     }
 
     fn waiting(&mut self) -> usize {
-        let mut agents = self.0.world_mut().query::<(&PathState, &Route)>();
-        let map = self.0.world().resource::<GridMap>();
-        let can_walk_on = |route: &Route| {
-            let next = route.path().and_then(|path| route.cursor().advance(path));
-            route.step().is_some() || next.is_some_and(|step| map.allows(step, &Unit::default()))
+        let (map, simulation) = (self.0.world().resource::<GridMap>(), self.0.world().resource::<GbfsSimulation>());
+        let can_walk_on = |agent| {
+            let next = simulation.steps_ahead_of(agent).next();
+            simulation.route(agent).step().is_some() || next.is_some_and(|step| map.allows(step, &Unit::default()))
         };
-        agents
-            .iter(self.0.world())
-            .filter(|(state, route)| **state == PathState::Pending && !can_walk_on(route))
+        simulation
+            .agents()
+            .filter(|&agent| simulation.state(agent) == AgentState::Pending && !can_walk_on(agent))
             .count()
     }
 }

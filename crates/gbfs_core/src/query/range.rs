@@ -10,7 +10,12 @@ use crate::{
         cells::{CellRules, CellSpace},
         nodes::NO_PARENT,
     },
-    geometry::{cost::Cost, direction::{Dir, DirSet}, hex::Hexes, score::Score},
+    geometry::{
+        cost::Cost,
+        direction::{Dir, DirSet},
+        hex::Hexes,
+        score::Score,
+    },
     grid::Grid,
     map::{steps::Move, view::View},
     model::{

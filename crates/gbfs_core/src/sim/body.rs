@@ -240,6 +240,15 @@ impl Body {
         }
     }
 
+    /// What a body that stands has of the `time` that its pusher has left of this frame. It can't spend any twice.
+    pub fn time_within(&self, time: Nanos) -> Nanos {
+        match self.motion {
+            _ if !self.has_moved => time,
+            Motion::Waiting => 0,
+            _ => time.min(self.tally),
+        }
+    }
+
     /// Goes on with its step for `time`, and may overshoot it.
     #[inline]
     pub fn advance(&mut self, time: Nanos) {

@@ -5,7 +5,10 @@ use std::{cell::RefCell, cmp::Reverse, collections::BinaryHeap};
 use foldhash::HashMap;
 use glam::{IVec2, ivec2};
 
-use crate::geometry::direction::Dir;
+use crate::{
+    geometry::direction::Dir,
+    model::{cursor::Step, path::Travel},
+};
 
 const PAGE_BITS: i32 = 4;
 const PAGE_SIDE: i32 = 1 << PAGE_BITS;
@@ -140,4 +143,10 @@ impl Flood {
 fn place_in_page(cell: IVec2) -> usize {
     let inside = cell & (PAGE_SIDE - 1);
     (inside.y << PAGE_BITS | inside.x) as usize
+}
+
+/// The steps from each of these cells to the next.
+pub(super) fn steps_along(mut cells: impl Iterator<Item = IVec2>) -> impl Iterator<Item = Step> {
+    let mut last = cells.next().unwrap_or_default();
+    cells.map(move |cell| Step::new(std::mem::replace(&mut last, cell), cell, Travel::Walk))
 }

@@ -130,6 +130,8 @@ impl Simulation {
         let mut ready = std::mem::take(&mut self.round.ready);
         ready.sort_unstable();
         ready.dedup();
+        // This brings their paths into the cache. In a loop so short, the waits for memory overlap.
+        ready.iter().for_each(|&slot| _ = std::hint::black_box(self.agents[slot].way.next_byte()));
         let (mut finished, mut following) = (Vec::new(), Vec::new());
         ready
             .retain(|&slot| self.bodies[slot].motion == Motion::Ready && self.take_own_turn(slot, maps, &mut finished));
@@ -151,6 +153,9 @@ impl Simulation {
         if !self.agents[slot].is_active() || maps.get(self.bodies[slot].map).is_none() {
             return false;
         }
+        if self.agents[slot].is_escaping && self.fits(slot, maps) {
+            self.lose_way(slot);
+        }
         self.follow_field(slot, maps);
         let mut next = self.next_stride(slot, maps);
         let is_allowed = next.is_some_and(|stride| self.may_take(slot, stride, maps));
@@ -164,7 +169,7 @@ impl Simulation {
         let (body, own) = (&self.bodies[slot], &self.agents[slot]);
         let is_off_centre =
             body.offset != I16Vec2::ZERO && body.drive != Drive::Steered && own.has_way() && own.can_move();
-        if next.is_none() && !is_off_centre && !self.is_giving_way(slot) {
+        if next.is_none() && !is_off_centre && !self.is_diverted(slot) {
             self.end_way(slot, maps);
             return false;
         }

@@ -136,9 +136,9 @@ impl Simulation {
         std::mem::take(&mut self.events).into_iter()
     }
 
-    /// Whether there are events to take.
-    pub fn has_events(&self) -> bool {
-        !self.events.is_empty()
+    /// The events that have not been taken.
+    pub fn events(&self) -> &[(AgentId, AgentEvent)] {
+        &self.events
     }
 
     /// The agents whose [route](Simulation::route) may have changed since the last call.

@@ -5,14 +5,15 @@
 //! - [`occupancy`] knows who is on which cell, and [`spacing`] keeps an agent behind the one whose cell it enters.
 //! - [`pibt`] grants steps by priority inheritance with backtracking, and [`options`] ranks them.
 //! - [`swap`] gets an agent out of a dead end that another wants to enter.
-//! - [`stuck`] is the one timer.
+//! - [`stuck`] is the one timer, and [`shuffle`] undoes a knot.
 //! - [`flow`] leads paths round the traffic that is planned on them.
 
 pub(super) mod flow;
 pub(super) mod member;
 mod occupancy;
-pub(super) mod options;
+mod options;
 mod pibt;
+mod shuffle;
 mod spacing;
 mod stuck;
 mod swap;

@@ -24,8 +24,10 @@ use crate::{
     query::path_query::PathQuery,
 };
 
-/// How many turns stand for a second, where traffic goes by time. So an agent has the patience for eight.
-const TURNS_A_SECOND: u32 = 4;
+/// Each wait in traffic is a whole number of such turns, so no turn ends in the middle of a step.
+const TURNS_A_SECOND: u32 = 8;
+/// Eight turns.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Names an agent of one [`Traffic`].
 pub type TrafficId = AgentId;
@@ -70,7 +72,7 @@ impl Traffic {
     /// Adds an agent that stands at `anchor`. Agents that are added on each other part as they move.
     pub fn add(&mut self, anchor: IVec2, unit: Unit, at_rest: AtRest, layers: TrafficLayers) -> TrafficId {
         let movement = Some(Movement { even_steps: true, ..Movement::at_speed(TURNS_A_SECOND as f32) });
-        let avoidance = Some(TrafficRules { layers, at_rest, ..TrafficRules::default() });
+        let avoidance = Some(TrafficRules { layers, at_rest, patience: PATIENCE });
         self.0
             .add(anchor, AgentSettings { unit: Some(unit), movement, avoidance, extent: None })
             .unwrap_or(AgentId::NONE)

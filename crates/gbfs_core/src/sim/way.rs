@@ -232,6 +232,11 @@ impl Way {
         self.reader(self.cursor).bytes.len() <= self.cursor.at as usize
     }
 
+    #[inline]
+    pub fn next_byte(&self) -> Option<u8> {
+        self.reader(self.cursor).bytes.get(self.cursor.at as usize).copied()
+    }
+
     pub fn end(&self) -> IVec2 {
         self.path.as_ref().filter(|_| !self.is_at_end()).map_or(self.cursor.cell, |path| path.header().end)
     }

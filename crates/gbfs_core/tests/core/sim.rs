@@ -1,9 +1,9 @@
 //! Agents in a simulation, watched from outside.
 
 mod chaos;
-pub mod cramped;
+mod cramped;
 mod crowds;
 mod game;
 mod orders;
-pub mod stage;
+mod stage;
 mod walking;

@@ -51,8 +51,7 @@ impl Crowd {
             .filter(|(_, step)| step.travel == Travel::Walk)
             .map(|(agent, step)| step.from + step.to + self.mover(*agent).size)
             .collect();
-        let twice = midpoints.iter().find(|&own| midpoints.iter().filter(|&other| other == own).count() > 1);
-        assert!(twice.is_none(), "two steps cross: {:?}", steps.iter().filter(|(a,s)| Some(&(s.from+s.to+self.mover(*a).size)) == twice).collect::<Vec<_>>());
+        assert_eq!(midpoints.iter().collect::<HashSet<_>>().len(), midpoints.len(), "two steps cross");
         steps
     }
 

@@ -101,8 +101,8 @@ impl Simulation {
     fn next_turn(&self, slot: Slot, step: Step) -> Option<IVec2> {
         let own = &self.agents[slot];
         let sees_far = own.steps_left().is_none() && own.has_way() && !self.bodies[slot].is_in_traffic();
-        let mut turn = own.way.cursor;
-        while sees_far && !turn.is_at_waypoint() {
+        let mut turn = Some(own.way.cursor).filter(|_| sees_far)?;
+        while !turn.is_at_waypoint() {
             own.way.step_from(&mut turn)?;
         }
         (turn.cell != step.to).then_some(turn.cell)

@@ -106,8 +106,9 @@ impl Simulation {
             let aim = self.aim(slot, maps);
             let is_one_cell = matches!(aim, Ok(Aim { goal: Goal::Cell(_), .. }));
             let has_moved = own.notes().is_none_or(|notes| notes.aim != Some(aim));
+            let may_pack = is_one_cell || own.stand_in().is_some();
             let is_cut_off =
-                own.stage == Stage::Arrived && !is_one_cell && !self.is_displaced(slot) && !self.goal_holds(slot, maps);
+                own.stage == Stage::Arrived && !may_pack && !self.is_displaced(slot) && !self.goal_holds(slot, maps);
             if has_moved && is_one_cell && self.regroup(slot) {
                 continue;
             }
@@ -128,7 +129,8 @@ impl Simulation {
     /// The speed at which a chaser in the last step of its way ends that with its target, if it has `time` left of this frame.
     pub(in crate::sim) fn pace_of_chase(&self, slot: Slot, time: Nanos) -> Option<u32> {
         let target = self.keeps_pace(slot).filter(|_| self.steps_ahead(slot).next().is_none())?;
-        let time = self.bodies[target].time_left().saturating_add(time).max(1);
+        // A target that is gathering speed will be quicker than it seems.
+        let time = self.bodies[target].time_left().min(4 * self.step_time(target)).saturating_add(time).max(1);
         u32::try_from((self.bodies[slot].length_left() * SECOND).div_ceil(time)).ok()
     }
 }

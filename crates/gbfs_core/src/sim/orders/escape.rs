@@ -32,6 +32,12 @@ impl Simulation {
         !view.fits(anchor) && view.board.contains(anchor) && self.agents[slot].can_move()
     }
 
+    /// Whether the map has room for it where it stands.
+    pub(in crate::sim) fn fits(&self, slot: Slot, maps: Maps) -> bool {
+        let body = &self.bodies[slot];
+        maps.view(body.map, self.agents[slot].unit()).is_some_and(|view| view.fits(body.cell))
+    }
+
     /// The shortest walk to where a buried agent fits, and if there is a choice, from where its goal can be reached.
     pub(in crate::sim) fn way_out(&self, slot: Slot, maps: Maps, meter: &mut Meter) -> Option<Path> {
         let (own, (map, start)) = (&self.agents[slot], self.bodies[slot].next());

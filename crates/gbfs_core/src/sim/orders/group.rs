@@ -124,7 +124,7 @@ impl Simulation {
         for index in 0..self.squads.len() {
             let present = self.present(index);
             if let Phase::Planning(leader) = self.squads[index].phase {
-                if present.contains(&leader) && self.agents[leader].is_pending() {
+                if present.contains(&leader) && self.agents[leader].is_pending() && self.blocker(leader).is_none() {
                     continue;
                 }
                 self.squads[index].phase = Phase::Gathering;
@@ -145,7 +145,8 @@ impl Simulation {
             let centre = middle(ready.iter().map(|&slot| self.bodies[slot].next().1));
             let rank = |&slot: &Slot| {
                 let body = &self.bodies[slot];
-                (std::cmp::Reverse(body.size), body.next().1.as_i64vec2().distance_squared(centre.as_i64vec2()))
+                let distance = body.next().1.as_i64vec2().distance_squared(centre.as_i64vec2());
+                (self.agents[slot].is_escaping, std::cmp::Reverse(body.size), distance)
             };
             let Some(leader) = ready.iter().copied().min_by_key(rank) else { continue };
             let squad = &mut self.squads[index];

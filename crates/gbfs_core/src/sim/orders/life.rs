@@ -111,7 +111,7 @@ impl Simulation {
 
     /// Call when an agent stands at the end of its way, in the middle of its cell.
     pub(in crate::sim) fn end_way(&mut self, slot: Slot, maps: Maps) {
-        if self.agents[slot].is_escaping || self.is_backing_off(slot) && self.agents[slot].has_way() {
+        if self.agents[slot].is_escaping {
             return self.lose_way(slot);
         }
         match self.agents[slot].stage {
@@ -133,7 +133,7 @@ impl Simulation {
 
     fn reach_goal(&mut self, slot: Slot, maps: Maps) {
         let holds = self.goal_holds(slot, maps);
-        if !holds && !self.has_place(slot) {
+        if !holds && !(self.has_place(slot) && self.fits(slot, maps)) {
             return self.ask(slot, Urgency::Now, Try::First);
         }
         if !self.may_stop(slot, holds, maps) || holds && !self.has_reached_target(slot, maps) {

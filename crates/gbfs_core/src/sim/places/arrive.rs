@@ -50,27 +50,35 @@ impl Simulation {
             return !is_way_in || self.crowd.placed_at > since || self.wait_for_place(slot, None, maps);
         }
         let packs = self.agents[slot].stage == Stage::Partial || !self.agents[slot].has_option(|options| options.exact);
-        match goal {
-            Some(Goal::Cell(cell)) => {
-                let holder = self.owner_of(slot, cell);
-                packs && holder.is_some_and(|holder| self.has_settled(holder))
-                    || self.wait_for_place(slot, holder, maps)
-            }
-            _ => self.wait_for_place(slot, self.nearest_owner(slot, goal, &view), maps),
+        let (holder, packs) = match goal {
+            Some(Goal::Cell(cell)) => (self.owner_of(slot, cell), packs),
+            _ => (self.nearest_owner(slot, goal, &view), false),
+        };
+        if holder.is_none() && self.crowd.placed_at > since {
+            // It waits for nobody and has not been sent on, so the map has changed.
+            self.lose_way(slot);
+            return false;
         }
+        packs && holder.is_some_and(|holder| self.has_settled(holder)) || self.wait_for_place(slot, holder, maps)
     }
 
-    /// Call when others shut an agent off from its place. One that its own formation shuts out joins that where it is.
-    pub(in crate::sim) fn give_up_place(&mut self, slot: Slot) {
+    /// Call when others shut an agent off from its place. One that its own mates shut in or out joins them where it is.
+    pub(in crate::sim) fn give_up_place(&mut self, slot: Slot, maps: Maps) {
         self.set_place(slot, None);
-        let blocker = self.blocker(slot).and_then(|blocker| self.slot(blocker));
-        let is_shut_out = blocker.is_some_and(|blocker| {
-            let theirs = &self.agents[blocker];
-            theirs.stage == Stage::Arrived && theirs.order == self.agents[slot].order && self.is_fixed_for(slot, blocker)
-        });
-        if is_shut_out && self.is_in_formation(slot) {
-            self.agents[slot].notes_mut().stand_in = Some(self.bodies[slot].next().1);
+        let (profile, (map, here)) = (self.agents[slot].profile.clone(), self.bodies[slot].next());
+        let is_settled_mate = |other: Slot| {
+            self.agents[other].stage == Stage::Arrived
+                && self.is_fixed_for(slot, other)
+                && self.are_mates(slot, other, maps)
+        };
+        if !self.blocker(slot).and_then(|blocker| self.slot(blocker)).is_some_and(is_settled_mate) {
+            return;
+        }
+        if self.is_in_formation(slot) {
+            self.agents[slot].notes_mut().stand_in = Some(here);
             self.lose_way(slot);
+        } else if let Some(view) = maps.view(map, &profile.unit) {
+            self.send_along(slot, Vec::new(), &view);
         }
     }
 
@@ -136,11 +144,14 @@ impl Simulation {
                 continue;
             }
             self.work += self.cost_left(mate) / STRAIGHT / 2;
-            if !self.steps_ahead(mate).any(|step| self.area_at(mate, step.to).overlaps(area)) || !self.are_mates(slot, mate, maps) {
+            if !self.steps_ahead(mate).any(|step| self.area_at(mate, step.to).overlaps(area))
+                || !self.are_mates(slot, mate, maps)
+            {
                 continue;
             }
             let mut steps: Vec<_> = self.steps_ahead(mate).collect();
-            let Some(index) = steps.iter().rposition(|step| step.from == here).filter(|_| self.can_trade(slot, mate)) else {
+            let Some(index) = steps.iter().rposition(|step| step.from == here).filter(|_| self.can_trade(slot, mate))
+            else {
                 let shuts_out = !self.rules(slot).yields_to(&self.rules(mate)) && self.agents[mate].can_step();
                 awaited = awaited.or((shuts_out && self.blocker(mate).is_none()).then_some(mate));
                 continue;
@@ -156,9 +167,14 @@ impl Simulation {
     pub(in crate::sim) fn trade_head_on(&mut self, one: Slot, other: Slot, maps: Maps) {
         let wants_cell_of = |own: Slot, theirs: Slot| {
             let body = &self.bodies[theirs];
-            !body.is_moving() && self.steps_ahead(own).next().is_some_and(|step| self.area_at(own, step.to) == body.area())
+            !body.is_moving()
+                && self.steps_ahead(own).next().is_some_and(|step| self.area_at(own, step.to) == body.area())
         };
-        if self.can_trade(one, other) && wants_cell_of(one, other) && wants_cell_of(other, one) && self.are_mates(one, other, maps) {
+        if self.can_trade(one, other)
+            && wants_cell_of(one, other)
+            && wants_cell_of(other, one)
+            && self.are_mates(one, other, maps)
+        {
             let [own, theirs] = [one, other].map(|slot| self.steps_ahead(slot).skip(1).collect());
             let profile = self.agents[one].profile.clone();
             if let Some(view) = maps.view(self.bodies[one].map, &profile.unit) {

@@ -14,10 +14,9 @@ use crate::{
         Simulation,
         agent::{SideSearch, Stage},
         body::{Nanos, SECOND},
-        flood::{EXPANSION_UNITS, Flood, Reached},
+        flood::{EXPANSION_UNITS, Flood, Reached, steps_along},
         ids::Slot,
         maps::Maps,
-        traffic::options::steps_along,
     },
 };
 
@@ -26,7 +25,9 @@ pub(super) const INTERVAL: Nanos = SECOND / 8;
 /// An agent gets its place when it is this many cells from the edge of the crowd, and counts as coming from this many.
 const APPROACH: u64 = 8 * STRAIGHT;
 const IN_RANGE: u64 = 96 * STRAIGHT;
-/// Added to the distance of a place for each passage before it, so that a room fills up first.
+/// It may have a place that is this much further out than the nearest free one, or a quarter in a small crowd.
+const RIM: u64 = 2 * STRAIGHT;
+/// Added to the distance of a place for each passage at or before it, so that a room fills up first.
 const PASSAGE_PRICE: u64 = 1000 * STRAIGHT;
 /// The most cells that one search looks at, and how far from an agent's end the cells of a goal are listed.
 const MOST_CELLS: u64 = 8000;
@@ -84,14 +85,15 @@ impl Simulation {
                 }
             }
         }
-        self.crowd.claimants = comers.iter().map(|(_, comer)| comer.slot).filter(|&slot| self.has_place(slot)).collect();
+        self.crowd.claimants =
+            comers.iter().map(|(_, comer)| comer.slot).filter(|&slot| self.has_place(slot)).collect();
     }
 
     /// With a key that is the same for all of a party. Big units come first, since they are the hardest to place.
     fn comer(&self, slot: Slot, maps: Maps) -> Option<((u16, i16, [i32; 2]), Comer)> {
         let (own, (map, here)) = (&self.agents[slot], self.bodies[slot].next());
         let is_underway = self.member(slot)?.rests_since.is_none() && own.has_way() && own.way.cost_left() <= IN_RANGE;
-        let goes_elsewhere = || own.onward().next().is_some() || self.goes_to_start(slot) || self.is_backing_off(slot);
+        let goes_elsewhere = || own.onward().next().is_some() || self.goes_to_start(slot);
         if !is_underway || !own.can_move() || goes_elsewhere() {
             return None;
         }
@@ -146,8 +148,7 @@ impl Simulation {
             !is_served && !self.has_place(comer.slot)
         });
         let is_held = |cell: &IVec2| {
-            self.owner_of(any, *cell)
-                .is_some_and(|owner| {
+            self.owner_of(any, *cell).is_some_and(|owner| {
                 let member = &self.crowd.members[owner];
                 self.has_settled(owner) || member.rests_since.is_none() && member.trip.placed_at.is_some()
             })
@@ -215,32 +216,43 @@ impl Simulation {
         self.set_place(slot, Some(place));
     }
 
-    /// Gives each agent that has come near enough the free cell that is nearest to the goal on foot.
+    /// Gives each agent that has come near enough a free cell on the rim of the crowd, on its own side if it can.
     ///
-    /// The crowd grows from the goal by way of the cells that are taken, so it is all of one piece.
+    /// The crowd grows from the goal by walking distance, so it is all of one piece.
     fn place_around(&mut self, comers: &[&Comer], cells: &[IVec2], view: &View, limit: u64) {
         let Some(end) = comers.first().map(|first| self.agents[first.slot].way.end()) else { return };
-        let is_near = |cell: IVec2| cell.chebyshev_distance(end) <= NEAR_END as u32;
-        let comers: Vec<_> = comers.iter().filter(|comer| cells.len() == 1 || is_near(self.agents[comer.slot].way.end())).collect();
+        let is_near = |cell: IVec2| cells.len() == 1 || cell.chebyshev_distance(end) <= NEAR_END as u32;
+        let comers: Vec<_> = comers.iter().filter(|comer| is_near(self.agents[comer.slot].way.end())).collect();
         let mut comers = comers.into_iter().peekable();
         Flood::with(|flood| {
-            cells.iter().copied().filter(|&cell| cells.len() == 1 || is_near(cell)).for_each(|cell| flood.add_source(cell));
-            while let Some((Reached { cell, cost: walked, .. }, &&&Comer { slot, cost, .. })) = flood.pop().zip(comers.peek()) {
-                self.work += EXPANSION_UNITS * view.effort();
-                if view.may_end_at(cell) && self.owner_of(slot, cell).is_none() {
-                    let is_held_up = self.crowd.members[slot].held.is_some();
-                    let range = walked % PASSAGE_PRICE + APPROACH * (1 + u64::from(is_held_up));
-                    if cost > range * view.cost(cell) || self.work >= limit {
-                        return;
+            cells.iter().copied().filter(|&cell| is_near(cell)).for_each(|cell| flood.add_source(cell));
+            // The free cells so far, in the order of their distances, and the distance that the flood has got to.
+            let (mut free, mut walked) = (Vec::<Reached>::new(), 0);
+            while let Some(&&&Comer { slot, cost, .. }) = comers.peek() {
+                let rim = |first: &Reached| first.cost + (first.cost % PASSAGE_PRICE / 4).min(RIM);
+                while free.first().is_none_or(|first| walked <= rim(first))
+                    && let Some(reached @ Reached { cell, .. }) = flood.pop()
+                {
+                    (walked, self.work) = (reached.cost, self.work + EXPANSION_UNITS * view.effort());
+                    let cost = walked + if walked > 0 && is_passage(view, cell) { PASSAGE_PRICE } else { 0 };
+                    if view.may_end_at(cell) && self.owner_of(slot, cell).is_none() {
+                        free.insert(free.partition_point(|other| other.cost <= cost), Reached { cost, ..reached });
                     }
-                    if !self.walk_to(slot, cell, view) {
-                        continue;
+                    for dir in view.exits(cell).within(view.entries(cell)) {
+                        flood.offer(cell, dir, cost + view.board.prices().step(dir), |_| 0);
                     }
-                    comers.next();
                 }
-                let passage = if walked > 0 && is_passage(view, cell) { PASSAGE_PRICE } else { 0 };
-                for dir in view.exits(cell).within(view.entries(cell)) {
-                    flood.offer(cell, dir, walked + view.board.prices().step(dir) + passage, |_| 0);
+                let Some(&first) = free.first() else { return };
+                let (here, is_held_up) = (self.bodies[slot].next().1, self.crowd.members[slot].held.is_some());
+                let range = first.cost % PASSAGE_PRICE + APPROACH * (1 + u64::from(is_held_up));
+                if cost > range * view.cost(first.cell) || self.work >= limit {
+                    return;
+                }
+                let on_rim = 0..free.partition_point(|reached| reached.cost <= rim(&first));
+                self.work += on_rim.len() as u64;
+                let nearest = on_rim.min_by_key(|&index| view.least_price(here, free[index].cell.into())).unwrap_or(0);
+                if self.walk_to(slot, free.remove(nearest).cell, view) {
+                    comers.next();
                 }
             }
         });

@@ -120,7 +120,7 @@ impl Simulation {
             own.stage = if own.way.ending() == Some(Ending::Partial) { Stage::Partial } else { Stage::Underway };
             self.note_change(slot);
             self.wake(slot);
-            return self.take_side_path(slot, outcome.ok().map(|found| found.first));
+            return self.take_side_path(slot, outcome.ok().map(|found| found.first), maps);
         }
         let mut found = match outcome {
             Ok(found) => found,

@@ -159,7 +159,7 @@ impl Simulation {
     /// Draws the next steps of an agent's field as its way, if that has grown short or is no longer a good one.
     pub(in crate::sim) fn follow_field(&mut self, slot: Slot, maps: Maps) {
         let own = &self.agents[slot];
-        let is_following = own.stage == Stage::Underway && !self.goes_to_start(slot) && !self.has_place(slot) && !self.is_backing_off(slot);
+        let is_following = own.stage == Stage::Underway && !self.goes_to_start(slot) && !self.has_place(slot);
         let Some(id) = self.field_of(slot).filter(|_| is_following) else { return };
         let (map, here) = self.bodies[slot].next();
         let shared = self.fields.get(id).filter(|shared| shared.map == map && shared.failure.is_none());

@@ -6,7 +6,6 @@
 
 use glam::IVec2;
 
-use super::options::steps_along;
 use crate::{
     geometry::{cost::STRAIGHT, direction::Dir, rect::CellRect},
     map::view::View,
@@ -14,7 +13,7 @@ use crate::{
     sim::{
         Simulation,
         body::Area,
-        flood::{EXPANSION_UNITS, Flood},
+        flood::{EXPANSION_UNITS, Flood, steps_along},
         ids::{MapId, Slot},
         maps::Maps,
         sparse::Sparse,
@@ -24,12 +23,14 @@ use crate::{
 /// How many steps ahead an agent books. Traffic that is further off will have changed by the time that it gets there.
 pub(in crate::sim) const HORIZON: usize = 128;
 /// After this many steps, it books further and looks at the traffic again.
-const INTERVAL: usize = 32;
+const INTERVAL: usize = 64;
 /// The tolls for one booking that comes the other way, and for one through the same cell.
 const ONCOMING: u64 = STRAIGHT / 2;
 const ALONGSIDE: u64 = STRAIGHT / 10;
 /// Tolls of less than this, or than an eighth of the ground's cost, are not worth a search or a change of path.
 const NOTABLE: u64 = 4 * STRAIGHT;
+/// A cell is a choke if it has twice this many bookings.
+const BUSY: u64 = 12;
 /// The weight of the search's estimate, in quarters, and the most cells that it looks at.
 const WEIGHT: u64 = 6;
 const MOST_CELLS: u64 = 12_000;
@@ -78,9 +79,19 @@ impl Simulation {
     #[inline]
     fn load(&self, slot: Slot, anchor: IVec2) -> Load {
         let (area, size) = (self.area_at(slot, anchor), u64::from(self.bodies[slot].size));
+        if size == 1 {
+            return Load(self.crowd.bookings.0.get(area.map, anchor).map(u64::from));
+        }
         let add = |sums: [u64; 8], counts: [u16; 8]| std::array::from_fn(|dir| sums[dir] + u64::from(counts[dir]));
         let sums = area.cells.cells().map(|cell| self.crowd.bookings.0.get(area.map, cell)).fold([0; 8], add);
-        Load(if size == 1 { sums } else { sums.map(|sum| sum / size) })
+        Load(sums.map(|sum| sum / size))
+    }
+
+    /// How many more bookings at `anchor` come toward an agent on this course than go along with it.
+    pub(super) fn adverse_flow(&self, slot: Slot, anchor: IVec2, course: Dir) -> u64 {
+        let load = self.load(slot, anchor);
+        let around = |turn: i32| (-1..=1).map(|side| load.0[course.turned((turn + side) as _).index()]).sum::<u64>();
+        around(4).saturating_sub(around(0))
     }
 
     /// Whether any agent means to walk across one of these cells.
@@ -118,6 +129,18 @@ impl Simulation {
         if let Some(member) = self.member_mut(slot).filter(|member| member.booked > 0) {
             member.booked -= 1;
             self.crowd.bookings.change(self.bodies[slot].next().0, step, self.bodies[slot].size, -1);
+        }
+    }
+
+    /// How bad a choke an agent is stepping into: 0 for none, and one more for each doubling of the bookings there.
+    pub(super) fn choke_ahead(&self, slot: Slot, maps: Maps) -> u8 {
+        let ((map, anchor), size) = (self.bodies[slot].next(), u64::from(self.bodies[slot].size));
+        let load = self.load(slot, anchor).all() / size;
+        let is_corridor =
+            || maps.view(map, self.agents[slot].unit()).is_some_and(|view| view.exits(anchor).count() <= 2);
+        match (load / BUSY).checked_ilog2() {
+            None | Some(0) => is_corridor().into(),
+            Some(degree) => degree as u8,
         }
     }
 

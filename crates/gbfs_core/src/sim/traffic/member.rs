@@ -14,9 +14,10 @@ use crate::{
         Simulation,
         agent::Stage,
         avoidance::TrafficRules,
-        body::{Company, Nanos},
+        body::{Area, Company, Nanos, SECOND},
         event::AgentEvent,
         ids::{AgentId, MapId, Slot, put},
+        maps::Maps,
         way::Detour,
     },
 };
@@ -24,6 +25,9 @@ use crate::{
 /// How often an agent that has made way may push others on its way back, unless one with an order moves it again.
 /// So agents with no orders always come to rest.
 pub(super) const PUSHES_HOME: u8 = 8;
+/// What each step through a choke counts for in a rank. A degree of the choke counts for one more than the longest run.
+const HEAD_START: Nanos = 8 * SECOND;
+pub(super) const LONGEST_RUN: u8 = 15;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -40,6 +44,7 @@ pub(in crate::sim) struct Member {
     pub held: Option<(Nanos, Slot)>,
     pub blocked_by: Option<AgentId>,
     pub gives_way: Option<GivingWay>,
+    pub shuffle: Option<Shuffle>,
     /// Whether it walks through its friends.
     pub is_squeezing: bool,
     pub pushes_left: u8,
@@ -55,7 +60,7 @@ pub(in crate::sim) struct Member {
 impl Member {
     /// Whether it moves for the sake of an order: its own, or that of the agent it gives way to.
     pub fn serves_an_order(&self) -> bool {
-        self.rests_since.is_none() || self.gives_way.is_some()
+        self.rests_since.is_none() || self.gives_way.is_some() || self.shuffle.is_some()
     }
 }
 
@@ -66,9 +71,13 @@ pub(in crate::sim) struct Trip {
     pub set_out_at: Option<Nanos>,
     /// The least cost that has remained of its way.
     pub nearest: Option<u64>,
+    /// What remained after its last step, and whether that was more than before.
+    pub left: u64,
+    pub is_retreating: bool,
     pub stall: Option<Stall>,
-    /// Whether its way leads to a cell from which it will try again, and not to its goal.
-    pub is_backing_off: bool,
+    /// How bad a choke its last step has led it into, and how many steps it has come through that with no retreat.
+    pub choke: u8,
+    pub run: u8,
     /// The cost that going round traffic may yet add to its path, and what that has added.
     pub leeway: u64,
     pub detoured: u64,
@@ -86,8 +95,9 @@ pub(in crate::sim) struct Stall {
     /// When it last acted on that.
     pub alarmed_at: Option<Nanos>,
     pub has_reported: bool,
-    /// How many others have had to give way to it.
-    pub swaps: u8,
+    /// How often it has been turned back or has turned another back, and who the other was the last time.
+    pub setbacks: u8,
+    pub rival: Option<AgentId>,
 }
 
 /// Who chooses first: the lowest.
@@ -97,12 +107,6 @@ pub(in crate::sim) struct Rank {
     since: Nanos,
     /// Breaks ties in a way that is the same in every run, and yet favours no part of a crowd.
     lot: u32,
-}
-
-impl Rank {
-    pub fn just_above(self) -> Self {
-        Self { lot: self.lot.saturating_sub(1), ..self }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,9 +120,30 @@ pub(in crate::sim) struct Intent {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(in crate::sim) struct GivingWay {
     pub to: AgentId,
-    pub rank: Rank,
     /// Where it was cornered. There is no refuge that way.
-    pub corner: IVec2,
+    pub corner: Option<IVec2>,
+}
+
+/// A few steps that are drawn by lot.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(in crate::sim) struct Shuffle {
+    pub steps_left: u8,
+    pub came_from: IVec2,
+}
+
+/// A place in a chain of pushes.
+#[derive(Clone, Copy)]
+pub(super) struct Push {
+    pub head: Slot,
+    pub pusher: Option<Slot>,
+    pub rank: Rank,
+    /// The time that the head has left of this frame.
+    pub time: Nanos,
+    pub depth: u16,
+    /// From this depth on, every agent in the chain is sure to move if this one does. Their cells can be taken, which
+    /// lets a ring of agents all move at once.
+    pub sure_from: u16,
 }
 
 /// Where an agent stands in the present round.
@@ -187,6 +212,10 @@ impl Simulation {
         self.cancel_bookings(slot);
         self.set_place(slot, None);
         self.set_intent(slot, None);
+        let area = self.bodies[slot].area();
+        let around = self.others_in(slot, Area { cells: area.cells.grown(1), ..area });
+        let waiting: Vec<_> = around.filter(|&other| self.crowd.members[other].held.is_some()).collect();
+        waiting.into_iter().for_each(|other| self.wake(other));
         let body = &mut self.bodies[slot];
         self.crowd.occupancy.remove(slot, body.area());
         if body.destination().is_some() {
@@ -204,9 +233,9 @@ impl Simulation {
         let (now, home) = (self.now, self.agents[slot].way.end());
         let Some(member) = self.member_mut(slot) else { return };
         if member.rests_since.is_none() {
-            (member.rests_since, member.pushes_left) = (Some(now), PUSHES_HOME);
+            (member.rests_since, member.pushes_left, member.gives_way) = (Some(now), PUSHES_HOME, None);
         }
-        (member.trip, member.held) = (Trip::default(), None);
+        (member.trip, member.held, member.shuffle) = (Trip::default(), None, None);
         self.set_place(slot, Some(home));
         self.set_blocker(slot, None);
     }
@@ -219,7 +248,7 @@ impl Simulation {
 
     pub(in crate::sim) fn forget_trip(&mut self, slot: Slot) {
         if let Some(member) = self.member_mut(slot) {
-            (member.trip, member.held, member.gives_way) = (Trip::default(), None, None);
+            (member.trip, member.held, member.gives_way, member.shuffle) = (Trip::default(), None, None, None);
             self.set_blocker(slot, None);
         }
     }
@@ -231,16 +260,46 @@ impl Simulation {
         if trip.set_out_at.is_none() {
             (trip.set_out_at, trip.leeway) = (Some(now), super::flow::leeway_for(cost));
         }
-        (trip.nearest, trip.placed_at, trip.is_backing_off) = (None, None, false);
+        (trip.nearest, trip.placed_at) = (None, None);
         self.look_at_traffic(slot);
     }
 
-    /// The agent that has been on its way the longest goes first, and those with nowhere to go last.
+    /// One that gives way goes just before the other, and one that shuffles before all.
     pub(in crate::sim) fn rank(&self, slot: Slot) -> Rank {
         let member = &self.crowd.members[slot];
+        if member.shuffle.is_some() {
+            return Rank { since: 0, lot: self.draw(slot) };
+        }
+        let lent = self.favoured(slot).map(|other| self.own_rank(other)).map(|rank| Rank { lot: rank.lot - 1, ..rank });
+        lent.into_iter().fold(self.own_rank(slot), Rank::min)
+    }
+
+    /// The agent in traffic that it gives way to.
+    pub(super) fn favoured(&self, slot: Slot) -> Option<Slot> {
+        self.slot(self.crowd.members[slot].gives_way?.to).filter(|&other| self.bodies[other].is_in_traffic())
+    }
+
+    /// The agent that has been on its way the longest goes first, and those with nowhere to go last.
+    ///
+    /// One in a choke has a head start, so that the crowd round it does not shut it in. That grows as it gets through,
+    /// so that a file which is under way is not turned back by one that has only just come.
+    fn own_rank(&self, slot: Slot) -> Rank {
+        let member = &self.crowd.members[slot];
         let since = member.trip.set_out_at.filter(|_| member.rests_since.is_none()).unwrap_or(Nanos::MAX);
-        let own = Rank { since, lot: (Digest(since).and(slot as u64).and(0_u8).0 >> 32) as u32 | 0x100 };
-        member.gives_way.map_or(own, |giving| giving.rank.min(own))
+        let lot = (Digest(since).and(slot as u64).and(0_u8).0 >> 32) as u32 | 1;
+        let lead = u64::from(member.trip.choke) * u64::from(LONGEST_RUN + 1) + u64::from(member.trip.run);
+        Rank { since: since.saturating_add((u64::from(u16::MAX) - lead) * HEAD_START), lot }
+    }
+
+    /// A number that is drawn anew in each frame, and is the same in every run.
+    pub(super) fn draw(&self, slot: Slot) -> u32 {
+        (Digest(self.now).and(slot as u64).and(0_u8).0 >> 32) as u32
+    }
+
+    /// Whether its next step is chosen for the sake of others.
+    #[inline]
+    pub(in crate::sim) fn is_diverted(&self, slot: Slot) -> bool {
+        self.member(slot).is_some_and(|member| member.gives_way.is_some() || member.shuffle.is_some())
     }
 
     pub(in crate::sim) fn has_place(&self, slot: Slot) -> bool {
@@ -310,7 +369,7 @@ impl Simulation {
     }
 
     /// Takes what a side search has found, if anything.
-    pub(in crate::sim) fn take_side_path(&mut self, slot: Slot, path: Option<Path>) {
+    pub(in crate::sim) fn take_side_path(&mut self, slot: Slot, path: Option<Path>, maps: Maps) {
         match path {
             Some(path) => {
                 self.amend_way(slot, path);
@@ -318,7 +377,7 @@ impl Simulation {
                 let is_partial = self.agents[slot].stage == Stage::Partial;
                 self.report(slot, AgentEvent::PathFound { is_partial });
             }
-            None => self.give_up_place(slot),
+            None => self.give_up_place(slot, maps),
         }
     }
 }

@@ -27,10 +27,13 @@ pub(super) struct Occupancy {
 impl Occupancy {
     #[inline]
     fn at(&self, map: MapId, cell: IVec2) -> impl Iterator<Item = Slot> + '_ {
-        let first = self.first.get(map, cell);
-        let further = if first[INLINE - 1] == 0 { None } else { self.further.get(&(map, cell)) };
-        let first = first.into_iter().take_while(|&listed| listed != 0);
-        first.chain(further.map_or(&[][..], Vec::as_slice).iter().copied()).map(|listed| listed as Slot - 1)
+        let (first, mut index) = (self.first.get(map, cell), 0);
+        std::iter::from_fn(move || {
+            let listed = first.get(index).or_else(|| self.further.get(&(map, cell))?.get(index - INLINE));
+            let other = (*listed? as Slot).checked_sub(1)?;
+            index += 1;
+            Some(other)
+        })
     }
 
     #[inline]
@@ -67,11 +70,22 @@ impl Occupancy {
 impl Simulation {
     /// The agents other than this one that are listed under a cell of `area`. One may come more than once.
     #[inline]
-    pub(in crate::sim) fn others_in(&self, slot: Slot, area: Area) -> impl Iterator<Item = Slot> + '_ {
-        area.cells
-            .cells()
-            .flat_map(move |cell| self.crowd.occupancy.at(area.map, cell))
-            .filter(move |&other| other != slot)
+    pub(in crate::sim) fn others_in(&self, slot: Slot, Area { map, cells }: Area) -> impl Iterator<Item = Slot> + '_ {
+        // Nearly every area is one cell, for which a `flat_map` takes several times as long as this.
+        let occupancy = &self.crowd.occupancy;
+        let (mut cell, mut listed) = (cells.min, occupancy.at(map, cells.min));
+        std::iter::from_fn(move || {
+            loop {
+                match listed.next() {
+                    Some(other) if other == slot => {}
+                    None if cell != cells.max => {
+                        cell = if cell.x < cells.max.x { cell + IVec2::X } else { IVec2::new(cells.min.x, cell.y + 1) };
+                        listed = occupancy.at(map, cell);
+                    }
+                    other => return other,
+                }
+            }
+        })
     }
 
     /// Whether an agent keeps out of the cells of another now.

@@ -2,15 +2,15 @@
 
 use glam::IVec2;
 
-use super::pibt::Push;
+use super::member::Push;
 use crate::{
-    geometry::{cost::STRAIGHT, digest::Digest},
+    geometry::{cost::STRAIGHT, digest::Digest, direction::Dir},
     map::view::View,
     model::{cursor::Step, path::Travel},
     sim::{
         Simulation,
         body::{Area, CELL, Nanos, SECOND, Stride},
-        flood::{EXPANSION_UNITS, Flood},
+        flood::{EXPANSION_UNITS, Flood, steps_along},
         ids::Slot,
     },
 };
@@ -23,15 +23,16 @@ const MOST_CELLS: u64 = 600;
 /// The extra price of a cell whose agent would have to make way.
 const RESTING_PRICE: u64 = 2 * STRAIGHT;
 
+/// More oncoming bookings than this make a cell no worse.
+const MOST_ADVERSE: u64 = 8;
+
 /// What counts against a step, in sixteenths of a straight step.
 mod against {
     /// It is not the one that the agent had planned.
     pub const LEAVING_THE_WAY: u64 = 2;
-    /// Another would have to be pushed, and is not going the same way.
-    pub const PUSHING: u64 = 4;
-    /// Another is coming toward the agent there.
-    pub const MEETING: u64 = 16;
-    /// The pusher wants to go there next.
+    /// For each booking by which those that come the other way are in the majority there.
+    pub const WRONG_LANE: u64 = 4;
+    /// The agent has nowhere to go, and would be pushed again from there.
     pub const STAYING_IN_THE_WAY: u64 = 48;
     /// For each further step that it would take to get off the cells that the pusher needs now.
     pub const NOT_CLEARING: u64 = 96;
@@ -78,17 +79,21 @@ impl<'a> Chart<'a> {
         self.flood.cost(cell).filter(|&distance| distance == 0 || !self.view.ends_move(cell))
     }
 
-    /// Puts `first`, and the cheapest way on from there, in place of the agent's steps up to the chart's end.
+    /// Puts `first`, and a cheapest way on from there, in place of the agent's steps up to the chart's end.
+    ///
+    /// It keeps beside its old way for as long as that costs nothing, or it would fall in behind the one that it passes.
     pub fn lead_off(&self, simulation: &mut Simulation, slot: Slot, first: Step) {
-        let steps = [first].into_iter().chain(steps_along(self.flood.trail(first.to))).collect();
+        let course = simulation.steps_ahead(slot).next().map(|step| Dir::toward(step.to - step.from));
+        let onward = |&cell: &IVec2| {
+            let dir = course.filter(|&dir| self.view.exits(cell).contains(dir))?;
+            let (next, price) = (cell + dir.offset(), self.view.board.prices().step(dir));
+            (self.distance(next)? + price * self.view.cost(next) <= self.flood.cost(cell)?).then_some(next)
+        };
+        let mut cells: Vec<_> = std::iter::successors(Some(first.to), onward).collect();
+        cells.extend(self.flood.trail(cells[cells.len() - 1]).skip(1));
+        let steps = [first].into_iter().chain(steps_along(cells.into_iter())).collect();
         simulation.lead(slot, steps, self.steps, &self.view);
     }
-}
-
-/// The steps from each of these cells to the next.
-pub(in crate::sim) fn steps_along(mut cells: impl Iterator<Item = IVec2>) -> impl Iterator<Item = Step> {
-    let mut last = cells.next().unwrap_or_default();
-    cells.map(move |cell| Step::new(std::mem::replace(&mut last, cell), cell, Travel::Walk))
 }
 
 impl Simulation {
@@ -100,13 +105,6 @@ impl Simulation {
             Some(_) => Some(RESTING_PRICE),
             None => Some(toll),
         })
-    }
-
-    /// Drops the next steps of an agent, if detours have made them lead back to its cell. Returns whether they did.
-    pub(super) fn skip_loop(&mut self, slot: Slot) -> bool {
-        let here = self.bodies[slot].cell;
-        let last = self.steps_ahead(slot).take(HORIZON).position(|step| step.to == here);
-        last.inspect(|last| self.skip_steps(slot, last + 1)).is_some()
     }
 
     /// A* backward from `end` to an agent, and a little further, so that its neighbours have distances too.
@@ -148,7 +146,7 @@ impl Simulation {
         planned: Option<Stride>,
         chart: Option<&Chart>,
     ) -> Vec<Stride> {
-        let body = self.bodies[slot];
+        let (body, came_from) = (self.bodies[slot], self.take_shuffle_step(slot));
         let on_foot = |to| Stride { step: Step::new(body.cell, to, Travel::Walk), map: body.map };
         let is_planned = |to| planned.filter(|stride| stride.step.to == to && stride.step.travel == Travel::Walk);
         let Some((chart, here)) = chart.and_then(|chart| Some((chart, chart.flood.cost(body.cell)?))) else {
@@ -160,6 +158,14 @@ impl Simulation {
             return steps.into_iter().map(|to| is_planned(to).unwrap_or(on_foot(to))).collect();
         }
 
+        let lot = Digest(self.now).and(slot as u64);
+        if let Some(came_from) = came_from {
+            let cells = chart.view.exits(body.cell).map(|dir| body.cell + dir.offset());
+            let mut cells: Vec<_> = cells.filter(|&to| chart.distance(to).is_some()).collect();
+            cells.sort_by_key(|&to| (to == came_from, lot.and(to.x as u64).and(to.y as u64).and(0_u8).0 >> 32));
+            return cells.into_iter().map(|to| is_planned(to).unwrap_or(on_foot(to))).collect();
+        }
+
         let shown: Vec<_> = push.pusher.map(|pusher| self.areas_ahead(pusher, HORIZON).collect()).unwrap_or_default();
         let (needed, view) = (push.pusher.and_then(|pusher| self.wanted_by(pusher)), &chart.view);
         let (straight, member) = (STRAIGHT * view.cost(body.cell), &self.crowd.members[slot]);
@@ -167,9 +173,9 @@ impl Simulation {
             .filter(|stride| stride.step.travel == Travel::Walk)
             .map_or(IVec2::ZERO, |stride| stride.step.to - body.cell);
         let overtakes = planned.is_some_and(|stride| self.delay(slot, stride) > 32);
-        // One that only goes back to its place does not drive others before it.
-        let must_clear = push.pusher == Some(push.head) && !self.crowd.members[push.head].serves_an_order();
-        let lot = Digest(self.now).and(slot as u64);
+        let course = self.steps_ahead(slot).take(2 * HORIZON).last().map(|step| Dir::toward(step.to - body.cell));
+        let adverse = |simulation: &Self, to| course.map_or(0, |course| simulation.adverse_flow(slot, to, course));
+        let adverse_here = adverse(self, body.cell);
 
         let mut ranked: Vec<_> =
             planned.filter(|stride| stride.step.travel == Travel::Link).map(|stride| (0, stride)).into_iter().collect();
@@ -177,20 +183,21 @@ impl Simulation {
             let to = body.cell + dir.offset();
             let Some(there) = chart.distance(to) else { continue };
             let stride = is_planned(to).unwrap_or(on_foot(to));
-            let is_in_way = Some(stride) != planned && shown.iter().any(|area| area.overlaps(body.area_after(stride)));
             let is_sidestep = overtakes && wish.dot(dir.offset()) >= 0 && there <= here + straight;
-            if push.pusher.is_none() && there >= here && !is_sidestep || must_clear && is_in_way {
+            if push.pusher.is_none() && Some(stride) != planned && there >= here && !is_sidestep {
                 continue;
             }
-            let mut marks = self.delay(slot, stride) + self.trouble(slot, stride);
-            marks += if Some(stride) == planned { 0 } else { against::LEAVING_THE_WAY };
-            marks += if !is_in_way {
-                0
-            } else if member.rests_since.is_some() || planned.is_none() {
-                against::STAYING_IN_THE_WAY
-            } else {
-                8
-            };
+            let (is_off_way, adverse) = (Some(stride) != planned, adverse(self, to));
+            // A queue that spread over the lane of those who leave would shut its own way out.
+            if push.pusher.is_none() && is_off_way && adverse > adverse_here {
+                continue;
+            }
+            let mut marks = self.delay(slot, stride) + against::WRONG_LANE * adverse.min(MOST_ADVERSE);
+            marks += if is_off_way { against::LEAVING_THE_WAY } else { 0 };
+            let rests = member.rests_since.is_some() || planned.is_none();
+            if rests && is_off_way && shown.iter().any(|area| area.overlaps(body.area_after(stride))) {
+                marks += against::STAYING_IN_THE_WAY;
+            }
             if let Some(needed) = needed {
                 let anchors = (1..).map(|steps| body.cell + dir.offset() * steps);
                 let still_on = anchors.take_while(|&anchor| self.area_at(slot, anchor).overlaps(needed)).count() as i32;
@@ -229,7 +236,7 @@ impl Simulation {
     }
 
     /// How long a straight step takes it. A steered body with no speed is taken to make four a second.
-    pub(super) fn step_time(&self, slot: Slot) -> Nanos {
+    pub(in crate::sim) fn step_time(&self, slot: Slot) -> Nanos {
         (CELL * SECOND).checked_div(self.agents[slot].top_speed().into()).unwrap_or(SECOND / 4)
     }
 
@@ -253,14 +260,5 @@ impl Simulation {
             .in_the_way(slot, stride)
             .filter(|&other| self.bodies[other].is_moving() || self.bearing(other).dot(heading) > 0);
         16 * moving.map(wait).max().unwrap_or(0) / own_time
-    }
-
-    fn trouble(&self, slot: Slot, stride: Stride) -> u64 {
-        let marks = |other: Slot| match self.bearing(other).dot((stride.step.to - stride.step.from).signum()) {
-            ..0 => against::MEETING,
-            0 if !self.bodies[other].is_moving() => against::PUSHING,
-            _ => 0,
-        };
-        self.in_the_way(slot, stride).map(marks).max().unwrap_or(0)
     }
 }

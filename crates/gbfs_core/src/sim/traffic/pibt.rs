@@ -7,7 +7,7 @@
 use glam::IVec2;
 
 use super::{
-    member::{Intent, Outcome, PUSHES_HOME, Rank, Status},
+    member::{Intent, LONGEST_RUN, Outcome, PUSHES_HOME, Push, Status},
     options::Chart,
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     model::path::Travel,
     sim::{
         Simulation,
-        body::{Area, Company, Drive, Motion, Nanos, Stride},
+        body::{Area, Company, Drive, Motion, Stride},
         flood::Flood,
         ids::Slot,
         maps::Maps,
@@ -26,20 +26,6 @@ use crate::{
 const LONGEST_CHAIN: u16 = 128;
 /// The units of work that one agent's turn stands for, without a chart.
 const TURN_UNITS: u64 = 20;
-
-/// A place in a chain of pushes.
-#[derive(Clone, Copy)]
-pub(super) struct Push {
-    pub head: Slot,
-    pub pusher: Option<Slot>,
-    rank: Rank,
-    /// The time that the head has left of this frame.
-    time: Nanos,
-    depth: u16,
-    /// From this depth on, every agent in the chain is sure to move if this one does. Their cells can be taken, which
-    /// lets a ring of agents all move at once.
-    sure_from: u16,
-}
 
 /// An agent that has been asked to move, and has not.
 pub(in crate::sim) struct HeldUp {
@@ -60,6 +46,7 @@ struct Obstruction {
 impl Simulation {
     /// Lets each of these agents take a step if it can. They may push others.
     pub(in crate::sim) fn grant_steps(&mut self, ready: &[Slot], maps: Maps) -> Vec<HeldUp> {
+        ready.iter().for_each(|&slot| self.shake_knot(slot));
         let mut ranked: Vec<_> = ready.iter().map(|&slot| (self.rank(slot), slot)).collect();
         ranked.sort_unstable();
         let mut held_up = Vec::new();
@@ -86,13 +73,12 @@ impl Simulation {
         let planned = self.planned(slot, maps);
         // Nearly every step is the planned one with nobody in its way, and needs no chart.
         if let Some(stride) = planned
-            .filter(|&stride| push.pusher.is_none() && !self.is_giving_way(slot) && self.is_clear(slot, stride, push))
+            .filter(|&stride| push.pusher.is_none() && !self.is_diverted(slot) && self.is_clear(slot, stride, push))
         {
-            self.take_step(slot, stride, push.time, maps);
+            self.take_step(slot, stride, push, maps);
             return Outcome::Moves;
         }
 
-        let planned = if self.skip_loop(slot) { self.planned(slot, maps) } else { planned };
         let profile = self.agents[slot].profile.clone();
         let view = maps.view(self.bodies[slot].map, &profile.unit);
         let mut blocker = None;
@@ -107,7 +93,7 @@ impl Simulation {
                     if let Some(chart) = chart.as_ref().filter(|_| Some(stride) != planned) {
                         chart.lead_off(self, slot, stride.step);
                     }
-                    self.take_step(slot, stride, push.time, maps);
+                    self.take_step(slot, stride, push, maps);
                 }
                 if outcome >= Outcome::Waits {
                     break;
@@ -124,7 +110,7 @@ impl Simulation {
             self.crowd.members[slot].status = Status::Decided(outcome);
             let (body, wanted_to) = (&mut self.bodies[slot], planned.is_some() || push.pusher.is_none());
             if wanted_to || outcome == Outcome::Waits {
-                (body.motion, body.tally) = (Motion::Asleep, push.time);
+                (body.motion, body.tally) = (Motion::Asleep, body.time_within(push.time));
             }
             held_up.push(HeldUp { slot, blocker: blocker.or(push.pusher) });
         }
@@ -238,6 +224,12 @@ impl Simulation {
                 _ if self.is_fixed_for(push.head, other) => Some(Outcome::Cornered),
                 Status::Decided(outcome) => Some(outcome.min(Outcome::Outranked)),
                 Status::Undecided if !self.may_push(slot, other, stride, push) => Some(Outcome::Outranked),
+                Status::Undecided
+                    if body.time_within(push.time) == 0 && body.drive != Drive::Steered && push.time > 0 =>
+                {
+                    found.awaited = Some(other);
+                    None
+                }
                 Status::Undecided => {
                     found.to_push.push(other);
                     None
@@ -259,20 +251,17 @@ impl Simulation {
     fn may_push(&self, slot: Slot, other: Slot, stride: Stride, push: Push) -> bool {
         let (members, to) = (&self.crowd.members, stride.step.to);
         let (own, theirs, head) = (&members[slot], &members[other], &members[push.head]);
-        // One that waits keeps its rank, and the rank that it was pushed with.
-        let rank = theirs.intent.map_or(self.rank(other), |intent| intent.rank.min(self.rank(other)));
-        let outranks = self.bodies[other].motion == Motion::Waiting && rank < push.rank;
         // Nobody is moved off its place for one that wants to stay there.
         let evicts = theirs.rests_since.is_some()
             && own.place != Some(to)
-            && !own.trip.is_backing_off
+            && head.shuffle.is_none()
             && self.agents[slot].way.end() == to
             && self.owner_of(slot, to) == Some(other);
         let comes_against = || self.steps_ahead(other).next().is_some_and(|step| step.to == stride.step.from);
         let can_squeeze =
             self.rules(slot).is_friend_of(&self.rules(other)) && self.may_squeeze(slot) && comes_against();
         let is_spent = !head.serves_an_order() && head.pushes_left == 0;
-        !(outranks || evicts && self.agents[slot].onward().next().is_none() || can_squeeze || is_spent)
+        !(evicts && self.agents[slot].onward().next().is_none() || can_squeeze || is_spent)
     }
 
     /// An agent whose diagonal step crosses this one, which would be as bad as a swap.
@@ -296,11 +285,12 @@ impl Simulation {
     }
 
     /// Begins the next step of an agent's way, for which there is room.
-    fn take_step(&mut self, slot: Slot, stride: Stride, time: Nanos, maps: Maps) {
+    fn take_step(&mut self, slot: Slot, stride: Stride, push: Push, maps: Maps) {
         self.set_intent(slot, None);
         if stride.map != self.bodies[slot].map {
             self.set_place(slot, None);
         }
+        let time = self.bodies[slot].time_within(push.time);
         self.begin_step(slot, Some(stride), time, maps);
         let (from, to) = (self.bodies[slot].area(), self.bodies[slot].next_area());
         if self.others_in(slot, to).any(|other| self.bodies[other].area().overlaps(to)) {
@@ -314,7 +304,10 @@ impl Simulation {
         (member.status, member.is_squeezing) = (Status::Decided(Outcome::Moves), is_squeezing);
         self.round.begun.push((slot, time));
         self.crowd.decided.push(slot);
-        self.note_progress(slot);
+        self.note_progress(slot, push.pusher.map(|_| push.head).or(self.favoured(slot)));
+        let (choke, trip) = (self.choke_ahead(slot, maps), &mut self.crowd.members[slot].trip);
+        trip.run = if choke == 0 || trip.is_retreating { 0 } else { (trip.run + 1).min(LONGEST_RUN) };
+        trip.choke = choke;
         self.top_up_bookings(slot);
     }
 }

@@ -44,7 +44,8 @@ impl Simulation {
         pairs.sort_unstable();
         // Phases are passed on as they are. Rounded at each agent, they would bring a ring to a stop.
         let mut phases: Vec<_> = following.iter().map(|&(slot, _)| self.bodies[slot].phase()).collect();
-        let mut due: Vec<_> = pairs.iter().map(|&(leader, index)| (self.bodies[leader].phase(), leader, index)).collect();
+        let mut due: Vec<_> =
+            pairs.iter().map(|&(leader, index)| (self.bodies[leader].phase(), leader, index)).collect();
         while let Some((phase, leader, index)) = due.pop() {
             let (slot, before) = following[index];
             let room = self.room_behind(leader, phase).max(Body { tally: before, ..self.bodies[slot] }.phase());
@@ -52,7 +53,9 @@ impl Simulation {
                 phases[index] = room;
                 self.bodies[slot].tally = self.bodies[slot].tally_at(room).max(before);
                 let behind = &pairs[pairs.partition_point(|&(other, _)| other < slot)..];
-                due.extend(behind.iter().take_while(|&&(other, _)| other == slot).map(|&(_, index)| (room, slot, index)));
+                due.extend(
+                    behind.iter().take_while(|&&(other, _)| other == slot).map(|&(_, index)| (room, slot, index)),
+                );
             }
         }
     }

@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use super::{
-    member::{Outcome, Stall, Status},
+    member::{Member, Outcome, Stall, Status},
     pibt::HeldUp,
 };
 use crate::{
@@ -45,15 +45,25 @@ impl Simulation {
         self.steps_ahead(slot).nth(1).is_some()
     }
 
-    /// Call when an agent has begun a step.
-    pub(super) fn note_progress(&mut self, slot: Slot) {
+    /// Call when an agent has begun a step, perhaps for the sake of `favoured`.
+    pub(super) fn note_progress(&mut self, slot: Slot, favoured: Option<Slot>) {
         let left = self.cost_left(slot);
-        let member = &mut self.crowd.members[slot];
-        (member.held, member.trip.placed_at) = (None, None);
-        if member.trip.nearest.is_none_or(|least| left < least) {
-            (member.trip.nearest, member.trip.stall) = (Some(left), None);
+        let Member { held, trip, .. } = &mut self.crowd.members[slot];
+        (*held, trip.placed_at) = (None, None);
+        let is_retreating = left >= std::mem::replace(&mut trip.left, left);
+        let turns_back = !std::mem::replace(&mut trip.is_retreating, is_retreating) && is_retreating;
+        if trip.nearest.is_none_or(|least| left < least) {
+            (trip.nearest, trip.stall, trip.is_retreating) = (Some(left), None, false);
+        } else if turns_back {
+            self.note_setback(slot, favoured);
+            favoured.into_iter().for_each(|favoured| self.note_setback(favoured, Some(slot)));
         }
         self.set_blocker(slot, None);
+    }
+
+    fn note_setback(&mut self, slot: Slot, rival: Option<Slot>) {
+        let (rival, stall) = (rival.map(|rival| self.id(rival)), self.stall(slot));
+        (stall.setbacks, stall.rival) = (stall.setbacks.saturating_add(1), rival.or(stall.rival));
     }
 
     /// Ends a round of traffic. Each of these agents waits until the one in its way is likely to have moved.
@@ -62,7 +72,7 @@ impl Simulation {
         for &HeldUp { slot, blocker } in &held_up {
             let body = self.bodies[slot];
             let has_wish = self.next_stride(slot, maps).is_some()
-                || self.is_giving_way(slot)
+                || self.is_diverted(slot)
                 || self.crowd.members[slot].intent.is_some();
             if body.motion != Motion::Asleep {
                 continue;
@@ -84,8 +94,7 @@ impl Simulation {
                 }
                 _ => self.pause(slot, self.step_time(slot).clamp(SHORTEST_WAIT, LONGEST_WAIT)),
             }
-            let favoured = self.crowd.members[slot].gives_way.and_then(|giving| self.slot(giving.to));
-            if let Some(blocker) = blocker.or(favoured) {
+            if let Some(blocker) = blocker.or(self.favoured(slot)) {
                 self.trade_head_on(slot, blocker, maps);
                 self.note_holdup(slot, blocker, maps);
             }
@@ -115,11 +124,8 @@ impl Simulation {
             return;
         }
         self.stall(slot).alarmed_at = Some(now);
-        let is_owed = member
-            .gives_way
-            .and_then(|giving| self.slot(giving.to))
-            .is_some_and(|other| !self.agents[other].can_step());
-        if !is_owed {
+        // One that waits for its next turn is still owed its way.
+        if self.favoured(slot).is_none_or(|other| self.agents[other].can_step()) {
             self.crowd.members[slot].gives_way = None;
         }
         let own = &self.agents[slot];
@@ -132,20 +138,15 @@ impl Simulation {
         }
 
         self.look_at_traffic(slot);
-        let head = self.head_of_queue(blocker, patience / 2);
-        if head.is_none() && now - since < LASTING.saturating_mul(interval) {
+        if self.is_queue_moving(blocker, patience / 2) && now - since < LASTING.saturating_mul(interval) {
             return;
         }
         self.report_blocked(slot, blocker);
-        if head.is_some_and(|head| self.is_fixed_for(slot, head)) {
-            // Its rank is of no use to it now, and would keep others from getting past.
-            self.crowd.members[slot].trip.set_out_at = Some(now);
-        }
         if self.agents[slot].is_escaping { self.lose_way(slot) } else { self.search_round(slot, blocker, maps) }
     }
 
     pub(super) fn stall(&mut self, slot: Slot) -> &mut Stall {
-        let new = Stall { since: self.now, alarmed_at: None, has_reported: false, swaps: 0 };
+        let new = Stall { since: self.now, alarmed_at: None, has_reported: false, setbacks: 0, rival: None };
         self.crowd.members[slot].trip.stall.get_or_insert(new)
     }
 
@@ -156,19 +157,19 @@ impl Simulation {
         }
     }
 
-    /// The agent that `first` waits for in the end. `None` if any in that queue has moved within the last `span`.
-    fn head_of_queue(&self, first: Slot, span: Nanos) -> Option<Slot> {
+    /// Whether `first` has moved within the last `span`, or any that it waits for.
+    fn is_queue_moving(&self, first: Slot, span: Nanos) -> bool {
         let mut slot = first;
         for _ in 0..LONGEST_QUEUE {
-            let (body, Some(member)) = (&self.bodies[slot], self.member(slot)) else { return None };
+            let (body, Some(member)) = (&self.bodies[slot], self.member(slot)) else { return true };
             match member.held {
-                _ if body.is_moving() && body.has_moved => return None,
-                Some((since, _)) if self.now - since < span => return None,
+                _ if body.is_moving() && body.has_moved => return true,
+                Some((since, _)) if self.now - since < span => return true,
                 Some((_, next)) if next != slot && member.rests_since.is_none() => slot = next,
                 _ => break,
             }
         }
-        Some(slot)
+        false
     }
 
     /// Asks for a path that goes round the one in its way, and round all nearby that will not move.

@@ -3,21 +3,18 @@
 //! Pushing can't help where the pusher wants the very dead end that the other is in. So the two swap roles (after
 //! Okumura, 2023). The cornered agent takes over the pusher's rank, and heads for the nearest cell that is off the
 //! pusher's way. That backs the pusher out to a junction. There it waits until the pusher has passed.
-//!
-//! A knot may need its agents in another order than this puts them in. So one that has had several swaps to no avail
-//! backs off to a cell nearby that is drawn by lot, and tries again from there.
 
 use glam::IVec2;
 
-use super::{member::{GivingWay, Trip}, options::steps_along};
+use super::member::GivingWay;
 use crate::{
-    geometry::{cost::STRAIGHT, digest::Digest, direction::DirSet},
-    model::{cursor::Step, work::Work},
+    geometry::{cost::STRAIGHT, direction::DirSet},
     map::view::View,
+    model::cursor::Step,
     sim::{
         Simulation,
         body::Area,
-        flood::{EXPANSION_UNITS, Flood},
+        flood::{EXPANSION_UNITS, Flood, steps_along},
         ids::Slot,
         maps::Maps,
     },
@@ -27,9 +24,6 @@ use crate::{
 const CLEARED_STEPS: usize = 128;
 /// The most cells to look at for a refuge.
 const MOST_CELLS: u64 = 1024;
-/// After this many swaps that have brought an agent no nearer, it backs off to one of this many nearest cells.
-const MOST_SWAPS: u8 = 2;
-const BACKING_CELLS: u64 = 10;
 
 /// The steps that can be taken back.
 fn two_way_steps(view: &View, cell: IVec2) -> DirSet {
@@ -38,13 +32,13 @@ fn two_way_steps(view: &View, cell: IVec2) -> DirSet {
 
 impl Simulation {
     #[inline]
-    pub(in crate::sim) fn is_giving_way(&self, slot: Slot) -> bool {
+    pub(super) fn is_giving_way(&self, slot: Slot) -> bool {
         self.member(slot).is_some_and(|member| member.gives_way.is_some())
     }
 
     /// Call when an agent could not move, since `blocker` could not either.
     pub(super) fn swap_roles(&mut self, slot: Slot, blocker: Slot, maps: Maps) {
-        if self.is_giving_way(slot) || self.is_giving_way(blocker) || self.crowd.members[slot].rests_since.is_some() {
+        if self.is_diverted(slot) || self.is_diverted(blocker) || self.crowd.members[slot].rests_since.is_some() {
             return;
         }
         // One that is out of steps for this turn can't be moved, but may want to come this way in its next.
@@ -73,33 +67,8 @@ impl Simulation {
         if self.steps_to(smaller, &view, None, is_junction).is_none() {
             return;
         }
-        if taker == slot && self.stall(slot).swaps >= MOST_SWAPS {
-            self.report_blocked(slot, blocker);
-            return self.back_off(slot, maps);
-        }
-        self.stall(taker).swaps += u8::from(taker == slot);
-        let (rank, corner) = (self.rank(taker).just_above(), self.bodies[giver].cell);
-        self.crowd.members[giver].gives_way = Some(GivingWay { to: self.id(taker), rank, corner });
-    }
-
-    /// It lets all others go first too. At the end of this way it plans anew.
-    fn back_off(&mut self, slot: Slot, maps: Maps) {
-        let (profile, now) = (self.agents[slot].profile.clone(), self.now);
-        let mut passed = 0..(Digest(now).and(slot as u64).and(0_u8).0 >> 32) % BACKING_CELLS;
-        let is_drawn = |_: &Self, _| passed.next().is_none();
-        let Some(view) = maps.view(self.bodies[slot].map, &profile.unit) else { return };
-        let steps = self.steps_to(slot, &view, None, is_drawn).filter(|_| self.agents[slot].has_way());
-        if let Some(steps) = steps {
-            let path = view.path(&view.lay(self.bodies[slot].cell, steps.into_iter()), Work::default());
-            self.drop_way(slot);
-            self.amend_way(slot, path);
-            let trip = &mut self.crowd.members[slot].trip;
-            *trip = Trip { set_out_at: Some(now), is_backing_off: true, nearest: None, stall: None, ..*trip };
-        }
-    }
-
-    pub(in crate::sim) fn is_backing_off(&self, slot: Slot) -> bool {
-        self.member(slot).is_some_and(|member| member.trip.is_backing_off)
+        self.crowd.members[giver].gives_way =
+            Some(GivingWay { to: self.id(taker), corner: Some(self.bodies[giver].cell) });
     }
 
     /// The cell to which an agent that gives way should step, which is none while it waits in its refuge. `None` if it
@@ -110,8 +79,7 @@ impl Simulation {
         view: &View,
         can_return: impl Fn(IVec2) -> bool,
     ) -> Option<Option<IVec2>> {
-        let GivingWay { to: favoured, corner, .. } = self.crowd.members[slot].gives_way?;
-        let ahead = self.slot(favoured).filter(|&other| self.bodies[other].is_in_traffic());
+        let (corner, ahead) = (self.crowd.members[slot].gives_way?.corner, self.favoured(slot));
         let mut way: Vec<Area> =
             ahead.map(|other| self.areas_ahead(other, CLEARED_STEPS).collect()).unwrap_or_default();
         way.extend(ahead.filter(|_| !way.is_empty()).map(|other| self.bodies[other].next_area()));
@@ -121,7 +89,7 @@ impl Simulation {
             let is_refuge = |simulation: &Self, cell| {
                 !is_in_way(simulation, cell) && simulation.standing_at(slot, cell).next().is_none()
             };
-            let steps = self.steps_to(slot, view, Some(corner), is_refuge);
+            let steps = self.steps_to(slot, view, corner, is_refuge);
             steps.and_then(|steps| Some(steps.first()?.to)).filter(|&to| can_return(to)).map(Some)
         } else {
             self.steps_ahead(slot).next().filter(|step| is_in_way(self, step.to)).map(|_| None)

@@ -1,10 +1,8 @@
 //! Every feature mixed, and held to what the naive model allows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use gbfs_core::{
-    AgentEvent, AgentId, AgentState, Goal, GridLayout, Objective, Position, Radius, Reach, Step, Travel,
-};
+use gbfs_core::{AgentEvent, AgentId, AgentState, Goal, GridLayout, Objective, Position, Radius, Reach, Step, Travel};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use super::game::{Game, TOP_SPEED};
@@ -20,6 +18,8 @@ const LONGEST_SILENCE: f32 = 20.0;
 struct Checker {
     /// Since when each agent has stood where it is, with no word.
     silent_since: HashMap<AgentId, f32>,
+    /// Those that have had an order to snap since they last stood on open ground.
+    diggers: HashSet<AgentId>,
 }
 
 impl Checker {
@@ -28,7 +28,12 @@ impl Checker {
         game.stage.events.clear();
         game.stage.tick();
         for (agent, old) in before {
-            check_move(game, agent, old);
+            if game.stage.sim.order_of(agent).is_some_and(|order| order.options.snap) {
+                self.diggers.insert(agent);
+            } else if game.models[usize::from(old.map.0)].fits(&game.movers[&agent], old.cell) {
+                self.diggers.remove(&agent);
+            }
+            check_move(game, agent, old, self.diggers.contains(&agent));
             check_arrivals(game, agent);
             let (stage, now) = (&game.stage, game.stage.seconds());
             let is_silent = matches!(stage.sim.state(agent), AgentState::Found | AgentState::Pending)
@@ -47,11 +52,12 @@ impl Checker {
 }
 
 /// Nobody jumps, or enters a wall.
-fn check_move(game: &Game, agent: AgentId, old: Position) {
+fn check_move(game: &Game, agent: AgentId, old: Position, may_dig: bool) {
     let (stage, mover, new) = (&game.stage, &game.movers[&agent], game.stage.position(agent));
     let (model, [from, to]) = (&game.models[usize::from(new.map.0)], [old.cell, new.cell]);
     if new.map != old.map {
-        let ends = |map: gbfs_core::MapId| stage.grids[usize::from(map.0)].portals().map(|own| [own.entrance(), own.exit()]);
+        let ends =
+            |map: gbfs_core::MapId| stage.grids[usize::from(map.0)].portals().map(|own| [own.entrance(), own.exit()]);
         let has_portal = ends(old.map).any(|ends| ends == [from, to]) || ends(new.map).any(|ends| ends == [to, from]);
         return assert!(has_portal && model.fits(mover, to), "{agent:?} warps from {old:?} to {new:?}");
     }
@@ -64,7 +70,8 @@ fn check_move(game: &Game, agent: AgentId, old: Position) {
     let distance = layout.point_to_world(point(new)).distance(layout.point_to_world(point(old)));
     assert!(distance <= 1.3 * TOP_SPEED * stage.frame.as_secs_f32(), "{agent:?} jumps from {old:?} to {new:?}");
     // One that snaps may dig itself out of a wall.
-    let digs = || !model.fits(mover, from) && model.is_next_to(mover, from, to) && is_in_wall(game, agent, old);
+    let digs =
+        || may_dig && !model.fits(mover, from) && model.is_next_to(mover, from, to) && is_in_wall(game, agent, old);
     let is_legal = from == to || model.step(mover, from, to).is_some() || model.lets_out(mover, from, to) || digs();
     assert!(is_legal, "{agent:?} may not step from {from} to {to}:\n{}", stage.picture());
 }
@@ -72,8 +79,7 @@ fn check_move(game: &Game, agent: AgentId, old: Position) {
 fn is_in_wall(game: &Game, agent: AgentId, position: Position) -> bool {
     let (mut bare, mover) = (game.models[usize::from(position.map.0)].clone(), &game.movers[&agent]);
     bare.obstacles.clear();
-    let snaps = game.stage.sim.order_of(agent).is_some_and(|order| order.options.snap);
-    snaps && mover.covers(position.cell).any(|cell| !bare.is_floor(mover, cell))
+    mover.covers(position.cell).any(|cell| !bare.is_floor(mover, cell))
 }
 
 /// Every `Arrived` is true, or says that it is not at the goal, and has a reason for that.

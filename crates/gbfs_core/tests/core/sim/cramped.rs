@@ -32,7 +32,8 @@ pub fn crowd(rng: &mut StdRng) -> Stage {
         }
         let (mut stage, has_one_speed) = (Stage::on(grid), rng.random());
         for index in 0..count {
-            let agent = stage.add(starts[index], sized(1, if has_one_speed { 4.0 } else { rng.random_range(2.0..6.0) }));
+            let agent =
+                stage.add(starts[index], sized(1, if has_one_speed { 4.0 } else { rng.random_range(2.0..6.0) }));
             if !is_idle(index) {
                 stage.sim.order(agent, Order::to(goals[index]));
             }
@@ -45,7 +46,9 @@ pub fn crowd(rng: &mut StdRng) -> Stage {
 fn is_solvable(grid: &Grid, starts: &[IVec2], ends: &[IVec2]) -> bool {
     let (mut seen, mut open) = (HashSet::from([starts.to_vec()]), vec![starts.to_vec()]);
     while let Some(cells) = open.pop().filter(|_| seen.len() < 20_000) {
-        for (index, step) in (0..cells.len()).flat_map(|index| [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| (index, step))) {
+        for (index, step) in (0..cells.len())
+            .flat_map(|index| [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| (index, step)))
+        {
             let mut next = cells.clone();
             next[index] += step;
             if grid.is_open(next[index]) && !cells.contains(&next[index]) && seen.insert(next.clone()) {

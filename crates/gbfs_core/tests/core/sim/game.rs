@@ -91,7 +91,8 @@ impl Game {
             }
             36 | 37 => {
                 let members: Vec<_> = agents.sample(rng, 4).copied().collect();
-                let formation = *[Formation::Keep, Formation::Line, Formation::Box, Formation::Blob].choose(rng).unwrap();
+                let formation =
+                    *[Formation::Keep, Formation::Line, Formation::Box, Formation::Blob].choose(rng).unwrap();
                 let order = self.order(rng, agent, &agents);
                 self.stage.order_group(&members, formation, order);
             }
@@ -123,7 +124,8 @@ impl Game {
             4 => Some(TrafficRules { layers: team.squeezing_past(team.member_of()), ..Default::default() }),
             _ => Some(TrafficRules::default()),
         };
-        let settings = AgentSettings { unit: Some(mover.unit()), movement: Some(movement(rng)), avoidance, extent: None };
+        let settings =
+            AgentSettings { unit: Some(mover.unit()), movement: Some(movement(rng)), avoidance, extent: None };
         if let Some(position) = self.free_place(rng, &mover) {
             self.movers.insert(self.stage.sim.add(position, settings).unwrap(), mover);
         }

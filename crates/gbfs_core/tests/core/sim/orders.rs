@@ -28,7 +28,8 @@ fn through(cells: &[(i32, i32)]) -> std::sync::Arc<[Goal]> {
 fn chasers_each_get_a_cell_beside_their_target() {
     let mut stage = Stage::new("..../....");
     let target = stage.add((0, 1), firm());
-    let chasers = [(2, 0), (3, 0), (3, 1)].map(|cell| stage.send(cell, yielder(), Objective::Chase(target, Reach::NextTo)));
+    let chasers =
+        [(2, 0), (3, 0), (3, 1)].map(|cell| stage.send(cell, yielder(), Objective::Chase(target, Reach::NextTo)));
     stage.until_all_arrive(10.0);
     stage.until_rest(2.0);
     assert!(cells(&stage, &chasers).iter().all(|cell| cell.chebyshev_distance(IVec2::Y) == 1), "{}", stage.picture());
@@ -127,7 +128,8 @@ fn a_fast_chaser_stays_in_reach_and_its_state_says_so() {
 fn a_crowd_on_a_field_is_as_quick_as_with_its_own_orders() {
     let [own, shared] = [false, true].map(|is_shared| {
         let (mut stage, goal) = (open(70, 40), ivec2(55, 20));
-        let (crowd, field) = (stage.block((2, 12), (17, 27), yielder()), stage.sim.add_field(MapId(0), goal, Unit::default()));
+        let (crowd, field) =
+            (stage.block((2, 12), (17, 27), yielder()), stage.sim.add_field(MapId(0), goal, Unit::default()));
         stage.order_all(&crowd, if is_shared { Objective::Field(field).into() } else { Order::to(goal) });
         stage.until_all_arrive(40.0) + stage.until_rest(5.0)
     });
@@ -241,9 +243,12 @@ fn a_new_mask_is_no_new_arrival() {
 #[test]
 fn a_patrol_can_skip_a_sealed_waypoint_meanwhile() {
     let mut stage = Stage::new(".....@.");
-    let patrol = with(Objective::Patrol(through(&[(4, 0), (6, 0), (0, 0)])).into(), |options| options.skip_unreachable = true);
+    let patrol =
+        with(Objective::Patrol(through(&[(4, 0), (6, 0), (0, 0)])).into(), |options| options.skip_unreachable = true);
     let agent = stage.send((0, 0), yielder(), patrol);
-    let visits = |stage: &Stage, x| stage.count(agent, |event| matches!(event, AgentEvent::LegFinished { cell, .. } if cell.x == x));
+    let visits = |stage: &Stage, x| {
+        stage.count(agent, |event| matches!(event, AgentEvent::LegFinished { cell, .. } if cell.x == x))
+    };
     stage.run(6.5);
     assert_eq!([0, 4, 6].map(|x| visits(&stage, x)), [3, 3, 0]);
     stage.grids[0].set_tile(ivec2(5, 0), Tile::FLOOR).unwrap();
@@ -265,7 +270,10 @@ fn queued_orders_of_any_kind_follow_each_other() {
         _ => None,
     };
     let ends: Vec<_> = stage.events.iter().filter_map(end).collect();
-    assert_eq!((ends.len(), ends[0], ends[1].chebyshev_distance(ivec2(11, 5)), ends[2]), (3, ivec2(6, 0), 1, ivec2(0, 5)));
+    assert_eq!(
+        (ends.len(), ends[0], ends[1].chebyshev_distance(ivec2(11, 5)), ends[2]),
+        (3, ivec2(6, 0), 1, ivec2(0, 5))
+    );
     assert_eq!(stage.count(agent, is_arrival), 1);
 }
 
@@ -274,7 +282,9 @@ fn a_portal_works_on_a_cell_that_a_mask_marks() {
     let mut grids = [0, 1].map(|floor| crate::grid("..").with_floor(FloorId(floor)));
     grids[0].add_portal(Portal::one_way(IVec2::X, FloorId(1), IVec2::ZERO, 1)).unwrap();
     let floors = Floors::new(&grids).unwrap();
-    for (start, mask) in [(IVec2::ZERO, Mask::new().with_pass_only([IVec2::X])), (IVec2::X, Mask::new().with_stops([IVec2::X]))] {
+    for (start, mask) in
+        [(IVec2::ZERO, Mask::new().with_pass_only([IVec2::X])), (IVec2::X, Mask::new().with_stops([IVec2::X]))]
+    {
         let query = PathQuery::new(start, IVec2::ZERO).with_unit(Unit::default().with_mask(mask));
         assert!(floors.search(FloorId(0), FloorId(1), &query).is_ok(), "from {start}");
     }

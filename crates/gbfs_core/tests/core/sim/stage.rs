@@ -185,7 +185,11 @@ impl Stage {
         let mut marks = HashMap::new();
         for agent in self.sim.agents() {
             let Position { map, cell, .. } = self.position(agent);
-            let mark = if self.sim.blocked_by(agent).is_some() { 'B' } else { ['o', 'X'][usize::from(self.is_underway(agent))] };
+            let mark = if self.sim.blocked_by(agent).is_some() {
+                'B'
+            } else {
+                ['o', 'X'][usize::from(self.is_underway(agent))]
+            };
             marks.extend(self.sim.unit(agent).unwrap().footprint(cell).cells().map(|cell| ((map.0, cell), mark)));
         }
         let mut picture = String::new();

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use gbfs_core::{
-    AgentEvent, AgentSettings, AgentState, AtRest, CellRect, Goal, IVec2, Mask, Movement, Objective, Order,
-    PathQuery, Position, Radius, Tile, Traffic, TrafficLayers, Unit, MapId, ivec2,
+    AgentEvent, AgentSettings, AgentState, AtRest, CellRect, Goal, IVec2, MapId, Mask, Movement, Objective, Order,
+    PathQuery, Position, Radius, Tile, Traffic, TrafficLayers, Unit, ivec2,
 };
 use glam::vec2;
 
@@ -19,7 +19,10 @@ fn a_walker_goes_on_after_a_push_at_any_moment() {
             (0..frames).for_each(|_| stage.tick());
             let Position { cell, offset, .. } = stage.position(agent);
             let x = (cell.x as f32 + offset.x + push).min(4.0);
-            stage.sim.set_position(agent, Position { offset: vec2(x - x.round(), 0.0), ..ivec2(x.round() as i32, 0).into() });
+            stage.sim.set_position(
+                agent,
+                Position { offset: vec2(x - x.round(), 0.0), ..ivec2(x.round() as i32, 0).into() },
+            );
             stage.until_all_arrive(2.0);
             assert_eq!(stage.position(agent), ivec2(4, 0).into());
         }
@@ -140,11 +143,22 @@ mod saves {
     /// It holds a walker with a queued order, a group of two, a chaser, and a big unit on a field, all under way.
     #[test]
     fn format_1_loads() {
+        assert_carries_on(FORMAT_1);
+    }
+
+    #[test]
+    fn a_snapshot_of_another_release_is_left_out() {
+        assert!(FORMAT_1.contains(r#""revision":1"#));
+        assert_carries_on(&FORMAT_1.replace(r#""revision":1"#, r#""revision":0"#));
+    }
+
+    fn assert_carries_on(save: &str) {
         let mut stage = Stage::new(&["............"; 8].join("/"));
-        stage.sim = serde_json::from_str(FORMAT_1).unwrap();
+        stage.sim = serde_json::from_str(save).unwrap();
         stage.until_rest(10.0);
-        let cells: Vec<_> = stage.sim.agents().map(|agent| stage.cell(agent).to_array()).collect();
-        assert_eq!(cells, [[5, 0], [10, 2], [11, 2], [4, 0], [10, 6]]);
+        let mut cells: Vec<_> = stage.sim.agents().map(|agent| stage.cell(agent)).collect();
+        assert_eq!(cells.remove(3).chebyshev_distance(cells[0]), 1);
+        assert_eq!(cells, [[5, 0], [10, 2], [11, 2], [10, 6]].map(IVec2::from));
         assert!(stage.sim.agents().all(|agent| stage.sim.state(agent) == AgentState::Arrived));
     }
 

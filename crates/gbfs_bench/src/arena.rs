@@ -5,9 +5,16 @@ use std::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use bevy_gbfs::prelude::*;
 
-use crate::{Error, agents::stage::headless};
+use crate::{
+    Error,
+    agents::stage::headless,
+    measure::{cpu_timed, median},
+};
 
 pub const FRAMES_A_SECOND: usize = 60;
+pub const MINUTE: usize = 60 * FRAMES_A_SECOND;
+/// In cells a second.
+pub const SPEED: f32 = 4.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Company {
@@ -24,6 +31,8 @@ pub struct Arena {
     goals: Vec<IVec2>,
     /// Who covered which cell in the last checked frame.
     holders: HashMap<IVec2, usize>,
+    /// The microseconds of CPU time that its frames have taken, without the checker's.
+    pub cpu_time: f64,
 }
 
 #[derive(Component)]
@@ -41,29 +50,40 @@ impl Arena {
         });
         // The first update only starts the clock.
         app.update();
-        Self { app, company, agents: Vec::new(), goals: Vec::new(), holders: HashMap::new() }
+        Self { app, company, agents: Vec::new(), goals: Vec::new(), holders: HashMap::new(), cpu_time: 0.0 }
     }
 
-    pub fn spawn(&mut self, anchor: IVec2, size: u32, speed: f32, goal: IVec2) {
+    /// Adds an agent with no order.
+    pub fn add(&mut self, anchor: IVec2, size: u32, speed: f32) -> Entity {
         let (unit, index) = (Unit::of_size(size), Index(self.agents.len()));
         let start = Transform::from_translation(self.map().anchor_to_world(anchor, &unit));
-        let mut agent = self.app.world_mut().spawn((
-            index,
-            start,
-            PathUnit(unit.clone()),
-            FollowPath::at_speed(speed),
-            PathRequest::to(goal),
-        ));
+        let mut agent = self.app.world_mut().spawn((index, start, PathUnit(unit.clone()), FollowPath::at_speed(speed)));
         if self.company == Company::Yielding {
             agent.insert(Avoidance::yielding());
         }
         self.agents.push((agent.id(), unit));
-        self.goals.push(goal);
+        self.goals.push(anchor);
+        agent.id()
+    }
+
+    pub fn spawn(&mut self, anchor: IVec2, size: u32, speed: f32, goal: IVec2) {
+        self.add(anchor, size, speed);
+        self.send(self.agents.len() - 1, goal);
+    }
+
+    pub fn world(&mut self) -> &mut World {
+        self.app.world_mut()
     }
 
     pub fn send(&mut self, agent: usize, goal: IVec2) {
         self.goals[agent] = goal;
         self.app.world_mut().entity_mut(self.agents[agent].0).insert(PathRequest::to(goal));
+    }
+
+    /// Even to the goal at which it has just arrived.
+    pub fn send_anew(&mut self, agent: usize, goal: IVec2) {
+        self.app.world_mut().entity_mut(self.agents[agent].0).remove::<PathRequest>();
+        self.send(agent, goal);
     }
 
     pub fn goals(&self) -> &[IVec2] {
@@ -86,7 +106,7 @@ impl Arena {
         self.app.world().resource()
     }
 
-    fn body(&self, agent: usize) -> CellRect {
+    pub fn body(&self, agent: usize) -> CellRect {
         let (entity, unit) = &self.agents[agent];
         let middle =
             self.app.world().get::<Transform>(*entity).map_or(Vec2::NAN, |transform| transform.translation.xy());
@@ -95,7 +115,7 @@ impl Arena {
 
     /// Runs a frame, and returns who has arrived in it.
     pub fn frame(&mut self) -> Vec<usize> {
-        self.app.update();
+        self.cpu_time += cpu_timed(|| self.app.update()).1;
         std::mem::take(&mut self.app.world_mut().resource_mut::<Arrivals>().0)
     }
 
@@ -123,6 +143,22 @@ impl Arena {
         Ok(arrived)
     }
 
+    /// The seconds until every agent with an order has arrived, and nobody has taken a step for a second.
+    pub fn until_rest(&mut self, most_frames: usize) -> Result<f64, Error> {
+        let mut last_busy = 0;
+        for frame in 1..=most_frames {
+            self.checked_frame()?;
+            let mut states = self.app.world_mut().query::<&PathState>();
+            let is_underway = states.iter(self.app.world()).any(|state| *state != PathState::Arrived);
+            if is_underway || self.standing() < self.agents.len() {
+                last_busy = frame;
+            } else if frame - last_busy >= FRAMES_A_SECOND {
+                return Ok(last_busy as f64 / FRAMES_A_SECOND as f64);
+            }
+        }
+        Ok(f64::NAN)
+    }
+
     /// For each agent, the frame in which it arrived on its own goal.
     pub fn until_all_arrive(mut self, most_frames: usize) -> Result<Vec<Option<usize>>, Error> {
         let mut arrivals = vec![None; self.agents.len()];
@@ -136,4 +172,17 @@ impl Arena {
         }
         Ok(arrivals)
     }
+}
+
+#[derive(Component)]
+struct Velocity(Vec3);
+
+/// The microseconds of the least that a game can do with `count` entities: a system that adds a velocity to each `Transform`.
+pub fn bare_frame(count: usize) -> f64 {
+    let drift = |mut bodies: Query<(&mut Transform, &Velocity)>| {
+        bodies.iter_mut().for_each(|(mut transform, velocity)| transform.translation += velocity.0);
+    };
+    let mut world = World::new();
+    world.spawn_batch((0..count).map(|_| (Transform::default(), Velocity(Vec3::ONE))));
+    median((0..200).map(|_| cpu_timed(|| world.run_system_cached(drift)).1))
 }

@@ -1,0 +1,67 @@
+//! Undoing a knot in which agents keep turning each other back.
+//!
+//! Pushes and swaps look at two agents at a time, and a knot may need several in another order. So all in it take a few
+//! steps that are drawn by lot, and then give way to the one that has noticed. Any order that they can get into comes up in
+//! the end.
+
+use std::collections::BTreeSet;
+
+use glam::IVec2;
+
+use super::member::{GivingWay, Shuffle, Stall};
+use crate::sim::{
+    Simulation,
+    body::{Area, Motion},
+    ids::Slot,
+};
+
+/// An agent is in a knot after this many setbacks, if it has come no nearer.
+const MOST_SETBACKS: u8 = 6;
+/// The knot is those within this many times its size.
+const KNOT_RADIUS: i32 = 3;
+/// More than this are a crowd, which sorts itself out as it moves on.
+const MOST_AGENTS: usize = 8;
+const MOST_STEPS: u32 = 12;
+
+impl Simulation {
+    /// Has an agent and those round it shuffle, if it is in a knot.
+    pub(super) fn shake_knot(&mut self, slot: Slot) {
+        let (member, area) = (&mut self.crowd.members[slot], self.bodies[slot].area());
+        let is_knot =
+            |stall: &Stall| stall.setbacks >= MOST_SETBACKS && member.rests_since.is_none() && member.shuffle.is_none();
+        let Some(Stall { rival, .. }) = member.trip.stall.filter(is_knot) else { return };
+        self.stall(slot).setbacks = 0;
+        if let Some(blocker) = rival.and_then(|other| self.slot(other)) {
+            self.report_blocked(slot, blocker);
+        }
+        let near = self
+            .others_in(slot, Area { cells: area.cells.grown(KNOT_RADIUS * i32::from(self.bodies[slot].size)), ..area });
+        let knot: BTreeSet<_> =
+            near.filter(|&other| self.is_blocked_by(slot, other) && !self.is_fixed_for(slot, other)).collect();
+        if knot.len() >= MOST_AGENTS {
+            return;
+        }
+        // Its detours may have come to lead in circles.
+        self.lose_way(slot);
+        let steps_left = 1 + (self.draw(slot) % MOST_STEPS) as u8;
+        let giving = GivingWay { to: self.id(slot), corner: None };
+        for own in knot.into_iter().chain([slot]) {
+            let (member, body) = (&mut self.crowd.members[own], &self.bodies[own]);
+            member.shuffle = Some(Shuffle { steps_left, came_from: body.cell });
+            member.gives_way = Some(giving).filter(|_| own != slot);
+            member.trip.stall.take_if(|_| own != slot);
+            if body.motion == Motion::Asleep {
+                self.wake(own);
+            }
+        }
+    }
+
+    /// Counts a step off an agent's shuffle, if it is in one, and returns the cell that it should not go back to.
+    pub(super) fn take_shuffle_step(&mut self, slot: Slot) -> Option<IVec2> {
+        let shuffle = &mut self.crowd.members[slot].shuffle;
+        let Shuffle { steps_left, came_from } = (*shuffle)?;
+        *shuffle =
+            steps_left.checked_sub(1).map(|steps_left| Shuffle { steps_left, came_from: self.bodies[slot].cell });
+        shuffle.map(|_| came_from)
+    }
+}
