@@ -8,7 +8,7 @@ use bevy::{
 use bevy_gbfs::{FloorId, Formation, Portal, prelude::*};
 use serde::de::DeserializeSeed;
 
-use crate::game::{Game, Heard, Log, UNREACHABLE, map, strolling, walled};
+use crate::game::{Game, Log, UNREACHABLE, map, strolling, walled};
 
 /// A component of the game's own, which holds our types.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -170,7 +170,7 @@ fn assert_carries_on(text: &str) {
         assert!(game.state(soldier) == PathState::Arrived && game.cell(soldier).chebyshev_distance(ivec2(19, 4)) <= 2);
     }
     assert_eq!((game.heard(sitter), find(&mut game, "group")), (vec![], None));
-    assert!(matches!(game.heard(dreamer)[..], [Heard::Failed(ref error)] if *error != UNREACHABLE));
+    assert!(matches!(game.state(dreamer), PathState::Failed(error) if error != UNREACHABLE));
 }
 
 #[test]

@@ -90,6 +90,11 @@ impl Flood {
         }
     }
 
+    /// Makes a cell count as the one that was popped last.
+    pub fn go_back_to(&mut self, cell: IVec2) {
+        self.current = self.index(cell);
+    }
+
     /// Offers the neighbour of the cell that was popped last.
     #[inline]
     pub fn offer(&mut self, from: IVec2, dir: Dir, cost: u64, estimate: impl FnOnce(IVec2) -> u64) {

@@ -10,7 +10,7 @@ use crate::{
     sim::{
         Simulation,
         agent::Stage,
-        body::{Nanos, SECOND},
+        body::{Area, Nanos, SECOND},
         ids::Slot,
         maps::Maps,
     },
@@ -62,24 +62,23 @@ impl Simulation {
         packs && holder.is_some_and(|holder| self.has_settled(holder)) || self.wait_for_place(slot, holder, maps)
     }
 
-    /// Call when others shut an agent off from its place. One that its own mates shut in or out joins them where it is.
-    pub(in crate::sim) fn give_up_place(&mut self, slot: Slot, maps: Maps) {
-        self.set_place(slot, None);
-        let (profile, (map, here)) = (self.agents[slot].profile.clone(), self.bodies[slot].next());
+    /// Has an agent that is stuck among mates who stand firm join them where it is. Returns whether it does.
+    pub(in crate::sim) fn join_mates(&mut self, slot: Slot, maps: Maps) -> bool {
+        let (profile, area) = (self.agents[slot].profile.clone(), self.bodies[slot].next_area());
         let is_settled_mate = |other: Slot| {
             self.agents[other].stage == Stage::Arrived
                 && self.is_fixed_for(slot, other)
                 && self.are_mates(slot, other, maps)
         };
-        if !self.blocker(slot).and_then(|blocker| self.slot(blocker)).is_some_and(is_settled_mate) {
-            return;
-        }
+        let is_among_mates = self.others_in(slot, Area { cells: area.cells.grown(1), ..area }).any(is_settled_mate);
+        let Some(view) = maps.view(area.map, &profile.unit).filter(|_| is_among_mates) else { return false };
         if self.is_in_formation(slot) {
-            self.agents[slot].notes_mut().stand_in = Some(here);
+            self.agents[slot].notes_mut().stand_in = Some(area.cells.min);
             self.lose_way(slot);
-        } else if let Some(view) = maps.view(map, &profile.unit) {
+        } else {
             self.send_along(slot, Vec::new(), &view);
         }
+        true
     }
 
     /// Whether it has been resting for a while.

@@ -218,7 +218,7 @@ impl Simulation {
 
     /// Gives each agent that has come near enough a free cell on the rim of the crowd, on its own side if it can.
     ///
-    /// The crowd grows from the goal by walking distance, so it is all of one piece.
+    /// The crowd grows from the goal by way of the cells that are taken, so it is all of one piece.
     fn place_around(&mut self, comers: &[&Comer], cells: &[IVec2], view: &View, limit: u64) {
         let Some(end) = comers.first().map(|first| self.agents[first.slot].way.end()) else { return };
         let is_near = |cell: IVec2| cells.len() == 1 || cell.chebyshev_distance(end) <= NEAR_END as u32;
@@ -226,20 +226,22 @@ impl Simulation {
         let mut comers = comers.into_iter().peekable();
         Flood::with(|flood| {
             cells.iter().copied().filter(|&cell| is_near(cell)).for_each(|cell| flood.add_source(cell));
-            // The free cells so far, in the order of their distances, and the distance that the flood has got to.
-            let (mut free, mut walked) = (Vec::<Reached>::new(), 0);
+            let grow = |flood: &mut Flood, Reached { cell, cost, .. }| {
+                flood.go_back_to(cell);
+                for dir in view.exits(cell).within(view.entries(cell)) {
+                    flood.offer(cell, dir, cost + view.board.prices().step(dir), |_| 0);
+                }
+            };
+            // In the order of their distances.
+            let mut free = Vec::<Reached>::new();
             while let Some(&&&Comer { slot, cost, .. }) = comers.peek() {
-                let rim = |first: &Reached| first.cost + (first.cost % PASSAGE_PRICE / 4).min(RIM);
-                while free.first().is_none_or(|first| walked <= rim(first))
-                    && let Some(reached @ Reached { cell, .. }) = flood.pop()
-                {
-                    (walked, self.work) = (reached.cost, self.work + EXPANSION_UNITS * view.effort());
-                    let cost = walked + if walked > 0 && is_passage(view, cell) { PASSAGE_PRICE } else { 0 };
-                    if view.may_end_at(cell) && self.owner_of(slot, cell).is_none() {
-                        free.insert(free.partition_point(|other| other.cost <= cost), Reached { cost, ..reached });
-                    }
-                    for dir in view.exits(cell).within(view.entries(cell)) {
-                        flood.offer(cell, dir, cost + view.board.prices().step(dir), |_| 0);
+                while let Some(mut reached) = flood.pop() {
+                    self.work += EXPANSION_UNITS * view.effort();
+                    reached.cost += if reached.cost > 0 && is_passage(view, reached.cell) { PASSAGE_PRICE } else { 0 };
+                    if view.may_end_at(reached.cell) && self.owner_of(slot, reached.cell).is_none() {
+                        free.insert(free.partition_point(|other| other.cost <= reached.cost), reached);
+                    } else {
+                        grow(flood, reached);
                     }
                 }
                 let Some(&first) = free.first() else { return };
@@ -248,10 +250,13 @@ impl Simulation {
                 if cost > range * view.cost(first.cell) || self.work >= limit {
                     return;
                 }
-                let on_rim = 0..free.partition_point(|reached| reached.cost <= rim(&first));
+                let rim = first.cost + (first.cost % PASSAGE_PRICE / 4).min(RIM);
+                let on_rim = 0..free.partition_point(|reached| reached.cost <= rim);
                 self.work += on_rim.len() as u64;
                 let nearest = on_rim.min_by_key(|&index| view.least_price(here, free[index].cell.into())).unwrap_or(0);
-                if self.walk_to(slot, free.remove(nearest).cell, view) {
+                let place = free.remove(nearest);
+                if self.walk_to(slot, place.cell, view) {
+                    grow(flood, place);
                     comers.next();
                 }
             }

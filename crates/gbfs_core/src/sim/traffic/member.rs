@@ -377,7 +377,8 @@ impl Simulation {
                 let is_partial = self.agents[slot].stage == Stage::Partial;
                 self.report(slot, AgentEvent::PathFound { is_partial });
             }
-            None => self.give_up_place(slot, maps),
+            None if self.blocker(slot).is_some() && self.join_mates(slot, maps) => {}
+            None => self.set_place(slot, None),
         }
     }
 }

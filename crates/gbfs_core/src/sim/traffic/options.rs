@@ -91,8 +91,21 @@ impl<'a> Chart<'a> {
         };
         let mut cells: Vec<_> = std::iter::successors(Some(first.to), onward).collect();
         cells.extend(self.flood.trail(cells[cells.len() - 1]).skip(1));
+        let mut replaced = self.steps;
+        if cells.len() > 2 * HORIZON {
+            // A long way round may come upon a later part of the old way, and then goes on from there.
+            let old = simulation.steps_ahead(slot).take(FAR_HORIZON).take_while(|step| step.travel == Travel::Walk);
+            let meetings = old
+                .zip(1..)
+                .skip(self.steps)
+                .filter_map(|(step, count)| Some((count, cells.iter().position(|&cell| cell == step.to)?)));
+            if let Some((count, index)) = meetings.last() {
+                cells.truncate(index + 1);
+                replaced = count;
+            }
+        }
         let steps = [first].into_iter().chain(steps_along(cells.into_iter())).collect();
-        simulation.lead(slot, steps, self.steps, &self.view);
+        simulation.lead(slot, steps, replaced, &self.view);
     }
 }
 

@@ -46,7 +46,7 @@ struct Obstruction {
 impl Simulation {
     /// Lets each of these agents take a step if it can. They may push others.
     pub(in crate::sim) fn grant_steps(&mut self, ready: &[Slot], maps: Maps) -> Vec<HeldUp> {
-        ready.iter().for_each(|&slot| self.shake_knot(slot));
+        ready.iter().for_each(|&slot| self.shake_knot(slot, maps));
         let mut ranked: Vec<_> = ready.iter().map(|&slot| (self.rank(slot), slot)).collect();
         ranked.sort_unstable();
         let mut held_up = Vec::new();
@@ -251,6 +251,9 @@ impl Simulation {
     fn may_push(&self, slot: Slot, other: Slot, stride: Stride, push: Push) -> bool {
         let (members, to) = (&self.crowd.members, stride.step.to);
         let (own, theirs, head) = (&members[slot], &members[other], &members[push.head]);
+        // One that waits keeps its rank, and the rank that it was pushed with.
+        let rank = || theirs.intent.map_or(self.rank(other), |intent| intent.rank.min(self.rank(other)));
+        let outranks = self.bodies[other].motion == Motion::Waiting && rank() < push.rank;
         // Nobody is moved off its place for one that wants to stay there.
         let evicts = theirs.rests_since.is_some()
             && own.place != Some(to)
@@ -261,7 +264,7 @@ impl Simulation {
         let can_squeeze =
             self.rules(slot).is_friend_of(&self.rules(other)) && self.may_squeeze(slot) && comes_against();
         let is_spent = !head.serves_an_order() && head.pushes_left == 0;
-        !(evicts && self.agents[slot].onward().next().is_none() || can_squeeze || is_spent)
+        !(outranks || evicts && self.agents[slot].onward().next().is_none() || can_squeeze || is_spent)
     }
 
     /// An agent whose diagonal step crosses this one, which would be as bad as a swap.

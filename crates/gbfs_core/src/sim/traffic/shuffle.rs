@@ -13,6 +13,7 @@ use crate::sim::{
     Simulation,
     body::{Area, Motion},
     ids::Slot,
+    maps::Maps,
 };
 
 /// An agent is in a knot after this many setbacks, if it has come no nearer.
@@ -25,7 +26,7 @@ const MOST_STEPS: u32 = 12;
 
 impl Simulation {
     /// Has an agent and those round it shuffle, if it is in a knot.
-    pub(super) fn shake_knot(&mut self, slot: Slot) {
+    pub(super) fn shake_knot(&mut self, slot: Slot, maps: Maps) {
         let (member, area) = (&mut self.crowd.members[slot], self.bodies[slot].area());
         let is_knot =
             |stall: &Stall| stall.setbacks >= MOST_SETBACKS && member.rests_since.is_none() && member.shuffle.is_none();
@@ -33,6 +34,9 @@ impl Simulation {
         self.stall(slot).setbacks = 0;
         if let Some(blocker) = rival.and_then(|other| self.slot(other)) {
             self.report_blocked(slot, blocker);
+        }
+        if self.join_mates(slot, maps) {
+            return;
         }
         let near = self
             .others_in(slot, Area { cells: area.cells.grown(KNOT_RADIUS * i32::from(self.bodies[slot].size)), ..area });

@@ -142,7 +142,11 @@ impl Simulation {
             return;
         }
         self.report_blocked(slot, blocker);
-        if self.agents[slot].is_escaping { self.lose_way(slot) } else { self.search_round(slot, blocker, maps) }
+        if self.agents[slot].is_escaping {
+            self.lose_way(slot);
+        } else if now - since < interval.saturating_mul(LASTING / 2) || !self.join_mates(slot, maps) {
+            self.search_round(slot, blocker, maps);
+        }
     }
 
     pub(super) fn stall(&mut self, slot: Slot) -> &mut Stall {
