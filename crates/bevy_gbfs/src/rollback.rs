@@ -22,7 +22,7 @@ use crate::{
         request::{PathRequest, PathUnit},
         route::Route,
     },
-    sync::observers::watch,
+    sync::observers::{Restoring, watch},
     world::{
         field::SharedField,
         map::{GridMap, LocalMap, OnMap},
@@ -60,7 +60,9 @@ pub(crate) fn register(app: &mut App) {
     ResourceSnapshotPlugin::<CloneStrategy<GbfsSettings>>::default().build(app);
     ResourceSnapshotPlugin::<CloneStrategy<GbfsSimulation>>::default().build(app);
     ResourceChecksumPlugin::<GbfsSimulation>(|simulation| simulation.checksum()).build(app);
-    app.add_systems(LoadWorld, finish_loading.in_set(LoadWorldSystems::Mapping));
+    let begin_loading = |world: &mut World| world.insert_resource(Restoring);
+    app.add_systems(LoadWorld, begin_loading.before(LoadWorldSystems::EntityResurrect))
+        .add_systems(LoadWorld, finish_loading.in_set(LoadWorldSystems::Mapping));
 }
 
 fn mutable<C: Component<Mutability = Mutable> + Clone>(app: &mut App) {
@@ -84,6 +86,7 @@ fn finish_loading(world: &mut World) {
         *world.resource_mut() = state;
     });
     world.resource_mut::<Placements>().is_stale = true;
+    world.remove_resource::<Restoring>();
 }
 
 /// An entity that comes back from its despawning is a new one.

@@ -30,6 +30,10 @@ pub(super) struct RequestChange {
     pub is_own: bool,
 }
 
+/// While this is there, requests that come and go are no news: an earlier state is being put back.
+#[derive(Resource)]
+pub(crate) struct Restoring;
+
 pub(crate) fn register(app: &mut App) {
     app.init_resource::<RequestChange>()
         .add_observer(|on: On<Add, Route>, mut state: ResMut<GbfsSimulation>| _ = state.add(on.entity))
@@ -88,7 +92,7 @@ fn request_inserted(on: On<Insert, PathRequest>, mut world: DeferredWorld) {
     let (state, Some(new)) = (world.resource::<GbfsSimulation>(), world.get::<PathRequest>(on.entity)) else { return };
     let is_repeatable = state.id_of(on.entity).is_some_and(|agent| state.is_repeatable(agent));
     let (is_same, begins_alike) = old.as_ref().map_or((false, false), |old| (old == new, old.begins_like(new)));
-    if is_own {
+    if is_own || world.contains_resource::<Restoring>() {
         return;
     }
     // With only its queue changed, it is not given again.
@@ -103,6 +107,9 @@ fn request_inserted(on: On<Insert, PathRequest>, mut world: DeferredWorld) {
 fn request_removed(on: On<Remove, PathRequest>, mut world: DeferredWorld) {
     let entity = on.entity;
     world.resource_mut::<RequestChange>().old = None;
+    if world.contains_resource::<Restoring>() {
+        return;
+    }
     world.resource_mut::<GbfsSimulation>().note(entity, Note::Stopped);
     start_afresh(&mut world, entity, true);
     world.commands().queue(move |world: &mut World| {

@@ -21,7 +21,7 @@ const SIDE: i32 = 48;
 /// The checksums of all ticks of the first four seeds, which are the same on every machine.
 ///
 /// If a change to how agents play is meant, pin the new value, and raise `REVISION` in the core's `model/snapshot.rs`.
-const PINNED: u64 = 12_656_964_960_334_583_752;
+const PINNED: u64 = 14_340_954_649_389_456_602;
 
 #[test]
 fn soak() {

@@ -20,9 +20,7 @@ type Spot = (usize, [i32; 2]);
 
 /// The cheapest cost to every spot, where `stairs` are one-way and cost whole cells.
 fn costs_from(models: &[Model], stairs: &[(Spot, Spot, u32)], mover: &Mover, start: Spot) -> HashMap<Spot, u64> {
-    let is_usable = |(floor, cell): Spot| {
-        models[floor].fits(mover, cell.into()) && mover.may_end_at(cell.into()) && !mover.stops_at(cell.into())
-    };
+    let is_usable = |(floor, cell): Spot| models[floor].fits(mover, cell.into());
     let (mut open, mut costs) = (BinaryHeap::from([Reverse((0, start))]), HashMap::new());
     while let Some(Reverse((cost, spot @ (floor, cell)))) = open.pop() {
         if *costs.entry(spot).or_insert(cost) == cost && (spot == start || !mover.stops_at(cell.into())) {
@@ -86,7 +84,8 @@ fn a_journey_keeps_its_bound_under_edits() {
                 let (mut spot, mut cost) = (None, 0);
                 for (FloorId(floor), path) in journey.paths() {
                     let entry = (floor as usize, path.start().into());
-                    models[entry.0].check(&mover, path);
+                    // A portal's entrance is only passed. The journey's end is checked below.
+                    models[entry.0].check(&Mover { pass_only: Default::default(), ..mover.clone() }, path);
                     let taken =
                         stairs.iter().filter(|way| Some(way.0) == spot && way.1 == entry).map(|way| way.2).min();
                     assert!(taken.is_some() || spot.is_none() && entry == (first, start.into()));

@@ -242,7 +242,7 @@ impl Simulation {
             }
             let fits = maps.view(body.next().0, self.agents[slot].unit()).is_some_and(|view| view.fits(body.next().1));
             let stride = body.step(self.review.hexes(body.map)).map(|step| Stride { step, map: body.next().0 });
-            let is_cut = |stride| !self.may_take(slot, stride, maps) && !(fits && body.is_across());
+            let is_cut = |stride| !(self.may_take(slot, stride, maps) || fits && body.is_across());
             if is_reshaped || stride.is_some_and(is_cut) {
                 self.halt(slot);
             } else if !fits {

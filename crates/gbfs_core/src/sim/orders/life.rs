@@ -133,7 +133,8 @@ impl Simulation {
 
     fn reach_goal(&mut self, slot: Slot, maps: Maps) {
         let holds = self.goal_holds(slot, maps);
-        if !holds && !(self.has_place(slot) && self.fits(slot, maps)) {
+        let may_stay = holds || self.has_place(slot) && self.fits(slot, maps);
+        if !may_stay {
             return self.ask(slot, Urgency::Now, Try::First);
         }
         if !self.may_stop(slot, holds, maps) || holds && !self.has_reached_target(slot, maps) {
