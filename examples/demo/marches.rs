@@ -82,14 +82,15 @@ impl March {
     }
 }
 
-/// Each map has its own marchers.
+/// Each map and each march has its own marchers.
 fn muster(
     mut commands: Commands,
     old: Query<Entity, Or<(With<Marcher>, With<GroupOrder>)>>,
     (march, map, art): (Option<Res<March>>, Res<GridMap>, Res<Art>),
     mut mustered: Local<Option<Version>>,
 ) {
-    if mustered.replace(map.version()).is_some_and(|version| version.is_same_grid(map.version())) {
+    let has_same_march = march.as_ref().map_or(old.is_empty(), |march| !march.is_changed());
+    if mustered.replace(map.version()).is_some_and(|version| version.is_same_grid(map.version())) && has_same_march {
         return;
     }
     old.iter().for_each(|entity| commands.entity(entity).despawn());
