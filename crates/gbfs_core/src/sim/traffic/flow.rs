@@ -34,6 +34,8 @@ const BUSY: u64 = 12;
 /// The weight of the search's estimate, in quarters, and the most cells that it looks at.
 const WEIGHT: u64 = 6;
 const MOST_CELLS: u64 = 12_000;
+/// Reading a cell's bookings and agents takes twice as long as the rest of its expansion.
+const TOLLED_EXPANSION_UNITS: u64 = 3 * EXPANSION_UNITS;
 /// These searches have this fraction of the budget on top of it.
 const BUDGET_SHARE: u64 = 8;
 
@@ -205,7 +207,7 @@ impl Simulation {
             let cost = self.search_flow(slot, view, flood, end, company).filter(|&cost| cost + notable / 2 < old_cost);
             (cost.map(|_| steps_along(flood.trail(here)).collect::<Vec<_>>()), flood.expanded)
         });
-        self.work += expanded * EXPANSION_UNITS * view.effort() * size;
+        self.work += expanded * TOLLED_EXPANSION_UNITS * view.effort() * size;
         let extra = new.as_ref().map_or(0, |new| ground(new).saturating_sub(old_ground));
         let trip = &mut self.crowd.members[slot].trip;
         match new.filter(|_| trip.detoured + extra <= trip.leeway) {
