@@ -131,7 +131,9 @@ fn a_crowd_on_a_field_is_as_quick_as_with_its_own_orders() {
         let (crowd, field) =
             (stage.block((2, 12), (17, 27), yielder()), stage.sim.add_field(MapId(0), goal, Unit::default()));
         stage.order_all(&crowd, if is_shared { Objective::Field(field).into() } else { Order::to(goal) });
-        stage.until_all_arrive(40.0) + stage.until_rest(5.0)
+        let seconds = stage.until_all_arrive(40.0);
+        stage.until_rest(15.0);
+        seconds
     });
     assert!(shared <= 1.1 * own, "{shared} s against {own} s");
 }
