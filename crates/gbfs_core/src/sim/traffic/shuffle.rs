@@ -18,7 +18,7 @@ use crate::sim::{
 
 /// An agent is in a knot after this many setbacks, if it has come no nearer.
 const MOST_SETBACKS: u8 = 6;
-/// The knot is those within this many times its size.
+/// The knot is those within this many cells of it.
 const KNOT_RADIUS: i32 = 3;
 /// More than this are a crowd, which sorts itself out as it moves on.
 const MOST_AGENTS: usize = 8;
@@ -38,11 +38,14 @@ impl Simulation {
         if self.join_mates(slot, maps) {
             return;
         }
-        let near = self
-            .others_in(slot, Area { cells: area.cells.grown(KNOT_RADIUS * i32::from(self.bodies[slot].size)), ..area });
-        let knot: BTreeSet<_> =
-            near.filter(|&other| self.is_blocked_by(slot, other) && !self.is_fixed_for(slot, other)).collect();
-        if knot.len() >= MOST_AGENTS {
+        let within = |radius: i32| -> BTreeSet<Slot> {
+            let near = self.others_in(slot, Area { cells: area.cells.grown(radius), ..area });
+            near.filter(|&other| self.is_blocked_by(slot, other) && !self.is_fixed_for(slot, other)).collect()
+        };
+        // Few big units fit near each other, so a crowd of them shows only further out.
+        let (knot, around) = (within(KNOT_RADIUS), within(KNOT_RADIUS * i32::from(self.bodies[slot].size)));
+        let under_way = around.iter().filter(|&&other| self.crowd.members[other].rests_since.is_none()).count();
+        if knot.len().max(under_way) >= MOST_AGENTS {
             return;
         }
         // Its detours may have come to lead in circles.
