@@ -51,9 +51,10 @@ fn check_size(size: UVec2) -> Outcome<()> {
 
 #[cfg(target_family = "wasm")]
 pub fn write(world: &World) -> Outcome<String> {
-    let (grid, trip, contest) =
-        (world.resource::<GridMap>().grid(), world.resource::<Trip>(), world.resource::<Contest>());
+    let (mut grid, trip, contest) =
+        (world.resource::<GridMap>().grid().clone(), world.resource::<Trip>(), world.resource::<Contest>());
     check_size(grid.size())?;
+    grid.drop_guide();
     let json = serde_json::to_vec(&Saved {
         grid,
         start: trip.start,

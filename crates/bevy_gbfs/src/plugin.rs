@@ -86,7 +86,14 @@ impl GbfsPlugin {
         self
     }
 
-    /// Turns on [`GbfsSettings::guide`].
+    /// Sets [`GbfsSettings::guide_memory`]. With 0, no guide is built.
+    #[must_use]
+    pub fn with_guide_memory(mut self, bytes: usize) -> Self {
+        self.settings.guide_memory = bytes;
+        self
+    }
+
+    /// Turns on [`GbfsSettings::guide`], so that guides are built at once and not when they have paid for themselves.
     #[must_use]
     pub fn with_guide(mut self) -> Self {
         self.settings.guide = true;

@@ -99,7 +99,8 @@ fn exchange(
     let core = &mut state.core;
     let mut goes_on = true;
     if phase == Phase::Plan {
-        core.settings = SimulationSettings { frame_budget: settings.frame_budget, guide: settings.guide };
+        let GbfsSettings { frame_budget, guide, guide_memory } = *settings;
+        core.settings = SimulationSettings { frame_budget, guide, guide_memory };
         core.plan(&mut grids, &ComputePool);
     }
     let grids: Vec<_> = grids.iter().map(Option::as_deref).collect();

@@ -11,7 +11,12 @@ pub struct Answer {
     pub expanded: Option<u64>,
 }
 
-pub trait Pathfinder {
+pub trait Pathfinder: Send {
+    /// Plays as a game would until it has its full speed. Returns how many queries that took, if it has gained anything.
+    fn warm_up(&mut self, _map: &BenchMap) -> Option<usize> {
+        None
+    }
+
     /// The answer, and the microseconds until the pathfinder had its own list of cells.
     fn find(&mut self, query: Query) -> (Answer, f64);
     /// Edits one cell, and does all that is needed before the next query.

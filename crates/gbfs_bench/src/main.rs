@@ -13,6 +13,7 @@ mod lifelong;
 mod maps;
 mod measure;
 mod ours;
+mod pairs;
 mod peers;
 mod scaling;
 mod searches;
@@ -26,7 +27,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Parser, ValueEnum};
 
-use crate::searches::Suite;
+use crate::{searches::Suite, terrain::Feature};
 
 /// Prints its tables as Markdown.
 #[derive(Parser)]
@@ -65,8 +66,10 @@ enum Part {
     Terrain,
     /// The game maps with biomes, as hexes
     Hexes,
-    /// The game maps for a unit of size 2, and with links
+    /// The game maps with links, and for units with a size, a class, an overlay or a mask
     Units,
+    /// Each pair of features together
+    Pairs,
     /// Spirals, combs, checkerboards and an empty map
     Worst,
     /// The cost of one wall edit
@@ -88,6 +91,24 @@ enum Part {
     /// The frames of 10,000 agents with and without avoidance
     TrafficCost,
 }
+
+type Groups = &'static [(&'static str, &'static [Feature])];
+
+const TERRAINS: Groups = &[
+    ("biomes", &[Feature::Biomes]),
+    ("speckle", &[Feature::Speckle]),
+    ("edited", &[Feature::Biomes, Feature::Edited]),
+];
+const HEXES: Groups = &[("hex biomes", &[Feature::Biomes, Feature::Hexes])];
+const UNITS: Groups = &[
+    ("plain", &[]),
+    ("size 2", &[Feature::Size2]),
+    ("links", &[Feature::Links]),
+    ("class", &[Feature::Biomes, Feature::Class]),
+    ("threat", &[Feature::Biomes, Feature::Threat]),
+    ("threat in a mask", &[Feature::Biomes, Feature::ThreatMask]),
+    ("key", &[Feature::Biomes, Feature::Key]),
+];
 
 type Error = Box<dyn std::error::Error>;
 
@@ -126,9 +147,10 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
             }
             Part::FourWay => drop(Suite::four_way().run(&maps)?),
             Part::Always => drop(Suite::always().run(&maps)?),
-            Part::Terrain => drop(Suite::terrain().run(&terrain::rough(&maps))?),
-            Part::Hexes => drop(Suite::hexes().run(&terrain::hexes(&maps))?),
-            Part::Units => drop(Suite::units().run(&terrain::even(&maps))?),
+            Part::Terrain => drop(Suite::terrain().run(&terrain::groups(&maps, TERRAINS))?),
+            Part::Hexes => drop(Suite::hexes().run(&terrain::groups(&maps, HEXES))?),
+            Part::Units => drop(Suite::units().run(&terrain::groups(&maps, UNITS))?),
+            Part::Pairs => pairs::run(&maps)?,
             Part::Stalls => stalls::run(),
             Part::Worst => drop(Suite::worst_cases().run(&generate::worst_cases(queries))?),
             Part::Edits => edits::run(&maps),

@@ -1,11 +1,14 @@
 //! The maps and queries that every contender gets.
 
-use std::path::Path;
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::Path,
+};
 
 use gbfs_core::{Grid, IVec2, Tile, Unit};
 use gbfs_formats::{MapFile, MapOptions, read_scenarios};
 
-use crate::Error;
+use crate::{Error, terrain::Feature};
 
 #[derive(Clone, Copy)]
 pub struct Query {
@@ -17,17 +20,34 @@ pub struct Query {
 pub struct BenchMap {
     pub name: String,
     pub group: String,
+    /// As the unit sees it.
     pub grid: Grid,
     pub queries: Vec<Query>,
     /// The side of the unit that walks it.
     pub unit_size: u32,
     /// The edits that have led to `grid`, oldest first, each with the tile that was there before.
     pub history: Vec<(IVec2, Tile)>,
+    pub features: BTreeSet<Feature>,
+    /// The cells that are dearer to the unit than to others.
+    pub threatened: HashSet<IVec2>,
+    /// A cell that is a wall to others.
+    pub door: Option<IVec2>,
 }
 
 impl BenchMap {
     pub fn new(name: &str, group: &str, grid: Grid, queries: Vec<Query>) -> Self {
-        Self { name: name.into(), group: group.into(), grid, queries, unit_size: 1, history: Vec::new() }
+        let (history, features, threatened) = Default::default();
+        Self {
+            name: name.into(),
+            group: group.into(),
+            grid,
+            queries,
+            unit_size: 1,
+            history,
+            features,
+            threatened,
+            door: None,
+        }
     }
 
     /// What the unit pays for a straight step to `anchor`, or 0 if it does not fit there.

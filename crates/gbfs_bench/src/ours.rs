@@ -1,71 +1,131 @@
 //! Our searches as contenders.
 
-use gbfs_core::{ClassRules, Grid, IVec2, PathQuery, Search, TerrainKind, Tile, Unit, UnitClass};
+use std::time::Duration;
+
+use gbfs_core::{
+    AgentId, AgentSettings, ClassRules, Grid, GuideState, IVec2, Mask, Order, OrderOptions, Overlay, PathQuery, Search,
+    Simulation, TerrainKind, Tile, Unit, UnitClass,
+};
 
 use crate::{
     contender::{Answer, Contender, Pathfinder},
     maps::{BenchMap, Query},
     measure::timed,
+    terrain::{Feature, THREAT},
 };
 
-/// The plugin's default budget, which the guide gets for each ten edits.
-const FRAME_BUDGET: u64 = 1_000_000;
+const ORDERS_A_FRAME: usize = 8;
 const EDITS_A_FRAME: usize = 10;
+
+/// If this many orders have not paid for a guide, the map goes without.
+const MOST_ORDERS: usize = 20_000;
 
 struct Ours {
     grid: Grid,
     options: PathQuery,
+    warms_up: bool,
 }
 
-/// Takes a search's name. With `, guide` after it, it has a guide. With `, class`, the map is made of kinds of terrain.
+/// Takes a search's name. With `, cold` after it, it is measured before any warm-up, and so with no guide.
 pub fn ours(name: &str) -> Contender {
-    let (search, variant) = name.split_once(", ").unwrap_or((name, ""));
-    let search: Search = search.parse().expect("the suites name real searches");
-    let (has_guide, has_class) = (variant == "guide", variant == "class");
+    let search = name.strip_suffix(", cold").unwrap_or(name);
+    let (warms_up, search): (_, Search) = (search == name, search.parse().expect("the suites name real searches"));
+    let warms_up = warms_up && !matches!(search, Search::Reference(_));
     let set_up = move |map: &BenchMap| -> Box<dyn Pathfinder> {
-        let (mut grid, unit) =
-            if has_class { as_class(&map.grid) } else { (copy(&map.grid), Unit::of_size(map.unit_size)) };
+        let (mut grid, unit) = own_map(map).expect("the benchmark's maps are sound");
         grid.prepare_for(&unit).expect("the size is possible");
-        if has_guide {
-            build_guide_and_edit(&mut grid, map);
-        }
         let options = PathQuery::new(IVec2::ZERO, IVec2::ZERO).with_search(search.clone()).with_unit(unit);
-        Box::new(Ours { grid, options })
+        Box::new(Ours { grid, options, warms_up })
     };
     Contender { name: name.into(), is_ours: true, set_up: Box::new(set_up) }
 }
 
-/// Made anew, so that its time and memory count.
-fn copy(source: &Grid) -> Grid {
+/// A map and a unit to which that is as `map` says. It is made anew, so that its time and memory count.
+fn own_map(map: &BenchMap) -> Result<(Grid, Unit), gbfs_core::GridError> {
+    let (source, class, has) =
+        (&map.grid, UnitClass::new(0).with_size(map.unit_size), |feature| map.features.contains(&feature));
+    let tile = |cell| match source.tile(cell) {
+        Some(Tile::Floor(cost)) if map.door != Some(cell) => {
+            Tile::Floor(cost - THREAT * u8::from(map.threatened.contains(&cell)))
+        }
+        _ => Tile::Wall,
+    };
+    // With a class, the map is all floor, and has a kind of terrain for each cost.
     let mut grid =
-        Grid::from_bounds(source.bounds(), |cell| source.tile(cell).unwrap_or(Tile::Wall)).expect("it is a map");
+        Grid::from_bounds(source.bounds(), |cell| if has(Feature::Class) { Tile::FLOOR } else { tile(cell) })?;
     source.hexes().inspect(|&hexes| grid.set_hexes(hexes));
-    source.links().for_each(|link| grid.add_link(link).expect("it is a link of that map"));
-    grid.with_diagonals(source.diagonals())
+    grid.set_diagonals(source.diagonals());
+    source.links().try_for_each(|link| grid.add_link(link))?;
+    source.barriers().try_for_each(|barrier| grid.add_barrier(barrier))?;
+    if has(Feature::Class) {
+        let kind = |cell| TerrainKind(if let Tile::Floor(cost) = tile(cell) { cost } else { 0 });
+        grid.set_kinds(source.bounds().cells().map(|cell| (cell, kind(cell))))?;
+        let rules = (1..=u8::MAX).fold(ClassRules::new(), |rules, cost| rules.with_cost(TerrainKind(cost), cost));
+        grid.set_class(class, rules.banning_other_kinds())?;
+    }
+    let mut mask = Mask::new();
+    if let Some((door, Tile::Floor(cost))) = map.door.and_then(|door| Some((door, source.tile(door)?))) {
+        // A wall keeps the cost beneath it.
+        let beneath = cost - THREAT * u8::from(map.threatened.contains(&door));
+        grid.set_tiles([(door, Tile::Floor(beneath)), (door, Tile::Wall)])?;
+        mask = mask.with_opened([door]);
+    }
+    if has(Feature::Threat) {
+        grid.set_overlay(class, map.threatened.iter().map(|&cell| (cell, Overlay::ExtraCost(THREAT))))?;
+    } else {
+        mask = mask.with_extra_cost(map.threatened.iter().copied(), THREAT);
+    }
+    let unit = if grid.class_rules(class).is_some() { Unit::of_class(class) } else { Unit::of_size(map.unit_size) };
+    Ok((grid, unit.with_mask(mask)))
 }
 
-/// An empty map with a kind for each cost, and a class to which it is the same as `source`.
-fn as_class(source: &Grid) -> (Grid, Unit) {
-    let (mut grid, class) =
-        (Grid::from_bounds(source.bounds(), |_| Tile::FLOOR).expect("it is a map"), UnitClass::new(0));
-    let kind = |cell| TerrainKind(if let Some(Tile::Floor(cost)) = source.tile(cell) { cost } else { 0 });
-    grid.set_kinds(source.bounds().cells().map(|cell| (cell, kind(cell)))).expect("the cells are on the map");
-    let rules = (1..=u8::MAX).fold(ClassRules::new(), |rules, cost| rules.with_cost(TerrainKind(cost), cost));
-    grid.set_class(class, rules.banning_other_kinds()).expect("the rules are sound");
-    (grid.with_diagonals(source.diagonals()), Unit::of_class(class))
+/// A simulation with default settings, in which a few agents get new orders in each frame.
+struct Game<'a> {
+    simulation: Simulation,
+    agents: Vec<AgentId>,
+    queries: &'a [Query],
+    orders: usize,
 }
 
-/// Builds the guide for the map as it was at first, and then makes its edits.
-fn build_guide_and_edit(grid: &mut Grid, map: &BenchMap) {
-    grid.set_tiles(map.history.iter().copied()).expect("the cells are on the map");
-    grid.build_guide();
-    for edits in map.history.chunks(EDITS_A_FRAME) {
-        grid.set_tiles(edits.iter().filter_map(|&(cell, _)| Some((cell, map.grid.tile(cell)?)))).expect("the same");
-        grid.advance_guide(FRAME_BUDGET);
+impl Game<'_> {
+    fn play_frame(&mut self, grid: &mut Grid, search: &Search) {
+        for &agent in &self.agents {
+            if self.simulation.state(agent) != gbfs_core::AgentState::Pending {
+                // A stride that shares no factor with their number mixes short queries with long ones.
+                let query = self.queries[self.orders * 7919 % self.queries.len()];
+                let options = OrderOptions { search: search.clone(), ..Default::default() };
+                self.simulation.stop(agent);
+                self.simulation.set_position(agent, query.start);
+                self.simulation.order(agent, Order::to(query.goal).with_options(options));
+                self.orders += 1;
+            }
+        }
+        self.simulation.advance([&mut *grid], Duration::from_secs(1) / 60);
+        self.simulation.take_events().for_each(drop);
     }
 }
 
 impl Pathfinder for Ours {
+    /// It plays on the map as that was at first until there is a guide, and then while the map's edits are made.
+    fn warm_up(&mut self, map: &BenchMap) -> Option<usize> {
+        let (grid, unit, search) = (&mut self.grid, self.options.unit(), self.options.search());
+        let settings = AgentSettings { unit: Some(unit.clone()), ..Default::default() };
+        let mut simulation = Some(Simulation::default()).filter(|_| self.warms_up)?;
+        let agents = (0..ORDERS_A_FRAME).map_while(|_| simulation.add(IVec2::ZERO, settings.clone()).ok()).collect();
+        let mut game = Game { simulation, agents, queries: &map.queries, orders: 0 };
+        let edits: Vec<_> = map.history.iter().filter_map(|&(cell, _)| Some((cell, grid.tile(cell)?))).collect();
+        grid.set_tiles(map.history.iter().copied()).expect("the cells are on the map");
+        while grid.guide_state_for(unit) != GuideState::Fresh && game.orders < MOST_ORDERS {
+            game.play_frame(grid, search);
+        }
+        let orders = Some(game.orders).filter(|_| grid.guide_state_for(unit) == GuideState::Fresh);
+        for edits in edits.chunks(EDITS_A_FRAME) {
+            grid.set_tiles(edits.iter().copied()).expect("the same");
+            game.play_frame(grid, search);
+        }
+        orders
+    }
+
     fn find(&mut self, query: Query) -> (Answer, f64) {
         timed(|| match self.grid.search(&self.options.clone().with_start(query.start).with_goal(query.goal)) {
             Ok(path) => Answer { cells: Some(path.cells()), expanded: Some(path.work().expanded) },

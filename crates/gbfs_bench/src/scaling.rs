@@ -11,7 +11,7 @@ use crate::{
 };
 
 const ROUNDS: usize = 7;
-const SEARCHES: [&str; 3] = ["greedy", "optimal", "auto, guide"];
+const SEARCHES: [&str; 2] = ["auto, cold", "optimal, cold"];
 
 fn rocky(side: i32) -> BenchMap {
     BenchMap::new("rocks", "game", walled(IVec2::splat(side), is_rock), Vec::new())
@@ -31,11 +31,15 @@ pub fn run(count: usize) {
     }
 
     let grids = [512, 1619].map(rocky);
-    heading("Ten times the cells (512x512 to 1619x1619)", &["search", "set-up grows", "memory grows"]);
-    for name in ["greedy", "auto, guide"] {
-        let set_up = |grid| {
+    heading("Ten times the cells (512x512 to 1619x1619)", &["what", "set-up grows", "memory grows"]);
+    for (name, has_guide) in [("the map", false), ("with its guide", true)] {
+        let set_up = |map: &BenchMap| {
             let before = memory();
-            let (_pathfinder, time) = timed(|| (ours(name).set_up)(grid));
+            let (_grid, time) = timed(|| {
+                let mut grid = walled(map.grid.size().as_ivec2(), |cell| !map.grid.is_open(cell));
+                _ = has_guide.then(|| grid.build_guide());
+                grid
+            });
             [time, memory() - before]
         };
         let rounds = [(); ROUNDS].map(|()| grids.each_ref().map(set_up));

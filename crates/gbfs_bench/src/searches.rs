@@ -22,7 +22,8 @@ const EDITED_QUERIES: usize = 5;
 /// A movement rule and those who compete under it. The baseline comes first.
 pub struct Suite {
     title: &'static str,
-    rule: Diagonals,
+    /// `None` leaves each map its own.
+    rule: Option<Diagonals>,
     contenders: Vec<Contender>,
 }
 
@@ -35,6 +36,8 @@ struct Record {
     illegal: usize,
     expanded: Vec<f64>,
     set_up: f64,
+    /// Its queries and its time, if it has gained anything.
+    warm_up: Option<[f64; 2]>,
     bytes_per_cell: f64,
     edit_and_query: Vec<f64>,
 }
@@ -56,7 +59,7 @@ impl Suite {
         searches: &[&str],
     ) -> Self {
         let contenders = [baseline()].into_iter().chain(peers).chain(searches.iter().copied().map(ours)).collect();
-        Self { title, rule, contenders }
+        Self { title, rule: Some(rule), contenders }
     }
 
     pub fn strict() -> Self {
@@ -66,8 +69,9 @@ impl Suite {
             "greedy",
             "bounded:1.25",
             "optimal",
-            "auto, guide",
-            "optimal, guide",
+            "auto, cold",
+            "greedy, cold",
+            "optimal, cold",
             "walk",
             "plain-greedy",
             "a-star",
@@ -79,7 +83,7 @@ impl Suite {
     pub fn four_way() -> Self {
         let peers = [PathfindMode::Refined, PathfindMode::Coarse, PathfindMode::AStar].map(northstar);
         let peers = peers.into_iter().chain([grid_pathfinding()]);
-        Self::new("4-way", Diagonals::Never, peers, &["auto", "greedy", "optimal", "auto, guide", "optimal, guide"])
+        Self::new("4-way", Diagonals::Never, peers, &["auto", "greedy", "optimal", "auto, cold"])
     }
 
     pub fn always() -> Self {
@@ -87,25 +91,35 @@ impl Suite {
             "8-way, corners cut",
             Diagonals::Always,
             [grid_pathfinding(), northstar(PathfindMode::Refined)],
-            &["greedy", "optimal", "optimal, guide"],
+            &["auto", "greedy", "optimal"],
         )
     }
 
     pub fn terrain() -> Self {
-        let searches = ["auto", "auto, class", "optimal", "greedy, guide", "auto, guide", "optimal, guide"];
+        let searches = ["auto", "greedy", "optimal", "auto, cold"];
         Self::new("Terrain costs", Diagonals::Strict, [northstar(PathfindMode::Refined)], &searches)
     }
 
     pub fn hexes() -> Self {
-        Self::new("Hexes", Diagonals::Strict, [hexx()], &["auto", "optimal", "auto, guide", "optimal, guide"])
+        Self::new("Hexes", Diagonals::Strict, [hexx()], &["auto", "greedy", "optimal", "auto, cold"])
     }
 
     pub fn units() -> Self {
-        Self::new("Big units and links", Diagonals::Strict, [], &["auto", "auto, guide"])
+        Self::new("Units with a view of their own", Diagonals::Strict, [], &["auto", "auto, cold"])
+    }
+
+    pub fn pairs() -> Self {
+        Self { rule: None, ..Self::new("Pairs", Diagonals::Strict, [], &["auto, cold", "auto"]) }
+    }
+
+    /// Of each contender but the baseline.
+    pub fn speed_ups(&self, map: &BenchMap) -> Result<Vec<f64>, Error> {
+        let times: Vec<_> = self.run_map(map)?.into_iter().map(|record| mean(record.times)).collect();
+        Ok(times[1..].iter().map(|own| times[0] / own).collect())
     }
 
     pub fn worst_cases() -> Self {
-        Self::new("Worst cases", Diagonals::Strict, [], &["auto", "greedy", "optimal", "auto, guide"])
+        Self::new("Worst cases", Diagonals::Strict, [], &["auto", "greedy", "optimal", "auto, cold"])
     }
 
     /// Prints a table for each group and one for all maps, and returns the last.
@@ -123,7 +137,10 @@ impl Suite {
 
     fn run_map(&self, map: &BenchMap) -> Result<Vec<Record>, Error> {
         eprintln!("{}: {}", self.title, map.name);
-        let map = &BenchMap { grid: map.grid.clone().with_diagonals(self.rule), ..map.clone() };
+        let map = &BenchMap {
+            grid: map.grid.clone().with_diagonals(self.rule.unwrap_or(map.grid.diagonals())),
+            ..map.clone()
+        };
         let mut entrants: Vec<_> = self.contenders.iter().map(|contender| set_up(contender, map)).collect();
         for turn in map.queries.chunks(TURN) {
             for (pathfinder, record) in &mut entrants {
@@ -163,6 +180,9 @@ impl Suite {
             "expanded",
             "set-up ms",
             "set-up in queries",
+            "warmed up",
+            "warm-up queries",
+            "warm-up in queries",
             "bytes a cell",
             "edit + query µs",
         ];
@@ -189,6 +209,9 @@ impl Suite {
                 figure(geometric_mean(records().map(|(own, _)| mean(own.expanded.iter().copied())))),
                 figure(geometric_mean(records().map(|(own, _)| own.set_up / 1000.0))),
                 figure(geometric_mean(records().map(|(own, base)| own.set_up / query_time(base)))),
+                format!("{} of {}", records().filter(|(own, _)| own.warm_up.is_some()).count(), maps.len()),
+                figure(median(records().filter_map(|(own, _)| Some(own.warm_up?[0])))),
+                figure(median(records().filter_map(|(own, base)| Some(own.warm_up?[1] / query_time(base))))),
                 figure(geometric_mean(records().map(|(own, _)| own.bytes_per_cell))),
                 figure(median(records().flat_map(|(own, _)| own.edit_and_query.iter().copied()))),
             ];
@@ -201,9 +224,13 @@ impl Suite {
 
 fn set_up(contender: &Contender, map: &BenchMap) -> (Box<dyn Pathfinder>, Record) {
     let before = memory();
-    let (pathfinder, set_up) = timed(|| (contender.set_up)(map));
+    let (mut pathfinder, set_up) = timed(|| (contender.set_up)(map));
+    // On a thread of its own, which takes the scratch memory of its searches with it.
+    let (queries, time) =
+        std::thread::scope(|scope| scope.spawn(|| timed(|| pathfinder.warm_up(map))).join()).expect("it ends well");
+    let warm_up = queries.map(|queries| [queries as f64, time]);
     let bytes_per_cell = (memory() - before) / f64::from(map.grid.size().element_product());
-    (pathfinder, Record { set_up, bytes_per_cell, ..Record::default() })
+    (pathfinder, Record { set_up, warm_up, bytes_per_cell, ..Record::default() })
 }
 
 impl Record {

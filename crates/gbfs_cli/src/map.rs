@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gbfs_core::{Grid, GuideState, Hexes};
+use gbfs_core::Hexes;
 use gbfs_formats::{FormatError, Legend, Map, MapFile, MapOptions};
 
 use crate::Error;
@@ -70,11 +70,5 @@ impl Arguments {
             map.grid.set_hexes(hexes);
         }
         Ok(map)
-    }
-}
-
-pub fn build_guide(grid: &mut Grid) {
-    if grid.build_guide() != GuideState::Fresh {
-        eprintln!("warning: a guide would be too big for this map, so the search runs without one");
     }
 }

@@ -84,7 +84,7 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
     if arguments.guide {
         // A unit that is refused learns why from its search.
         _ = grid.prepare_for(query.unit());
-        map::build_guide(&mut grid);
+        grid.build_guide();
     }
     let outcome = grid.search(&query);
     let report = outcome.as_ref().map_or_else(failed, |path| Ok(found(path)))?;

@@ -25,7 +25,7 @@ pub struct Arguments {
     /// auto, greedy, bounded:W, optimal, walk, plain-greedy, breadth-first, dijkstra or a-star
     #[arg(long, default_value_t, help_heading = None)]
     search: Search,
-    /// Build a guide first
+    /// Build a guide first [default: once the queries have paid for one, which counts toward their time]
     #[arg(long, help_heading = None)]
     guide: bool,
 }
@@ -56,23 +56,26 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
         .into());
     }
     if arguments.guide {
-        map::build_guide(&mut grid);
+        grid.build_guide();
     }
 
     let mut tally = Tally::default();
     // The bar draws itself only on a terminal.
     let bar = indicatif::ProgressBar::new(scenarios.len() as u64).with_finish(indicatif::ProgressFinish::AndClear);
     for scenario in scenarios.iter().progress_with(bar) {
-        tally.add(&grid, scenario, &arguments.search)?;
+        tally.add(&mut grid, scenario, &arguments.search)?;
     }
     Ok(tally.report(scenarios.len()))
 }
 
 impl Tally {
-    fn add(&mut self, grid: &Grid, scenario: &Scenario, search: &Search) -> Result<(), Error> {
+    fn add(&mut self, grid: &mut Grid, scenario: &Scenario, search: &Search) -> Result<(), Error> {
         let query = PathQuery::new(scenario.start, scenario.goal).with_search(search.clone());
         let began = Instant::now();
-        let outcome = grid.search(&query).map(|path| (path.cells(), path.cost().in_cells()));
+        let outcome = grid.search(&query).map(|path| {
+            grid.record_search(&query, &path);
+            (path.cells(), path.cost().in_cells())
+        });
         self.time += began.elapsed();
         match outcome {
             Ok((cells, claimed)) => {

@@ -3,6 +3,7 @@
 //! [`frontier`] is the best-first loop. It runs over a *space*: jump points ([`jump`]), single cells ([`cells`]) or the
 //! guide's hubs. On rough ground, where a search visits most cells of an area, [`dense`] takes its place.
 
+pub(crate) mod bearing;
 pub(crate) mod buckets;
 pub(crate) mod cells;
 pub(crate) mod dense;

@@ -5,11 +5,12 @@ mod barriers;
 mod bounds;
 mod classes;
 mod edit;
-mod guide;
+pub(crate) mod guide;
 pub(crate) mod layer;
 mod obstacles;
+mod overlays;
 mod portals;
-mod prepared;
+pub(crate) mod prepared;
 #[cfg(feature = "serde")]
 mod save;
 mod versions;
@@ -20,7 +21,7 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 use bevy_reflect::prelude::*;
 use glam::{IVec2, UVec2, uvec2};
 
-use self::{layer::Layer, obstacles::Obstacles, prepared::Prepared};
+use self::{layer::Layer, obstacles::Obstacles, overlays::Overlays, prepared::Prepared};
 use crate::{
     geometry::{
         cost::Cost,
@@ -71,6 +72,8 @@ pub struct Grid {
     /// By index. Empty while all are the default.
     kinds: Arc<Vec<TerrainKind>>,
     classes: BTreeMap<u8, ClassRules>,
+    /// For each class that has had one, by index.
+    overlays: BTreeMap<u8, Arc<Overlays>>,
     floor: Option<FloorId>,
     /// In the order of their ends.
     portals: Vec<Portal>,
@@ -108,6 +111,7 @@ impl Grid {
             prepared: Vec::new(),
             kinds: Arc::default(),
             classes: BTreeMap::new(),
+            overlays: BTreeMap::new(),
             floor: None,
             portals: Vec::new(),
             obstacles: Arc::default(),
@@ -249,6 +253,9 @@ impl PartialEq for Grid {
             && (&self.base.board.links, &self.portals, &self.classes)
                 == (&other.base.board.links, &other.portals, &other.classes)
             && self.bounds().cells().all(|cell| holds(self, cell) == holds(other, cell))
+            && self.overlays.keys().chain(other.overlays.keys()).all(|&class| {
+                self.bounds().cells().all(|cell| self.overlay_at(class, cell) == other.overlay_at(class, cell))
+            })
     }
 }
 

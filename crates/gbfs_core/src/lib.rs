@@ -31,8 +31,8 @@
 //! ```
 //!
 //! Searches are deterministic. Costs are integers and ties are broken in a fixed order, so the same map and query give
-//! the same path on every machine, regardless of earlier searches. If you use a [guide](Grid::build_guide) to speed up
-//! searches, it has to be in the same state too.
+//! the same path on every machine, regardless of earlier searches. The [guide](Grid::build_guide) that speeds up
+//! searches is part of the map in this, and a clone or a save keeps it.
 //!
 //! The `serde` feature lets you save and load a [`Grid`], a [`Simulation`], a [`PathQuery`], a [`Path`] and their
 //! parts. The `reflect` feature also implements Bevy's reflection for grids, queries and paths.
@@ -60,7 +60,7 @@ pub use self::{
     },
     model::{
         barrier::{Barrier, BarrierKind},
-        class::{ClassRules, TerrainKind, UnitClass},
+        class::{ClassRules, Overlay, TerrainKind, UnitClass},
         cursor::{PathCursor, Step},
         error::{Failure, GridError, PathError, Refusal},
         goal::{CellTest, Goal, Radius, Reach},

@@ -27,18 +27,29 @@ pub struct GbfsSettings {
     /// pauses all planning. Rechecking paths after an edit, new legs in the middle of a frame and the searches of traffic
     /// each have a share of this amount on top.
     pub frame_budget: u64,
-    /// Whether every map gets a [guide](crate::Grid::build_guide): precomputed data that speeds up searches.
+    /// Whether every map gets its [guides](crate::Grid::build_guide) at once. They are precomputed data that speeds up
+    /// searches.
     ///
-    /// The plugin builds and repairs guides with a quarter of the frame's budget, plus whatever searches leave unused.
-    /// This is off by default.
+    /// By default, the guide for a class or a size of unit is built once it would have saved as much work as it takes.
+    /// Guides get a quarter of the frame's budget, plus whatever searches leave unused.
     pub guide: bool,
+    /// The most bytes that the guides of all maps may keep. A guide that does not fit is made coarser, or left out.
+    ///
+    /// The default is 384 MiB, and 0 forbids guides.
+    #[reflect(default = "default_guide_memory")]
+    pub guide_memory: usize,
 }
 
 impl Default for GbfsSettings {
     fn default() -> Self {
-        let SimulationSettings { frame_budget, guide } = default();
-        Self { frame_budget, guide }
+        let SimulationSettings { frame_budget, guide, guide_memory } = default();
+        Self { frame_budget, guide, guide_memory }
     }
+}
+
+/// For a scene that does not name it.
+fn default_guide_memory() -> usize {
+    GbfsSettings::default().guide_memory
 }
 
 pub(crate) fn warn_without_plugin(world: DeferredWorld, _: HookContext) {

@@ -21,7 +21,7 @@ const SIDE: i32 = 48;
 /// The checksums of all ticks of the first four seeds, which are the same on every machine.
 ///
 /// If a change to how agents play is meant, pin the new value, and raise `REVISION` in the core's `model/snapshot.rs`.
-const PINNED: u64 = 16_910_290_660_536_693_336;
+const PINNED: u64 = 16_508_038_816_518_611_460;
 
 #[test]
 fn soak() {

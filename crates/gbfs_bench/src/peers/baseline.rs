@@ -74,6 +74,9 @@ impl Baseline {
     }
 
     fn over_open_ground(&self, from: IVec2, to: IVec2) -> u64 {
+        if let Some(hexes) = self.hexes {
+            return self.cheapest * STRAIGHT * u64::from(hexes.distance(from, to));
+        }
         let (gap, diagonal) =
             ((from - to).abs().as_u64vec2(), if self.rule == Diagonals::Never { 2 * STRAIGHT } else { DIAGONAL });
         self.cheapest * (STRAIGHT * gap.max_element() + (diagonal - STRAIGHT) * gap.min_element())
@@ -98,7 +101,11 @@ impl Baseline {
     }
 
     /// A way that takes a link costs at least the walk to the nearest entrance, and the best way on from any.
-    fn search_with_links(&self, query: Query) -> (Answer, f64) {
+    fn search_with_links<Next: Iterator<Item = (i32, u64)>>(
+        &self,
+        query: Query,
+        steps: impl Fn(i32) -> Next,
+    ) -> (Answer, f64) {
         let price = |link: &Link| (link.cost().in_cells() * STRAIGHT as f64).round() as u64;
         let exits: HashMap<_, _> = self
             .links
@@ -115,13 +122,17 @@ impl Baseline {
             let by_links = self.links.iter().map(|link| self.over_open_ground(cell, link.entrance()) + onward);
             by_links.fold(self.over_open_ground(cell, query.goal), u64::min)
         };
-        self.search(query, |index| self.successors(index).chain(exits.get(&index).copied()), estimate)
+        let exit = |index| exits.get(&index).copied().filter(|&(exit, _)| self.costs[exit as usize] > 0);
+        self.search(query, |index| steps(index).chain(exit(index)), estimate)
     }
 }
 
 impl Pathfinder for Baseline {
     fn find(&mut self, query: Query) -> (Answer, f64) {
         match self.hexes {
+            Some(hexes) if !self.links.is_empty() => {
+                self.search_with_links(query, |index| self.hex_successors(hexes, index))
+            }
             Some(hexes) => {
                 let estimate = |cell| self.cheapest * STRAIGHT * u64::from(hexes.distance(cell, query.goal));
                 self.search(query, |index| self.hex_successors(hexes, index), estimate)
@@ -129,7 +140,7 @@ impl Pathfinder for Baseline {
             None if self.links.is_empty() => {
                 self.search(query, |index| self.successors(index), |cell| self.over_open_ground(cell, query.goal))
             }
-            None => self.search_with_links(query),
+            None => self.search_with_links(query, |index| self.successors(index)),
         }
     }
 

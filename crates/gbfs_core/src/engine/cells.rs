@@ -10,7 +10,7 @@ use super::{
     target::Target,
 };
 use crate::{
-    geometry::{cost::Prices, direction::DirSet},
+    geometry::direction::DirSet,
     map::{steps::Move, view::View},
     model::work::{Meter, Watcher},
 };
@@ -40,31 +40,33 @@ pub(crate) struct Toward<'a> {
     view: View<'a>,
     target: &'a Target,
     estimator: &'a Estimator,
+    /// The work of testing the last cell.
+    units: u64,
 }
-
 impl<'a> Toward<'a> {
     pub fn space(view: View<'a>, target: &'a Target, estimator: &'a Estimator) -> CellSpace<'a, Self> {
-        CellSpace { view, rules: Self { view, target, estimator } }
+        CellSpace { view, rules: Self { view, target, estimator, units: 0 } }
     }
 }
 
 impl CellRules for Toward<'_> {
     fn estimate(&self, cell: IVec2) -> u64 {
-        self.estimator.from(cell)
+        self.estimator.from(self.view.fitted, cell)
     }
 
-    fn settling_units(&self, cell: IVec2) -> u64 {
-        self.target.test_units(cell)
+    fn settling_units(&self, _: IVec2) -> u64 {
+        self.units
     }
 
     fn settle(&mut self, cell: IVec2) -> bool {
-        self.target.accepts(&self.view, cell)
+        self.units = 0;
+        self.target.test(&self.view, cell, &mut self.units)
     }
 }
 
 /// The same as a dense search.
-pub(crate) struct DenseToward<'a> {
-    pub view: View<'a, true>,
+pub(crate) struct DenseToward<'a, const PLAIN: bool> {
+    pub view: View<'a, PLAIN>,
     pub target: &'a Target,
     pub estimator: &'a Estimator,
     pub weights: Weights,
@@ -84,30 +86,26 @@ impl Weights {
     pub const OPTIMAL: Self = Self { bound: Ranking::SCALE, haste: Ranking::SCALE };
 }
 
-impl Course for DenseToward<'_> {
+impl<const PLAIN: bool> Course for DenseToward<'_, PLAIN> {
     fn units(&self) -> u64 {
         if self.estimator.has_landmarks() { 12 } else { 7 }
     }
 
-    fn prices(&self) -> Prices {
-        self.view.board.prices()
-    }
-
     #[inline(always)]
     fn rank(&self, cost: u64, cell: IVec2) -> u64 {
-        let (estimate, Weights { bound, haste }) = (self.estimator.from(cell), self.weights);
+        let (estimate, Weights { bound, haste }) = (self.estimator.from(self.view.fitted, cell), self.weights);
         (bound * (cost + estimate)).min(Ranking::SCALE * cost + haste * estimate) / Ranking::SCALE
     }
 
     /// As late as the bound allows. Any sooner, and each small saving would sweep through all that lies behind it.
+    #[inline]
     fn rank_again(&self, cost: u64, cell: IVec2) -> u64 {
-        self.weights.bound * (cost + self.estimator.from(cell)) / Ranking::SCALE
+        self.weights.bound * (cost + self.estimator.from(self.view.fitted, cell)) / Ranking::SCALE
     }
 
     #[inline(always)]
     fn judge(&mut self, cell: IVec2, meter: &mut Meter<impl Watcher>) -> Verdict {
-        meter.charge(self.target.test_units(cell));
-        if self.target.accepts(&self.view, cell) { Verdict::Goal } else { Verdict::Expand }
+        if self.target.test(&self.view, cell, &mut meter.work.units) { Verdict::Goal } else { Verdict::Expand }
     }
 }
 

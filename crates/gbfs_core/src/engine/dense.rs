@@ -1,7 +1,7 @@
 //! A* and Dijkstra's search over single cells, for ground so rough that jumps don't pay.
 //!
 //! Such a search visits most cells of an area, so it keeps them in arrays and not in a hash table, and its open list
-//! in buckets. That makes it several times as fast as the [frontier](super::frontier) would be. It serves plain views only.
+//! in buckets. That makes it several times as fast as the [frontier](super::frontier) would be.
 
 use foldhash::HashMap;
 use glam::{IVec2, ivec2};
@@ -9,7 +9,7 @@ use glam::{IVec2, ivec2};
 use super::buckets::Buckets;
 use crate::{
     geometry::{
-        cost::{Cost, Prices},
+        cost::Cost,
         direction::{Dir, DirSet},
         rect::CellRect,
     },
@@ -46,19 +46,22 @@ pub(crate) enum Verdict {
 
 /// What sets one dense search apart from another.
 pub(crate) trait Course {
-    /// Whether costs are those of going *to* the starts.
-    const IS_BACKWARD: bool = false;
     /// The work of expanding a cell.
     fn units(&self) -> u64 {
         6
     }
 
-    /// Of steps onto a cell that costs 1.
-    fn prices(&self) -> Prices;
+    /// The steps out of a cell, and the price of a step in each direction.
+    #[inline(always)]
+    fn steps<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2) -> (DirSet, [u64; 8]) {
+        let (prices, costs) = (view.board.prices(), view.costs_around(cell));
+        let price = |index: usize| prices.step(Dir::POS_X.turned(index as i8)) * u64::from(costs[index]);
+        (view.exits(cell), std::array::from_fn(price))
+    }
 
-    /// `None` leaves the link out.
-    fn link_price(&self, price: u64) -> Option<u64> {
-        Some(price)
+    /// Tells `take` of the far end and the price of each link out of a cell.
+    fn links<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2, mut take: impl FnMut(IVec2, u64)) {
+        view.links_from(cell, |link| take(link.cell, link.price));
     }
 
     /// The lowest is expanded first. At a goal it must be the cost.
@@ -113,8 +116,13 @@ impl Dense {
     }
 
     /// Returns whether the search has ended. If not, the work is used up.
-    pub fn run<C: Course>(&mut self, view: &View<true>, course: &mut C, meter: &mut Meter<impl Watcher>) -> bool {
-        let (prices, units) = (course.prices(), course.units());
+    pub fn run<const PLAIN: bool>(
+        &mut self,
+        view: &View<PLAIN>,
+        course: &mut impl Course,
+        meter: &mut Meter<impl Watcher>,
+    ) -> bool {
+        let units = course.units() + view.effort() * 3 / 4;
         while meter.has_work_left() {
             let Some(slot) = self.open.pop_below(self.ceiling) else { return true };
             let record = *self.record_mut(slot);
@@ -127,10 +135,11 @@ impl Dense {
             match course.judge(cell, meter) {
                 Verdict::Goal => (self.ceiling, self.goal) = (cost, Some(cell)),
                 Verdict::Skip => {}
+                Verdict::Expand if cost > 0 && view.ends_move(cell) => {}
                 Verdict::Expand => {
                     meter.expanded_for(units, || cell);
-                    self.take_steps(view, course, prices, slot, cost, meter);
-                    if !view.board.links.is_empty() && (C::IS_BACKWARD || view.is_marked(cell)) {
+                    self.take_steps(view, course, slot, cost, meter);
+                    if view.board.is_link_end(cell) {
                         self.take_links(view, course, cell, cost, meter);
                     }
                 }
@@ -140,35 +149,29 @@ impl Dense {
     }
 
     #[inline(always)]
-    fn take_steps<C: Course>(
+    fn take_steps<const PLAIN: bool>(
         &mut self,
-        view: &View<true>,
-        course: &C,
-        prices: Prices,
+        view: &View<PLAIN>,
+        course: &impl Course,
         slot: u32,
         cost: u64,
         meter: &mut Meter<impl Watcher>,
     ) {
-        let (board, cell) = (view.board, self.cell(slot));
-        let (dirs, costs) = match C::IS_BACKWARD {
-            true => (view.entries(cell), [board.cost(cell); 8]),
-            false => (view.exits(cell), board.costs.around(board.index(cell), board.bounds().size().x as usize)),
-        };
+        let cell = self.cell(slot);
+        let (dirs, prices) = course.steps(view, cell);
         let dir = |index: usize| Dir::POS_X.turned(index as i8);
         let is_inside_page = ((cell + 1) & (PAGE_SIDE - 1)).min_element() > 1;
-        let slots: [u32; 8] = match is_inside_page {
-            true => std::array::from_fn(|index| slot.wrapping_add_signed(dir(index).offset().dot(ivec2(1, PAGE_SIDE)))),
-            false => std::array::from_fn(|index| {
-                if dirs.contains(dir(index)) { self.slot(cell + dir(index).offset()) } else { slot }
-            }),
-        };
+        let mut slots: [u32; 8] =
+            std::array::from_fn(|index| slot.wrapping_add_signed(dir(index).offset().dot(ivec2(1, PAGE_SIDE))));
+        if !is_inside_page {
+            slots = [slot; 8];
+            dirs.for_each(|dir| slots[dir.index()] = self.slot(cell + dir.offset()));
+        }
         // All eight are compared first, since a branch on each could not be predicted.
-        let offers: [u64; 8] = std::array::from_fn(|index| cost + prices.step(dir(index)) * u64::from(costs[index]));
+        let offers: [u64; 8] = std::array::from_fn(|index| cost + prices[index]);
         let records = &self.pages[..];
-        let is_cheaper = |index: usize| offers[index] < records[slots[index] as usize] >> COST_SHIFT;
-        let cheaper = (0..8).fold(0, |bits, index| bits | u8::from(is_cheaper(index)) << index);
-
-        for dir in dirs.within(DirSet(cheaper)) {
+        let cheaper = DirSet::from_fn(|index| offers[index] < records[slots[index] as usize] >> COST_SHIFT);
+        for dir in dirs.within(cheaper) {
             let (index, next) = (dir.index(), cell + dir.offset());
             self.open_cell(course, next, slots[index], offers[index], index as u64);
             meter.watcher.see(|| Visit::Opened(next));
@@ -176,26 +179,21 @@ impl Dense {
     }
 
     #[inline(never)]
-    fn take_links<C: Course>(
+    fn take_links<const PLAIN: bool>(
         &mut self,
-        view: &View<true>,
-        course: &C,
+        view: &View<PLAIN>,
+        course: &impl Course,
         cell: IVec2,
         cost: u64,
         meter: &mut Meter<impl Watcher>,
     ) {
-        let mut take = |next: IVec2, price: Cost| {
-            let Some(price) = course.link_price(price.0).filter(|_| view.is_open(next)) else { return };
+        course.links(view, cell, |next, price| {
             let slot = self.slot(next);
             if cost + price < *self.record_mut(slot) >> COST_SHIFT {
                 self.link_ends.insert(next, cell);
                 self.open_cell(course, next, slot, cost + price, BY_LINK);
             }
-        };
-        match C::IS_BACKWARD {
-            true => view.board.links.entering(cell).for_each(|link| take(link.from, link.cost)),
-            false => view.board.links.leaving(cell).for_each(|link| take(link.to, link.cost)),
-        }
+        });
         meter.charge(4);
     }
 

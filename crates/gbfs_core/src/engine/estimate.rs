@@ -1,17 +1,15 @@
 //! The least that the way from a cell to the target can cost.
 
-use std::sync::Arc;
-
 use glam::IVec2;
 
 use super::{
+    bearing::{Bearing, Landmarks},
     frontier::Ranking,
-    landmarks::{Bearing, LandmarkTable, Row},
     target::Target,
 };
 use crate::{
     geometry::{cost::Prices, hex::Hexes, rect::CellRect},
-    map::view::View,
+    map::{board::Board, view::View},
     model::{link::Link, work::OPEN_UNITS},
 };
 
@@ -39,7 +37,7 @@ pub(crate) struct Estimator {
     is_simple: bool,
     /// Whether the map has neither costs nor links. If it has, the distance adds little to the landmarks.
     is_even: bool,
-    landmarks: Option<(Arc<LandmarkTable>, Bearing)>,
+    landmarks: Option<Bearing>,
 }
 
 impl Estimator {
@@ -79,21 +77,18 @@ impl Estimator {
     }
 
     /// Adds the bounds of landmarks, unless the target is too big for them. Returns the units of work that it took.
-    pub fn use_landmarks(&mut self, table: &Arc<LandmarkTable>, target: &Target, view: &View) -> u64 {
-        let cells = || target.areas().flat_map(CellRect::cells);
-        let count = cells().take(MOST_GOAL_CELLS + 1).count();
-        if count <= MOST_GOAL_CELLS {
-            let goal = cells()
-                .filter(|&cell| view.is_open(cell))
-                .fold(Row::NOWHERE, |goal, cell| goal.or(table.rows.get(cell)));
-            // They know the links, so from here on only sweeps go by the distance.
-            self.entrances.clear();
-            self.is_simple = self.spots.is_empty() && self.hexes.is_none();
-            self.is_even = view.has_uniform_costs() && view.board.links.is_empty();
-
-            self.landmarks = Some((table.clone(), table.bearing(goal, Ranking::SCALE)));
+    pub fn use_landmarks(&mut self, landmarks: &Landmarks, target: &Target, view: &View) -> u64 {
+        let count: usize =
+            target.areas().take(MOST_GOAL_CELLS + 1).map(|area| area.size().element_product() as usize).sum();
+        if count > MOST_GOAL_CELLS {
+            return 0;
         }
-        count as u64 * view.effort()
+        // They know the links, so from here on only sweeps go by the distance.
+        self.entrances.clear();
+        self.is_simple = self.spots.is_empty() && self.hexes.is_none();
+        self.is_even = view.has_uniform_costs() && view.board.links.is_empty();
+        self.landmarks = Some(landmarks.bearing(view.fitted, target.areas()));
+        count as u64
     }
 
     pub fn has_landmarks(&self) -> bool {
@@ -115,12 +110,13 @@ impl Estimator {
         }
     }
 
+    /// It takes the view's `fitted` board.
     #[inline(always)]
-    pub fn from(&self, cell: IVec2) -> u64 {
+    pub fn from(&self, board: &Board, cell: IVec2) -> u64 {
         match &self.landmarks {
             None => self.over_open_ground(cell),
-            Some((table, bearing)) if !self.is_even => bearing.from(table, cell),
-            Some((table, bearing)) => bearing.from(table, cell).max(self.over_open_ground(cell)),
+            Some(bearing) if !self.is_even => bearing.from(board, cell),
+            Some(bearing) => bearing.from(board, cell).max(self.over_open_ground(cell)),
         }
     }
 

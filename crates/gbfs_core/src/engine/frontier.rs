@@ -41,6 +41,11 @@ impl Ranking {
         Self { cost: Self::SCALE, estimate: (bound.min(1024.0) * Self::SCALE as f32) as u64, reopens: bound <= 1.5 }
     }
 
+    /// An estimate that may fall by more than a step's price keeps a bound only if nodes are reopened.
+    pub fn for_inconsistent_estimates(self) -> Self {
+        if self.reopens || self.is_greedy() { self } else { Self::bounded(1.5) }
+    }
+
     /// Weighs the estimate by this many 256ths, and expands no node twice. It promises no bound.
     pub const fn hasty(weight: u64) -> Self {
         Self { cost: Self::SCALE, estimate: weight, reopens: false }
@@ -186,13 +191,29 @@ impl<W: Watcher> Successors<'_, W> {
         self.frontier.ranking
     }
 
+    /// Has the node expanded once more, when it is the turn of a successor that it has held back.
+    #[inline]
+    pub fn come_back(&mut self, rank: u64) {
+        self.frontier.nodes.list[self.parent as usize].is_queued = true;
+        self.frontier.open.push(rank, u64::MAX, self.parent);
+    }
+
     #[inline(always)]
     pub fn offer(&mut self, space: &impl Space, offer: Offer) {
+        self.offer_estimated(space, offer, None);
+    }
+
+    /// For a space that has the estimate at hand.
+    #[inline(always)]
+    pub fn offer_estimated(&mut self, space: &impl Space, offer: Offer, estimate: Option<u64>) {
         let Offer { place, cost, leads, travel } = offer;
         let Frontier { nodes, open, ranking } = &mut *self.frontier;
         self.meter.charge(OPEN_UNITS);
         let Some(index) = nodes.find_or_claim(place) else {
-            let estimate = space.estimate(place);
+            let estimate = match estimate {
+                Some(estimate) => estimate,
+                None => space.estimate(place),
+            };
             open.push(ranking.rank(cost, estimate), estimate, nodes.list.len() as u32);
             let (parent, followed) = (self.parent, DirSet::NONE);
             let node =

@@ -8,7 +8,7 @@ use super::{
     nodes::{Node, Place},
     prune::onward_directions,
     scan::{Lookout, scan},
-    target::Target,
+    target::{RAY_UNITS, Target},
 };
 use crate::{
     geometry::{
@@ -42,7 +42,7 @@ impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
 
     #[inline(always)]
     fn estimate(&self, place: Place) -> u64 {
-        self.estimator.from(place.cell(self.view.board))
+        self.estimator.from(self.view.fitted, place.cell(self.view.board))
     }
 
     #[inline]
@@ -68,7 +68,8 @@ impl<const PLAIN: bool> Space for JumpSpace<'_, PLAIN> {
         let dirs = onward_directions(&self.view, cell, node.leads).without(node.followed);
         let estimate =
             if self.estimator.has_landmarks() { self.estimator.over_open_ground(cell) } else { node.estimate };
-        let mut lookout = Expansion { space: self, cost: node.cost, estimate, successors };
+        let mut lookout =
+            Expansion { space: self, cost: node.cost, estimate, work_before: successors.meter.work.units, successors };
         let mut reads = 0;
         for dir in dirs {
             reads += scan(&self.view, cell, dir, &mut lookout);
@@ -86,6 +87,7 @@ struct Expansion<'a, 'b, const PLAIN: bool, W> {
     cost: u64,
     /// Over open ground. Landmarks would judge a sweep better, but reading them costs more than that saves.
     estimate: u64,
+    work_before: u64,
     successors: &'a mut Successors<'b, W>,
 }
 
@@ -113,7 +115,7 @@ impl<const PLAIN: bool, W: Watcher> Lookout for Expansion<'_, '_, PLAIN, W> {
             ranking.rank(price * self.space.view.cost(cell), estimate)
                 <= ranking.rank(0, self.estimate + SWEEP_SLACK * STRAIGHT)
         };
-        steps >= SWEEP_STEPS || !is_paying
+        steps >= SWEEP_STEPS || !is_paying || self.successors.meter.work.units - self.work_before > RAY_UNITS
     }
 
     #[inline]

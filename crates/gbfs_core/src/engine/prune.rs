@@ -20,7 +20,7 @@ use crate::{
 #[inline(always)]
 pub(crate) fn onward_directions<const PLAIN: bool>(view: &View<PLAIN>, cell: IVec2, arrivals: DirSet) -> DirSet {
     let (rule, around) = (view.rule(), view.around(cell));
-    if view.may_be_near_barrier(cell) && view.is_marked(cell) {
+    if view.may_be_near_barrier(cell) {
         // The cell before may have been fenced off from any of them.
         view.exits(cell)
     } else if arrivals == DirSet::ALL {

@@ -25,9 +25,6 @@ const BULGE_LEGS: usize = 8;
 pub(crate) enum Shortcut {
     /// A way along the grid with at most one bend, or a line of hexes, if it is cheaper. This is *tightening*.
     TwoLegs,
-    /// The same, but only across a sharp turn. It is far quicker on rough ground, and takes out the notch that a path
-    /// makes to touch a hub.
-    SharpTurns,
     /// A row or column that the path leaves and comes back to, if it is no dearer. This takes out *bulges*.
     Straight,
     /// A line at any angle, if it is no dearer and keeps this far from walls. This is *smoothing*.
@@ -67,10 +64,7 @@ impl Shortener {
             let next = Waypoint { cost: Cost(waypoints[waypoints.len() - 1].cost.0 + price), ..next };
             match (next.travel, shortcut) {
                 (Travel::Link, _) => waypoints.push(next),
-                (Travel::Walk, Shortcut::SharpTurns) if !turns_sharply(view.board.hexes, waypoints, next.cell) => {
-                    extend_waypoints(waypoints, next)
-                }
-                (Travel::Walk, Shortcut::TwoLegs | Shortcut::SharpTurns) => match view.board.hexes {
+                (Travel::Walk, Shortcut::TwoLegs) => match view.board.hexes {
                     Some(hexes) => tighten_on_hexes(hexes, &view.general(), waypoints, next, meter),
                     None => tighten(view, waypoints, next, meter),
                 },
@@ -80,15 +74,6 @@ impl Shortener {
             self.done += 1;
         }
         true
-    }
-}
-
-/// Whether going on to `next` takes a right angle or more.
-fn turns_sharply(hexes: Option<Hexes>, waypoints: &[Waypoint], next: IVec2) -> bool {
-    let [.., before, last] = waypoints else { return false };
-    match hexes {
-        Some(hexes) => hexes.distance(before.cell, next) <= 1,
-        None => (last.cell - before.cell).dot(next - last.cell) <= 0,
     }
 }
 

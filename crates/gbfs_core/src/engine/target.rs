@@ -25,6 +25,9 @@ enum Shape {
     Matching(CellTest),
 }
 
+/// The most work for the tests along one jump. A search can't pause in the middle of one.
+pub(super) const RAY_UNITS: u64 = 4000;
+
 /// A cell as its line and its place along that.
 type Key = [i32; 2];
 
@@ -184,7 +187,7 @@ impl Target {
     }
 
     /// Rectangles that together hold every accepted cell.
-    pub fn areas(&self) -> impl Iterator<Item = CellRect> + '_ {
+    pub fn areas(&self) -> impl Iterator<Item = CellRect> + Clone + '_ {
         self.spots().filter_map(|spot| match self.shape {
             Shape::Listed => Some(spot),
             Shape::BesideListed => spot.grown(1).intersection(self.bounds),
@@ -194,27 +197,18 @@ impl Target {
 
     #[inline]
     pub fn accepts<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2) -> bool {
-        self.bounds.contains(cell) && self.shape_holds(view, cell)
+        self.test(view, cell, &mut 0)
     }
 
-    /// The work of asking whether it [accepts](Self::accepts) a cell. A line of sight counts as if it were half walked.
+    /// The same, and it adds the work of that to `units`.
     #[inline]
-    pub fn test_units(&self, cell: IVec2) -> u64 {
-        match self.shape {
-            Shape::Rect => 0,
-            _ if !self.bounds.contains(cell) => 0,
-            Shape::Near(area, Reach::InSight(_)) => {
-                let lines = (2 * (area.size().element_sum() - 2)).max(1);
-                (2 + area.gap(cell).element_sum() / 4) as u64 * lines as u64
-            }
-            Shape::Near(_, Reach::Within(_)) => 1,
-            _ => OPEN_UNITS,
-        }
+    pub fn test<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2, units: &mut u64) -> bool {
+        self.bounds.contains(cell) && self.shape_holds(view, cell, units)
     }
 
     /// How many cells after `from` the first accepted one lies, from 0 to `length`, along a row or column.
     ///
-    /// It adds the work of its tests to `units`.
+    /// It adds the work of its tests to `units`. If that grows long it names the cell that it has come to, to go on from later.
     #[inline(never)]
     pub fn first_hit<const PLAIN: bool>(
         &self,
@@ -233,10 +227,9 @@ impl Target {
             self.listed_in(CellRect::new(ray.min, ray.max + self.overhang).grown(1), dir).next()?;
         }
         let [one, other] = [ray.min, ray.max].map(|end| (end - from).dot(dir.offset()));
-        (one.min(other)..=one.max(other)).find(|&steps| {
-            *units += self.test_units(from + dir.offset() * steps);
-            self.shape_holds(view, from + dir.offset() * steps)
-        })
+        let limit = *units + RAY_UNITS;
+        (one.min(other)..=one.max(other))
+            .find(|&steps| steps > 0 && *units > limit || self.shape_holds(view, from + dir.offset() * steps, units))
     }
 
     /// The keys of the listed cells in a part of one line that runs in `dir`.
@@ -254,7 +247,12 @@ impl Target {
         (first..=last).flat_map(move |line| self.listed_along(part(line), dir)).copied().map(cell)
     }
 
-    fn shape_holds<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2) -> bool {
+    fn shape_holds<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2, units: &mut u64) -> bool {
+        *units += match self.shape {
+            Shape::Rect => 0,
+            Shape::Near(_, Reach::Within(_)) => 1,
+            _ => OPEN_UNITS,
+        };
         let body = || view.unit.footprint(cell);
         let reaches = |radius: Radius, area: CellRect, cell| match self.hexes {
             Some(hexes) => hexes.distance(cell, area.nearest(cell)) <= radius.cells() as u32,
@@ -273,7 +271,8 @@ impl Target {
                 Shape::Near(area, Reach::InSight(radius)) => {
                     let sees = |seen: IVec2| {
                         let own = body().nearest(seen);
-                        reaches(radius, seen.into(), own) && is_in_sight(view.sight, seen, own)
+                        *units += 1;
+                        reaches(radius, seen.into(), own) && is_in_sight(view.sight, seen, own, units)
                     };
                     self.core.contains(cell) || reaches(radius, self.core, cell) && area.outline().any(sees)
                 }

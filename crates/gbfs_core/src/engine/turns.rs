@@ -54,7 +54,7 @@ impl Space for TurnSpace<'_> {
     }
 
     fn estimate(&self, place: Place) -> u64 {
-        Score::ZERO.plus(self.estimator.from(self.cell(place)), 0).0
+        Score::ZERO.plus(self.estimator.from(self.view.fitted, self.cell(place)), 0).0
     }
 
     fn is_goal(&mut self, node: &Node) -> bool {

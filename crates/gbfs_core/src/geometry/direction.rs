@@ -76,6 +76,12 @@ impl DirSet {
     pub const ALL: Self = Self(0xff);
     pub const STRAIGHT: Self = Self(0x55);
 
+    /// Asks of the index of each direction, with no branch between them.
+    #[inline(always)]
+    pub fn from_fn(is_in: impl Fn(usize) -> bool) -> Self {
+        Self((0..8).fold(0, |bits, index| bits | u8::from(is_in(index)) << index))
+    }
+
     #[inline]
     pub fn contains(self, dir: Dir) -> bool {
         self.0 >> dir.index() & 1 == 1

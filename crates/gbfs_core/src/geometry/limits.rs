@@ -14,7 +14,6 @@ pub(crate) const MAX_CLASSES: usize = 32;
 pub(crate) const MAX_PREPARED: usize = 32;
 /// The most portals of one map. Setting up a search across floors takes time that grows with the square of this.
 pub(crate) const MAX_PORTALS: usize = 64;
-/// The most cells of a map that gets a guide, which takes up to 40 bytes for each.
-pub(crate) const MAX_GUIDED_CELLS: usize = 1 << 24;
+
 /// The side of the biggest unit, in cells.
 pub(crate) const MAX_UNIT_SIZE: u32 = 32;

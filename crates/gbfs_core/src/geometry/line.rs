@@ -31,16 +31,23 @@ impl Line {
         offset.x == 0 || offset.y == 0 || offset.x.abs() == offset.y.abs()
     }
 
+    /// How many cells past its end [`Line::append`] may need room for.
+    pub const SPARE: usize = 3;
+
     /// Adds the cells after `from`, up to and with `to`.
     #[inline]
     pub fn append(from: IVec2, to: IVec2, cells: &mut Vec<IVec2>) {
         let offset = to - from;
         if Self::follows_grid(offset) {
-            let (step, mut cell) = (offset.signum(), from);
-            cells.extend((0..offset.abs().max_element()).map(|_| {
-                cell += step;
-                cell
-            }));
+            // Most lines are short, and a loop of their own length would end where the processor does not expect it.
+            let (step, end) =
+                (offset.clamp(IVec2::NEG_ONE, IVec2::ONE), cells.len() + offset.abs().max_element() as usize);
+            let mut last = from;
+            while cells.len() < end {
+                cells.extend_from_slice(&[last + step, last + 2 * step, last + 3 * step, last + 4 * step]);
+                last += 4 * step;
+            }
+            cells.truncate(end);
         } else {
             cells.extend(Self::new(from, to));
         }

@@ -52,9 +52,9 @@ impl Grid {
         if !self.kinds.is_empty() {
             self.kinds = Arc::new(bounds.cells().map(|cell| self.kind(cell).unwrap_or_default()).collect());
         }
+        self.move_overlays(bounds);
         self.portals.retain(|portal| bounds.contains(portal.entrance()));
-        self.base = Layer { guide: self.base.guide.clone(), ..Layer::new(draft) };
-        self.base.guide_mut().outdate();
+        self.base = Layer::new(draft);
         self.prepare_anew(|_| true);
         self.history.forget(self.base.board.digest());
         Ok(())

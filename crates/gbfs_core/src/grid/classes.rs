@@ -70,15 +70,16 @@ impl Grid {
             self.prepare_anew(|build| build.class == Some(number));
             self.record_new_rules();
         }
-        self.prepare(Build::of(&unit).ground());
-        self.prepare(Build::of(&unit));
+        self.prepare(Build::of(&unit).ground(), u64::MAX);
+        self.prepare(Build::of(&unit), u64::MAX);
         Ok(())
     }
 
-    /// Takes away a class's rules and frees its maps. Says whether it had any.
+    /// Takes away a class's rules and its overlay, and frees its maps. Says whether it had any.
     pub fn remove_class(&mut self, class: UnitClass) -> bool {
         let had_rules = self.classes.remove(&class.number()).is_some();
         if had_rules {
+            self.overlays.remove(&class.number());
             self.prepared.retain(|prepared| prepared.build.class != Some(class.number()));
             self.record_new_rules();
         }

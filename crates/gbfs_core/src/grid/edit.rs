@@ -29,6 +29,10 @@ pub(super) struct Effects {
 impl Effects {
     const KINDS: [ChangeKind; 3] = [ChangeKind::Closed, ChangeKind::Opened, ChangeKind::Repriced];
 
+    pub fn kinds(self) -> impl Iterator<Item = ChangeKind> {
+        Self::KINDS.into_iter().zip(self.by_kind()).filter_map(|(kind, is_present)| is_present.then_some(kind))
+    }
+
     fn by_kind(self) -> [bool; 3] {
         [self.closed, self.opened, self.repriced]
     }
@@ -131,7 +135,7 @@ impl Grid {
     }
 
     fn rules_changed(&mut self) {
-        self.base.guide_mut().outdate();
+        self.base.guide = None;
         self.prepare_anew(|_| true);
         self.record_new_rules();
     }

@@ -24,7 +24,11 @@ pub(crate) struct Layer {
     /// Shared with clones and paused searches. An edit then copies the pages that it writes to.
     pub board: Arc<Board>,
     pub regions: Arc<Regions>,
-    pub guide: Arc<GuideKeeper>,
+    pub guide: Option<Arc<GuideKeeper>>,
+    /// The work that searches have paid toward the guide, and that has not been spent on it yet.
+    pub(super) credit: u64,
+    /// How many of its [zones](Regions::zones) are still all wall, since it is being made. They are the last ones.
+    pub(super) zones_left: usize,
     /// Whether two regions may have become one since the grid last recorded an opening.
     pub(super) has_joined_regions: bool,
 }
@@ -36,36 +40,61 @@ impl Layer {
         Self {
             regions: Arc::new(Regions::new(&board)),
             board: Arc::new(board),
-            guide: Arc::default(),
+            guide: None,
+            credit: 0,
+            zones_left: 0,
             has_joined_regions: false,
         }
+    }
+
+    /// A layer that is all wall, and has yet to be given each of its zones.
+    pub(super) fn begin(blank: Board) -> Self {
+        let regions = Regions::unlabelled(&blank);
+        let (zones_left, regions, board) = (regions.zones().len(), Arc::new(regions), Arc::new(blank));
+        Self { board, regions, guide: None, credit: 0, zones_left, has_joined_regions: false }
     }
 
     pub(super) fn board_mut(&mut self) -> &mut Board {
         Arc::make_mut(&mut self.board)
     }
 
-    pub(super) fn guide_mut(&mut self) -> &mut GuideKeeper {
-        Arc::make_mut(&mut self.guide)
+    fn tell_guide(&mut self, cell: IVec2, edit: Edit) {
+        if let Some(guide) = self.guide.as_mut().map(Arc::make_mut) {
+            guide.note(&self.board, cell, edit);
+            guide.note_area(&self.board, cell.into());
+        }
     }
 
     pub(super) fn set_cost(&mut self, cell: IVec2, cost: u8, upkeep: Upkeep) -> bool {
-        let old = self.board.cost(cell);
-        if old == cost {
-            return false;
+        let differs = self.board.cost(cell) != cost;
+        match upkeep {
+            Upkeep::AtOnce => self.set_costs([(cell, cost)]),
+            Upkeep::AfterBatch if differs => self.board_mut().set_cost(cell, cost),
+            Upkeep::AfterBatch => {}
         }
-        let board = self.board_mut();
-        board.set_cost(cell, cost);
-        if upkeep == Upkeep::AtOnce {
-            board.refresh_marks(CellRect::from(cell).grown(1));
-            board.refresh_stops_around(cell);
-            Arc::make_mut(&mut self.guide).note(
-                &self.board,
-                cell,
-                if cost < old { Edit::Eased } else { Edit::Hindered },
-            );
+        differs
+    }
+
+    /// For cells that lie close together, since it looks at all that lies between them.
+    pub(super) fn set_costs(&mut self, costs: impl IntoIterator<Item = (IVec2, u8)>) {
+        let mut changed = None;
+        for (cell, cost) in costs {
+            let old = self.board.cost(cell);
+            if old != cost {
+                self.board_mut().set_cost(cell, cost);
+                changed = Some(CellRect::from(cell).union(changed.unwrap_or(cell.into())));
+                if let Some(guide) = self.guide.as_mut().map(Arc::make_mut) {
+                    guide.note(&self.board, cell, if cost < old { Edit::Cheapened } else { Edit::Hindered });
+                }
+            }
         }
-        true
+        let Some(area) = changed else { return };
+        let board = Arc::make_mut(&mut self.board);
+        board.refresh_marks(area.grown(1));
+        board.refresh_stops_around(area);
+        if let Some(guide) = &mut self.guide {
+            Arc::make_mut(guide).note_area(board, area);
+        }
     }
 
     /// Closes or opens a cell to the searches.
@@ -80,13 +109,13 @@ impl Layer {
             if !board.costs.tally.is_uniform() {
                 board.refresh_marks(CellRect::from(cell).grown(1));
             }
-            board.refresh_stops_around(cell);
+            board.refresh_stops_around(cell.into());
             if blocked {
                 Arc::make_mut(&mut self.regions).closed(board, cell);
             } else {
                 self.has_joined_regions |= Arc::make_mut(&mut self.regions).opened(board, cell);
             }
-            Arc::make_mut(&mut self.guide).note(board, cell, if blocked { Edit::Closed } else { Edit::Opened });
+            self.tell_guide(cell, if blocked { Edit::Closed } else { Edit::Opened });
         }
         true
     }
@@ -101,16 +130,21 @@ impl Layer {
     }
 
     pub(super) fn set_edges(&mut self, cell: IVec2, edges: Edges) -> bool {
-        if self.board.edges(cell) == edges {
+        let old = self.board.edges(cell);
+        if old == edges {
             return false;
         }
         let board = Arc::make_mut(&mut self.board);
         board.set_edges(cell, edges);
-        board.refresh_marks(CellRect::from(cell).grown(1));
-        board.refresh_stops_around(cell);
-        Arc::make_mut(&mut self.regions).fenced(board, cell);
+        // Marks tell only of whether a cell has any barrier.
+        if old.closed.is_empty() != edges.closed.is_empty() {
+            board.refresh_marks(CellRect::from(cell).grown(1));
+            board.refresh_stops_around(cell.into());
+        }
+        let has_opened = !old.closed.without(edges.closed).is_empty();
+        Arc::make_mut(&mut self.regions).fenced(board, cell, has_opened);
         self.has_joined_regions = true;
-        Arc::make_mut(&mut self.guide).note(board, cell, Edit::Eased);
+        self.tell_guide(cell, if has_opened { Edit::Joined } else { Edit::Hindered });
         true
     }
 
@@ -121,7 +155,7 @@ impl Layer {
             Arc::make_mut(&mut self.regions).join_regions(way.from, way.to);
             self.has_joined_regions = true;
         }
-        Arc::make_mut(&mut self.guide).note(&self.board, way.from, Edit::Eased);
+        [way.from, way.to].into_iter().for_each(|end| self.tell_guide(end, Edit::Cheapened));
     }
 
     /// Takes a one-way link that it has.
@@ -130,14 +164,14 @@ impl Layer {
         if self.link_changed(way) {
             Arc::make_mut(&mut self.regions).split_region(&self.board, [way.from, way.to].into_iter());
         }
-        Arc::make_mut(&mut self.guide).note(&self.board, way.from, Edit::Hindered);
+        self.tell_guide(way.from, Edit::Hindered);
     }
 
     /// Returns whether both its ends are open.
     fn link_changed(&mut self, way: Link) -> bool {
         let board = self.board_mut();
-        board.refresh_marks(way.from.into());
-        board.refresh_stops_around(way.from);
+        [way.from, way.to].into_iter().for_each(|end| board.refresh_marks(end.into()));
+        board.refresh_stops_around(way.from.into());
         !board.walls.get(way.from) && !board.walls.get(way.to)
     }
 
@@ -147,9 +181,9 @@ impl Layer {
         if let Some(area) = changed.filter(|_| board.marks_through_walls.is_some() || !board.costs.tally.is_uniform()) {
             board.refresh_marks(area.grown(1));
         }
-        board.refresh_all_stops();
+        board.refresh_stops_around(board.bounds());
         self.regions = Arc::new(Regions::new(&self.board));
         self.has_joined_regions = true;
-        self.guide_mut().outdate();
+        self.guide = None;
     }
 }

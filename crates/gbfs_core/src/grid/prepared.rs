@@ -13,19 +13,25 @@ use super::{
 };
 use crate::{
     geometry::{cost::DIAGONAL, direction::Dir, limits::MAX_PREPARED, rect::CellRect, rule::Diagonals},
-    map::{barriers::Edges, board::Board, costs::Costs, plane::Plane, regions::Regions, view::View},
+    map::{barriers::Edges, regions::Regions, view::View},
     model::{
+        class::Overlay,
         error::{GridError, Refusal},
         setting::Setting,
         tile::Tile,
         unit::Unit,
-        work::Work,
+        work::{Meter, Work},
     },
 };
 
+/// The work of making one cell of a layer, where all cost the same and where they differ.
+const EVEN_CELL_UNITS: u64 = 4;
+const ROUGH_CELL_UNITS: u64 = 12;
+
 /// A unit without its mask.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Build {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Build {
     pub class: Option<u8>,
     pub size: u32,
 }
@@ -46,14 +52,15 @@ impl Build {
 #[derive(Clone)]
 pub(super) struct Prepared {
     pub build: Build,
-    layer: Layer,
+    pub layer: Layer,
 }
 
 /// What a prepared layer holds at one anchor.
 #[derive(Clone, Copy)]
 struct Anchor {
     is_blocked: bool,
-    cost: u8,
+    /// `None` where a big unit does not fit, since nothing reads it there.
+    cost: Option<u8>,
     edges: Edges,
     /// As in [`Board::covered`]. Only masks read it, and they never use the layer of a size.
     covered: [bool; 2],
@@ -63,7 +70,7 @@ impl Grid {
     /// Makes the searches of a big unit as fast as plain ones, and gives it regions. Returns the work that took.
     ///
     /// The grid then keeps a map for that size and class, as for [`Grid::set_class`], for up to 32 of them. The plugin
-    /// calls this by itself. A unit with a mask gains only the regions. Paths keep their bound, but of several good
+    /// does this by itself, within its budget. Paths keep their bound, but of several good
     /// ones another may be found.
     ///
     /// ```
@@ -76,15 +83,14 @@ impl Grid {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn prepare_for(&mut self, unit: &Unit) -> Result<Work, GridError> {
+        self.prepare_in_slices(unit, u64::MAX)
+    }
+
+    /// Goes on with [`Grid::prepare_for`] for about this many units of work. Searches gain nothing until it is done.
+    pub(crate) fn prepare_in_slices(&mut self, unit: &Unit, units: u64) -> Result<Work, GridError> {
         self.layers_for(unit)?;
         self.check_room_for(Build::of(unit))?;
-        let cells = if self.prepare(Build::of(unit)) { self.base.board.cell_count() as u64 } else { 0 };
-        let per_cell = if self.base.board.costs.tally.is_uniform() && self.classes.is_empty() {
-            1
-        } else {
-            4 + unit.size().pow(2) / 4
-        };
-        Ok(Work { expanded: 0, units: cells * u64::from(per_cell) })
+        Ok(self.prepare(Build::of(unit), units))
     }
 
     /// Whether [`Grid::prepare_for`] has nothing left to do for `unit`.
@@ -106,8 +112,7 @@ impl Grid {
         }
         let build = Build::of(unit);
         let ground = self.layer(build.ground()).ok_or(Refusal::UnknownClass(build.class.unwrap_or(0)))?;
-        // A mask names cells, and not anchors.
-        Ok([self.layer(build).filter(|_| unit.mask.is_empty()).unwrap_or(ground), ground, &self.base])
+        Ok([self.layer(build).unwrap_or(ground), ground, &self.base])
     }
 
     /// The finest regions that hold for a unit that has a view. They prove nothing for one that passes walls.
@@ -128,10 +133,19 @@ impl Grid {
         if build == Build::PLAIN {
             return Some(&self.base);
         }
-        self.prepared.iter().find(|prepared| prepared.build == build).map(|prepared| &prepared.layer)
+        self.prepared
+            .iter()
+            .find(|prepared| prepared.build == build && prepared.layer.zones_left == 0)
+            .map(|prepared| &prepared.layer)
     }
 
-    #[cfg(feature = "serde")]
+    pub(super) fn layer_mut(&mut self, build: Build) -> Option<&mut Layer> {
+        if build == Build::PLAIN {
+            return Some(&mut self.base);
+        }
+        self.prepared.iter_mut().find(|prepared| prepared.build == build).map(|prepared| &mut prepared.layer)
+    }
+
     pub(super) fn layers(&self) -> impl Iterator<Item = &Layer> {
         std::iter::once(&self.base).chain(self.prepared.iter().map(|prepared| &prepared.layer))
     }
@@ -147,39 +161,86 @@ impl Grid {
 
     pub(super) fn check_room_for(&self, build: Build) -> Result<(), GridError> {
         let big = self.prepared.iter().filter(|prepared| prepared.build.size > 1).count();
-        let has_room = build.size == 1 || big < MAX_PREPARED || self.layer(build).is_some();
+        let has_room =
+            build.size == 1 || big < MAX_PREPARED || self.prepared.iter().any(|prepared| prepared.build == build);
         if has_room { Ok(()) } else { Err(GridError::TooManyPrepared) }
     }
 
-    /// Makes the layer for `build`, whose ground must be there if it is big. Says whether it was missing.
-    pub(super) fn prepare(&mut self, build: Build) -> bool {
-        let is_missing = self.layer(build).is_none();
-        if is_missing {
-            self.prepared.push(Prepared { build, layer: self.make_layer(build) });
-            self.prepared.sort_by_key(|prepared| (prepared.build.size, prepared.build.class));
+    /// Makes the layer for `build`, whose ground must be there if it is big, zone by zone until the units are spent.
+    pub(super) fn prepare(&mut self, build: Build, units: u64) -> Work {
+        let mut meter = Meter::up_to(units);
+        while self.layer(build).is_none() && meter.has_work_left() {
+            let index = self.begin_layer(build);
+            meter.charge(self.fill_next_zone(index));
         }
-        is_missing
+        meter.work
+    }
+
+    /// The index of the layer for `build`, which is begun if there is none.
+    pub(super) fn begin_layer(&mut self, build: Build) -> usize {
+        let order = |build: Build| (build.size, build.class);
+        self.prepared.binary_search_by_key(&order(build), |prepared| order(prepared.build)).unwrap_or_else(|index| {
+            let ground = self.layer(build.ground()).unwrap_or(&self.base);
+            let layer = Layer::begin(self.base.board.walled_up(ground.board.open_costs.cheapest()));
+            self.prepared.insert(index, Prepared { build, layer });
+            index
+        })
+    }
+
+    /// Returns the work that took.
+    pub(super) fn fill_next_zone(&mut self, index: usize) -> u64 {
+        let Prepared { build, ref layer } = self.prepared[index];
+        let Some(zone) = layer.regions.zones().nth_back(layer.zones_left - 1) else { return 0 };
+        let anchors = self.survey(build, zone);
+        let layer = &mut self.prepared[index].layer;
+        let board = Arc::make_mut(&mut layer.board);
+        for (cell, anchor) in zone.cells().zip(&anchors) {
+            if let Some(cost) = anchor.cost.filter(|&cost| cost != board.cost(cell)) {
+                board.set_cost(cell, cost);
+            }
+            if !anchor.is_blocked {
+                board.open_costs.add(board.cost(cell));
+            }
+            if anchor.edges != Edges::default() || anchor.covered[0] {
+                board.set_edges(cell, anchor.edges);
+                Arc::make_mut(&mut board.covered).set(cell, anchor.covered);
+            }
+        }
+        board.walls.set_area(zone, |index| anchors[index].is_blocked);
+        board.finish_area(zone);
+        Arc::make_mut(&mut layer.regions).zone_opened(board, zone);
+        layer.zones_left -= 1;
+        let is_even = board.costs.tally.is_uniform() && board.barriers.is_empty();
+        anchors.len() as u64
+            * if is_even { EVEN_CELL_UNITS } else { ROUGH_CELL_UNITS + u64::from(build.size.pow(2)) / 2 }
     }
 
     pub(super) fn prepare_anew(&mut self, is_outdated: impl Fn(Build) -> bool) {
-        for index in 0..self.prepared.len() {
-            let build = self.prepared[index].build;
-            if is_outdated(build) {
-                self.prepared[index].layer = self.make_layer(build);
-            }
+        let outdated: Vec<_> = self.prepared.extract_if(.., |prepared| is_outdated(prepared.build)).collect();
+        for Prepared { build, layer } in outdated.into_iter().filter(|prepared| prepared.layer.zones_left == 0) {
+            drop(layer);
+            self.prepare(build, u64::MAX);
         }
     }
 
     /// Brings every prepared layer up to date with an edit of the cells in `area`.
     pub(super) fn refresh_prepared(&mut self, area: CellRect) {
+        self.refresh_layers(area, |_| true);
+    }
+
+    pub(super) fn refresh_layers(&mut self, area: CellRect, is_touched: impl Fn(Build) -> bool) {
         for index in 0..self.prepared.len() {
             let build = self.prepared[index].build;
-            let Some(area) = Unit::of_size(build.size).anchors_over(area).intersection(self.bounds()) else { continue };
-            let mut anchors = Vec::new();
-            self.survey(build, area, |cell, anchor| anchors.push((cell, anchor)));
+            let area = Unit::of_size(build.size).anchors_over(area).intersection(self.bounds());
+            let Some(area) = area.filter(|_| is_touched(build)) else { continue };
+            let anchors = self.survey(build, area);
             let layer = &mut self.prepared[index].layer;
-            for (cell, anchor) in anchors {
-                layer.set_cost(cell, anchor.cost, Upkeep::AtOnce);
+            let unmade: Vec<_> =
+                layer.regions.zones().rev().take(layer.zones_left).filter(|zone| zone.overlaps(area)).collect();
+            let anchors =
+                || area.cells().zip(&anchors).filter(|&(cell, _)| !unmade.iter().any(|zone| zone.contains(cell)));
+            layer.set_costs(anchors().filter_map(|(cell, anchor)| Some((cell, anchor.cost?))));
+            for (cell, anchor) in anchors() {
                 layer.set_blocked(cell, anchor.is_blocked, Upkeep::AtOnce);
                 layer.set_edges(cell, anchor.edges);
                 layer.set_covered(cell, anchor.covered);
@@ -187,59 +248,46 @@ impl Grid {
         }
     }
 
-    fn make_layer(&self, build: Build) -> Layer {
-        let (bounds, count) = (self.bounds(), self.base.board.cell_count());
-        let (mut blocked, mut costs, mut rare) = (Vec::with_capacity(count), Vec::with_capacity(count), Vec::new());
-        self.survey(build, bounds, |cell, anchor| {
-            blocked.push(anchor.is_blocked);
-            costs.push(anchor.cost);
-            if anchor.edges != Edges::default() || anchor.covered[0] {
-                rare.push((cell, anchor));
-            }
-        });
-        let walls = Plane::from_fn(bounds, |index| blocked[index]);
-        let mut draft = Board::draft(bounds, walls, Costs::from_cells(costs)).with_rules_of(&self.base.board);
-        for (cell, anchor) in rare {
-            draft.set_edges(cell, anchor.edges);
-            Arc::make_mut(&mut draft.covered).set(cell, anchor.covered);
-        }
-        Layer::new(draft)
-    }
-
     /// Works out each anchor of `area`, row by row: for a class from the map, and for a size from its ground.
-    fn survey(&self, build: Build, area: CellRect, mut each: impl FnMut(IVec2, Anchor)) {
+    fn survey(&self, build: Build, area: CellRect) -> Vec<Anchor> {
         let Some(ground) = self.layer(build.ground()).filter(|_| build.size > 1) else {
-            return area.cells().for_each(|cell| each(cell, self.as_class_sees(build.class, cell)));
+            return area.cells().map(|cell| self.as_class_sees(build.class, cell)).collect();
         };
         let unit = Unit::of_size(build.size);
         let (view, mut walls) = (View::new([&ground.board; 3], &unit), 0);
-        for cell in area.cells() {
+        let anchor = |cell: IVec2| {
             let bit = (cell.x - area.min.x) % 64;
             if bit == 0 {
                 walls = view.walls(cell, Dir::POS_X);
             }
             let is_blocked = walls >> bit & 1 == 1;
-            let cost = if is_blocked { ground.board.cost(cell) } else { view.cost(cell) as u8 };
-            each(cell, Anchor { is_blocked, cost, edges: view.edges(cell), covered: [false; 2] });
-        }
+            let cost = (!is_blocked).then(|| view.cost(cell) as u8);
+            Anchor { is_blocked, cost, edges: view.edges(cell), covered: [false; 2] }
+        };
+        area.cells().map(anchor).collect()
     }
 
     fn as_class_sees(&self, class: Option<u8>, cell: IVec2) -> Anchor {
-        let rules = class.and_then(|class| self.classes.get(&class));
+        let (board, rules) = (&self.base.board, class.and_then(|class| self.classes.get(&class)));
         let tile = rules.and_then(|rules| rules.tile_for(self.kind(cell)?));
-        let is_banned = tile == Some(Tile::Wall);
-        let [is_covered, is_wall_beneath] =
-            if self.base.board.walls.get(cell) { self.base.board.covered.get(cell) } else { [false; 2] };
-        let edges = self.base.board.edges(cell);
+        let [is_covered, is_wall_beneath] = if board.walls.get(cell) { board.covered.get(cell) } else { [false; 2] };
+        let overlay = class.map_or(Overlay::Clear, |class| self.overlay_at(class, cell));
+        let is_wall = match overlay {
+            Overlay::Closed => true,
+            Overlay::Opened => false,
+            _ => tile == Some(Tile::Wall) || if is_covered { is_wall_beneath } else { board.walls.get(cell) },
+        };
+        let (cost, edges) =
+            (if let Some(Tile::Floor(cost)) = tile { cost } else { board.cost(cell) }, board.edges(cell));
         Anchor {
-            is_blocked: is_banned || self.base.board.walls.get(cell),
-            cost: if let Some(Tile::Floor(cost)) = tile { cost } else { self.base.board.cost(cell) },
+            is_blocked: is_wall || is_covered,
+            cost: Some(if let Overlay::ExtraCost(extra) = overlay { cost.saturating_add(extra) } else { cost }),
             edges: if rules.is_some_and(|rules| rules.crosses_fences()) {
                 Edges { closed: edges.opaque, ..edges }
             } else {
                 edges
             },
-            covered: [is_covered, is_covered && (is_wall_beneath || is_banned)],
+            covered: [is_covered, is_covered && is_wall],
         }
     }
 }

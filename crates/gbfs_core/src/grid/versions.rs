@@ -41,6 +41,10 @@ impl Grid {
             let blocked = u8::from(board.walls.get(cell)) + u8::from(board.is_wall_tile(cell));
             let held = [blocked, board.cost(cell), kind.0, edges.closed.0, edges.opaque.0, 0, 0, 0];
             digest = digest.and(u64::from_le_bytes(held));
+            for &class in self.overlays.keys() {
+                let code = self.overlay_at(class, cell).code();
+                digest = digest.and_all((code != 0).then_some(u32::from(class) << 16 | u32::from(code)));
+            }
         }
         let with_link = |digest: Digest, link: Link| digest.and_cell(link.from).and_cell(link.to).and(link.cost.0);
         digest = board.links.leaving_area(area).fold(digest, with_link);

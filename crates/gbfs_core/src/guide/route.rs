@@ -1,160 +1,120 @@
-//! Finding a path over the hubs.
+//! The space of hubs, in which a path over them is found.
 
 use glam::IVec2;
 
-use super::hubs::Hubs;
+use super::hubs::{Edge, Hub, Hubs, surroundings};
 use crate::{
     engine::{
-        dense::{Course, Dense, Verdict},
-        frontier::{Offer, Ranking, Space, Successors},
-        landmarks::{Bearing, LandmarkTable},
+        bearing::{Bearing, Landmarks},
+        frontier::{Offer, Space, Successors},
         nodes::{Node, Place},
     },
-    geometry::{
-        cost::{Cost, Prices},
-        direction::{Dir, DirSet},
-    },
-    map::{board::Board, view::View},
-    model::{
-        path::{Travel, Waypoint, goes_straight},
-        work::{Meter, Watcher},
-    },
+    geometry::{cost::STRAIGHT, direction::DirSet, rect::CellRect},
+    map::view::View,
+    model::work::Watcher,
 };
 
-/// The most work for the search across one gap of a route.
-const BRIDGE_UNITS: u64 = 30_000;
-/// What that search weighs its estimates by, in 256ths.
-const BRIDGE_WEIGHT: u64 = 310;
-/// A hub that is less than this many cells from an end of the path is left out.
-const NEAR_END: u32 = 7;
+/// How many edges are estimated side by side.
+const BATCH: usize = 16;
 
-/// The graph of hubs, on the way to one of them.
-pub(crate) struct HubSpace<'a> {
-    view: View<'a, true>,
-    hubs: &'a Hubs,
-    landmarks: &'a LandmarkTable,
-    goal: IVec2,
+/// An edge is offered at once if it looks at most this many steps worse than the best.
+const OFFERED_WITHIN: u64 = 3;
+
+/// Where a search over hubs leads.
+pub(crate) struct HubGoal {
+    /// The end of the path.
+    pub cell: IVec2,
+    /// The search gives up at a hub by way of which no path can cost this or less.
+    pub ceiling: u64,
+    hub: IVec2,
     bearing: Bearing,
 }
 
-impl<'a> HubSpace<'a> {
-    /// `None` if there is no hub for the cell `goal`, or for one within two steps of it.
-    pub fn new(view: View<'a, true>, hubs: &'a Hubs, landmarks: &'a LandmarkTable, goal: IVec2) -> Option<Self> {
+impl HubGoal {
+    /// `None` if there is no hub for the cell, or for one within two steps of it.
+    pub fn new<const PLAIN: bool>(
+        view: View<PLAIN>,
+        hubs: &Hubs,
+        landmarks: &Landmarks,
+        [start, cell]: [IVec2; 2],
+    ) -> Option<Self> {
         let before = |cell: IVec2| view.entries(cell).map(move |dir| cell + dir.offset());
-        let mut near = std::iter::once(goal).chain(before(goal)).chain(before(goal).flat_map(before));
-        let goal = near.find_map(|cell| hubs.hub_of(cell))?.cell;
+        let near = || before(cell).chain(before(cell).flat_map(before)).find_map(|cell| hubs.hub_of(cell));
+        let hub = Some(hubs.hub_of(cell).or_else(near)?.cell).filter(|&hub| view.is_open(hub))?;
         Some(Self {
-            view,
-            hubs,
-            landmarks,
-            goal,
-            bearing: landmarks.bearing(*landmarks.rows.get(goal), Ranking::SCALE),
+            cell,
+            ceiling: u64::MAX,
+            hub,
+            bearing: landmarks.bearing(view.fitted, [hub.into()].into_iter()).for_guessing(view.fitted, start),
         })
-    }
-
-    /// Fills `waypoints` with a path between two cells, along a chain of hubs that the search has found.
-    ///
-    /// The hubs near both ends are left out, since the way to them would be a detour. Returns `None` if the map has
-    /// changed so that the chain can't be followed.
-    pub fn lay_out(
-        &self,
-        [start, goal]: [IVec2; 2],
-        chain: &[Waypoint],
-        search: &mut Dense,
-        waypoints: &mut Vec<Waypoint>,
-        meter: &mut Meter<impl Watcher>,
-    ) -> Option<()> {
-        let first = chain.iter().take_while(|hub| hub.cell.chebyshev_distance(start) < NEAR_END).count();
-        let past =
-            chain.len() - chain.iter().rev().take_while(|hub| hub.cell.chebyshev_distance(goal) < NEAR_END).count();
-        waypoints.clear();
-        waypoints.push(Waypoint::walked_to(start, 0));
-        for next in chain
-            .get(first..past)
-            .unwrap_or_default()
-            .iter()
-            .map(|hub| hub.cell)
-            .filter(|&cell| self.view.is_open(cell))
-        {
-            if self.follow_edge(next, waypoints, meter).is_none() {
-                self.bridge(next, search, waypoints, meter)?;
-            }
-        }
-        self.bridge(goal, search, waypoints, meter)
-    }
-
-    /// Goes on by the steps of an edge, if there is one that still leads to `next`.
-    fn follow_edge(&self, next: IVec2, waypoints: &mut Vec<Waypoint>, meter: &mut Meter<impl Watcher>) -> Option<()> {
-        let (kept, mut last) = (waypoints.len(), *waypoints.last()?);
-        let (before, hub) = (last, self.hubs.hub_of(last.cell).filter(|hub| hub.cell == last.cell)?);
-        let edge = hub.edges.iter().find(|edge| edge.to == Place::of(next, self.view.board))?;
-        let is_walked = waypoints.len() > 1 && last.travel == Travel::Walk;
-        let mut heading = is_walked.then(|| Dir::toward(last.cell - waypoints[kept - 2].cell));
-        for dir in edge.steps.iter() {
-            let cell = last.cell + dir.offset();
-            if !self.hubs.are_fresh && !self.view.allows_step(last.cell, cell) {
-                break;
-            }
-            last = Waypoint::walked_to(cell, last.cost.0 + self.view.board.prices().step(dir) * self.view.cost(cell));
-            // A step straight on takes the place of the last waypoint.
-            waypoints.truncate(waypoints.len() - usize::from(heading.replace(dir) == Some(dir)));
-            waypoints.push(last);
-        }
-        meter.charge(32);
-        if last.cell != next {
-            waypoints.truncate(kept - 1);
-            waypoints.push(before);
-        }
-        (last.cell == next).then_some(())
-    }
-
-    /// Goes on to a cell nearby by a search of its own.
-    fn bridge(
-        &self,
-        goal: IVec2,
-        search: &mut Dense,
-        waypoints: &mut Vec<Waypoint>,
-        meter: &mut Meter<impl Watcher>,
-    ) -> Option<()> {
-        let (board, from) = (self.view.board, *waypoints.last()?);
-        let bearing = self.landmarks.bearing(*self.landmarks.rows.get(goal), BRIDGE_WEIGHT);
-        let cheapest_around = |cell| {
-            self.view.exits(cell).map(|dir| self.view.cost(cell + dir.offset())).fold(self.view.cost(cell), u64::min)
-        };
-        let usual = board.prices().times(cheapest_around(from.cell).min(cheapest_around(goal)));
-        let usual = Prices {
-            straight: usual.straight * BRIDGE_WEIGHT / Ranking::SCALE,
-            diagonal: usual.diagonal * BRIDGE_WEIGHT / Ranking::SCALE,
-        };
-        let mut course = Bridge { board, usual, landmarks: self.landmarks, bearing, goal };
-        let mut own_meter = Meter::up_to(BRIDGE_UNITS);
-        search.restart(board.bounds(), u64::MAX);
-        search.add_start(from.cell, &course);
-        search.run(&self.view, &mut course, &mut own_meter);
-        meter.charge(own_meter.work.units);
-
-        // The cells come last first, and are turned round and priced in place.
-        let kept = waypoints.len();
-        waypoints.extend(search.way_back(search.goal()?));
-        waypoints[kept..].reverse();
-        let (mut last, mut done) = (from, kept);
-        for index in kept + 1..waypoints.len() {
-            let next = waypoints[index];
-            let price = match next.travel {
-                Travel::Link => board.links.get(last.cell, next.cell)?.cost.0,
-                Travel::Walk => board.prices().step(Dir::toward(next.cell - last.cell)) * self.view.cost(next.cell),
-            };
-            last = Waypoint { cost: last.cost + Cost(price), ..next };
-            done -= usize::from(done > 1 && goes_straight(&waypoints[done - 2], &waypoints[done - 1], &last));
-            waypoints[done] = last;
-            done += 1;
-        }
-        waypoints.truncate(done);
-        Some(())
     }
 }
 
-impl Space for HubSpace<'_> {
+pub(crate) struct HubSpace<'a, const PLAIN: bool> {
+    pub view: View<'a, PLAIN>,
+    pub hubs: &'a Hubs,
+    /// Where the unit's mask opens ways that the hubs don't know.
+    pub doors: &'a [CellRect],
+    pub goal: &'a HubGoal,
+}
+
+impl<const PLAIN: bool> HubSpace<'_, PLAIN> {
+    /// Offers the edges that look best, and holds back the others. Most of those are never needed.
+    #[inline(always)]
+    fn offer_edges(&self, hub: &Hub, node: &Node, successors: &mut Successors<impl Watcher>) {
+        let (ranking, is_masked) = (successors.ranking(), !self.view.is_plain_in(surroundings(hub.cell)));
+        let mut held_back = u64::MAX;
+        for edges in hub.edges.chunks(BATCH) {
+            let mut estimates = [0; BATCH];
+            self.goal.bearing.roughly(self.view.fitted, edges.iter().map(|edge| self.cell(edge.to)), &mut estimates);
+            let rank = |(edge, &estimate): (&Edge, &u64)| ranking.rank(node.cost + u64::from(edge.price), estimate);
+            let best = edges.iter().zip(&estimates).map(rank).fold(u64::MAX, u64::min);
+            let worst = if node.was_expanded { u64::MAX } else { best + ranking.rank(OFFERED_WITHIN * STRAIGHT, 0) };
+            let mut offered = 0_u32;
+            for (index, rank) in edges.iter().zip(&estimates).map(rank).enumerate() {
+                offered |= u32::from(rank <= worst) << index;
+                held_back = held_back.min(if rank <= worst { u64::MAX } else { rank });
+            }
+            successors.meter.charge(edges.len() as u64);
+            while offered != 0 {
+                let index = offered.trailing_zeros() as usize;
+                offered &= offered - 1;
+                let edge = &edges[index];
+                let price = if is_masked { edge.price_for(&self.view, hub.cell) } else { Some(edge.price.into()) };
+                successors.meter.charge(if is_masked { 8 * self.view.effort() } else { 0 });
+                if let Some(price) = price {
+                    let offer = Offer::on_foot(edge.to, node.cost + price, DirSet::NONE);
+                    successors.offer_estimated(self, offer, Some(estimates[index]));
+                }
+            }
+        }
+        if held_back != u64::MAX {
+            successors.come_back(held_back);
+        }
+    }
+
+    /// Offers a cell nearby at about its price. The way there is found when the path is laid out.
+    fn offer_nearby(&self, to: IVec2, node: &Node, successors: &mut Successors<impl Watcher>) {
+        let price = self.view.board.prices().across(to - self.cell(node.place)) * self.view.cost(to);
+        successors.offer(self, Offer::on_foot(Place::of(to, self.view.board), node.cost + price, DirSet::NONE));
+    }
+
+    /// A hub whose part lies at a door leads to each cell that only the mask opens there.
+    #[cold]
+    fn offer_doors(&self, hub: &Hub, node: &Node, successors: &mut Successors<impl Watcher>) {
+        let is_own = |cell| self.hubs.hub_of(cell).is_some_and(|other| other.cell == hub.cell);
+        for door in self.doors.iter().filter(|door| door.overlaps(CellRect::from(hub.cell).grown(8))) {
+            successors.meter.charge(door.size().element_product() as u64);
+            for cell in door.cells().filter(|&cell| self.view.fitted.walls.get(cell) && self.view.is_open(cell)) {
+                if self.view.entries(cell).any(|dir| is_own(cell + dir.offset())) {
+                    self.offer_nearby(cell, node, successors);
+                }
+            }
+        }
+    }
+}
+
+impl<const PLAIN: bool> Space for HubSpace<'_, PLAIN> {
     #[inline]
     fn cell(&self, place: Place) -> IVec2 {
         place.cell(self.view.board)
@@ -162,12 +122,17 @@ impl Space for HubSpace<'_> {
 
     #[inline(always)]
     fn estimate(&self, place: Place) -> u64 {
-        self.bearing.from(self.landmarks, self.cell(place))
+        self.goal.bearing.from(self.view.fitted, self.cell(place))
+    }
+
+    #[inline]
+    fn gives_up_at(&self, node: &Node) -> bool {
+        node.cost + node.estimate > self.goal.ceiling
     }
 
     #[inline]
     fn is_goal(&mut self, node: &Node) -> bool {
-        self.cell(node.place) == self.goal
+        self.cell(node.place) == self.goal.hub
     }
 
     #[inline]
@@ -175,53 +140,18 @@ impl Space for HubSpace<'_> {
         let cell = self.cell(node.place);
         match self.hubs.hub_of(cell) {
             Some(hub) if hub.cell == cell => {
-                // Reading all rows first lets the processor fetch them side by side.
-                std::hint::black_box(
-                    hub.edges.iter().fold(0, |any, edge| any | self.landmarks.rows.get(self.cell(edge.to)).from[0]),
-                );
-                for edge in &hub.edges {
-                    successors.offer(self, Offer::on_foot(edge.to, node.cost + u64::from(edge.price), DirSet::NONE));
+                self.offer_edges(hub, node, successors);
+                if !self.doors.is_empty() && !node.was_expanded {
+                    self.offer_doors(hub, node, successors);
                 }
             }
-            Some(hub) => {
-                let cost = node.cost + self.view.board.prices().across(hub.cell - cell) * self.view.cost(cell);
-                successors.offer(self, Offer::on_foot(Place::of(hub.cell, self.view.board), cost, DirSet::NONE));
-            }
-            // Its part of the block is too small for a hub.
-            None => self.view.moves_from(cell, |next| {
+            Some(hub) if self.view.is_open(hub.cell) => self.offer_nearby(hub.cell, node, successors),
+            // It is a door, or its part of the block is too small for a hub.
+            _ => self.view.moves_from(cell, |next| {
                 let place = Place::of(next.cell, self.view.board);
                 successors.offer(self, Offer::on_foot(place, node.cost + next.price, DirSet::NONE));
             }),
         }
         DirSet::NONE
-    }
-}
-
-struct Bridge<'a> {
-    board: &'a Board,
-    /// The prices of steps around its ends. For a cell so near, they often say more than the landmarks do.
-    usual: Prices,
-    landmarks: &'a LandmarkTable,
-    bearing: Bearing,
-    goal: IVec2,
-}
-
-impl Course for Bridge<'_> {
-    fn units(&self) -> u64 {
-        12
-    }
-
-    fn prices(&self) -> Prices {
-        self.board.prices()
-    }
-
-    #[inline(always)]
-    fn rank(&self, cost: u64, cell: IVec2) -> u64 {
-        cost + self.bearing.from(self.landmarks, cell).max(self.usual.between(self.board.hexes, cell, self.goal.into()))
-    }
-
-    #[inline(always)]
-    fn judge(&mut self, cell: IVec2, _: &mut Meter<impl Watcher>) -> Verdict {
-        if cell == self.goal { Verdict::Goal } else { Verdict::Expand }
     }
 }

@@ -7,14 +7,17 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::IVec2;
 
-use super::{Edit, repair::Landmarks};
+use super::repair::{Edit, LandmarkKeeper};
 use crate::{
     engine::{
         buckets::BUCKET_BITS,
         dense::{Course, Dense},
-        landmarks::{LANDMARKS, LandmarkTable, Scale},
+        landmarks::{COARSE_BITS, Distances, LANDMARKS, LandmarkTable, Rows, Scale, Span},
     },
-    geometry::cost::{Prices, STRAIGHT},
+    geometry::{
+        cost::{Prices, STRAIGHT},
+        direction::DirSet,
+    },
     map::{
         board::Board,
         regions::{Region, Regions},
@@ -23,22 +26,47 @@ use crate::{
     model::work::Meter,
 };
 
-/// Landmarks are looked for among the cells whose x + 2y is a multiple of this. Any corridor has some.
-const SAMPLING: i32 = 5;
+/// In the open, landmarks are looked for among the cells whose x + 2y is a multiple of this.
+const SAMPLING: i32 = 11;
 /// The finest scale. At that, the dearest step still fits in 16 bits.
 const MOST_PER_STEP: u64 = 128;
+/// The scale of the trial, and the least at which a coarse table is measured.
+const USUAL_PER_STEP: u64 = 34;
+
 /// Scaled prices are shifted up by this, so that those of a step differ by a few buckets.
 const SHIFT: u32 = BUCKET_BITS - 3;
+
+/// How much detail a guide has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Grain {
+    /// Distances for each cell.
+    Fine,
+    /// Distances for each block of 4x4 cells.
+    Coarse,
+}
+
+impl Grain {
+    /// The most memory that such a guide keeps. The smallest maps still take whole chunks.
+    pub fn bytes(self, board: &Board) -> usize {
+        let quarters_a_cell = if self == Self::Fine { 80 } else { 23 };
+        board.cell_count() * quarters_a_cell / 4 + (64 << 10)
+    }
+
+    /// The finest that fits in this many bytes.
+    pub fn within(bytes: usize, board: &Board) -> Option<Self> {
+        [Self::Fine, Self::Coarse].into_iter().find(|grain| grain.bytes(board) <= bytes)
+    }
+}
 
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Survey {
-    landmarks: Option<Landmarks>,
+    landmarks: Option<LandmarkKeeper>,
     search: Dense,
     round: Round,
     task: Task,
-    /// The starts of this round's search, one in each region.
-    starts: Vec<IVec2>,
+
     /// For each region, the cell that is farthest from the landmarks so far, and how far.
     farthest: BTreeMap<Region, (u64, [i32; 2])>,
     /// Whether the map has been edited since those were filed.
@@ -46,8 +74,6 @@ pub(super) struct Survey {
     /// Whether they are filed by this very grid's numbers for its regions. An edit or a load gives them others.
     #[cfg_attr(feature = "serde", serde(skip))]
     knows_regions: bool,
-    /// Whether the distances to a landmark are those from it.
-    is_symmetric: bool,
 }
 
 /// What a search measures.
@@ -56,8 +82,7 @@ pub(super) struct Survey {
 enum Round {
     /// How big the map is on foot, and where the first landmarks go.
     Trial,
-    From(usize),
-    To(usize),
+    Landmark(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -71,50 +96,45 @@ enum Task {
     Repairing,
 }
 
-struct Measuring<const IS_BACKWARD: bool> {
-    prices: Prices,
-    scale: Scale,
-}
+struct Measuring(Scale);
 
-impl<const IS_BACKWARD: bool> Course for Measuring<IS_BACKWARD> {
-    const IS_BACKWARD: bool = IS_BACKWARD;
-
-    fn prices(&self) -> Prices {
-        self.scale.of_prices(self.prices).times(1 << SHIFT)
+impl Course for Measuring {
+    #[inline(always)]
+    fn steps<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2) -> (DirSet, [u64; 8]) {
+        let (dirs, prices) = self.0.steps(view.board, cell);
+        (dirs, std::array::from_fn(|index| prices[index] << SHIFT))
     }
 
-    fn link_price(&self, price: u64) -> Option<u64> {
-        Some(self.scale.of(price) << SHIFT)
+    fn links<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2, mut take: impl FnMut(IVec2, u64)) {
+        self.0.links(view.board, cell).for_each(|(end, price)| take(end, price << SHIFT));
     }
 }
 
 impl Survey {
-    pub fn new(board: &Board) -> Self {
-        let table =
-            LandmarkTable { scale: Scale { per_step: MOST_PER_STEP / 4 }, ..LandmarkTable::new(board.bounds()) };
+    pub fn new(board: &Board, grain: Grain) -> Self {
+        let rows = if grain == Grain::Fine { Rows::fine(board.bounds()) } else { Rows::coarse(board.bounds()) };
+        let table = LandmarkTable::new(rows, Scale::new(USUAL_PER_STEP, 0, board.prices()));
         Self {
-            landmarks: Some(Landmarks::new(table)),
+            landmarks: Some(LandmarkKeeper::new(table)),
             search: Dense::default(),
             round: Round::Trial,
             task: Task::Seeding(board.bounds().min.y),
-            starts: Vec::new(),
+
             farthest: BTreeMap::new(),
             is_edited: false,
             knows_regions: true,
-            is_symmetric: board.open_costs.is_uniform() && board.links.is_empty() && board.barriers.is_empty(),
         }
     }
 
     pub fn note(&mut self, cell: IVec2, edit: Edit, board: &Board) {
         (self.is_edited, self.knows_regions) = (true, false);
         if let Some(landmarks) = &mut self.landmarks {
-            // A dearer move changes the distances in one direction, and the rows may have them for both.
-            landmarks.note_for_later(cell, if edit == Edit::Hindered { Edit::Eased } else { edit }, board);
+            landmarks.note_for_later(cell, edit, board);
         }
     }
 
     /// Does a little of the work, and returns the landmarks once they are whole and sound.
-    pub fn advance(&mut self, board: &Board, regions: &Regions, meter: &mut Meter) -> Option<Landmarks> {
+    pub fn advance(&mut self, board: &Board, regions: &Regions, meter: &mut Meter) -> Option<LandmarkKeeper> {
         if !self.knows_regions {
             self.file_anew(board, regions, meter);
         }
@@ -123,7 +143,8 @@ impl Survey {
         match self.task {
             Task::Seeding(y) if y <= board.bounds().max.y => {
                 for cell in (board.bounds().min.x..=board.bounds().max.x).map(|x| IVec2::new(x, y)) {
-                    if is_sample(cell) && view.is_open(cell) && !view.exits(cell).is_empty() {
+                    if is_candidate(board, cell) && (board.is_link_end(cell) || !scale.steps(board, cell).0.is_empty())
+                    {
                         self.farthest.entry(regions.of(cell)).or_insert((0, cell.into()));
                     }
                 }
@@ -132,30 +153,24 @@ impl Survey {
             }
             Task::Seeding(_) => self.start(Round::Trial, board),
             Task::Searching => {
-                let has_ended = match self.round {
-                    Round::To(_) => self.search.run(&view, &mut Measuring::<true> { prices, scale }, meter),
-                    _ => self.search.run(&view, &mut Measuring::<false> { prices, scale }, meter),
-                };
-                if has_ended {
+                if self.search.run(&view, &mut Measuring(scale), meter) {
                     self.task = Task::Recording(0);
                 }
             }
             Task::Recording(page) if page < self.search.page_count() => {
                 self.task = Task::Recording(page + 1);
-                self.record(page, &view, regions, meter);
+                self.record(page, board, regions, meter);
             }
             Task::Recording(_) => match self.round {
                 Round::Trial => {
                     // The trial began anywhere, so two cells may be up to twice as far apart as it has seen.
                     let seen =
-                        self.farthest.values().map(|&(distance, _)| distance).max().unwrap_or(0) / scale.per_step;
-                    Arc::make_mut(&mut landmarks.table).scale = scale_for(seen * 7 / 4 + 1, prices);
-                    self.start(Round::From(0), board);
+                        self.farthest.values().map(|&(distance, _)| distance).max().unwrap_or(0) / scale.straight;
+                    let table = Arc::make_mut(&mut landmarks.table);
+                    table.scale = scale_for(seen * 7 / 4 + 1, table.is_coarse(), prices);
+                    self.start(Round::Landmark(0), board);
                 }
-                Round::From(landmark) if !self.is_symmetric => self.start(Round::To(landmark), board),
-                Round::From(landmark) | Round::To(landmark) if landmark + 1 < LANDMARKS => {
-                    self.start(Round::From(landmark + 1), board)
-                }
+                Round::Landmark(index) if index + 1 < LANDMARKS => self.start(Round::Landmark(index + 1), board),
                 _ => (self.task, self.search) = (Task::Repairing, Dense::default()),
             },
             Task::Repairing => {
@@ -178,40 +193,27 @@ impl Survey {
     }
 
     fn start(&mut self, round: Round, board: &Board) {
-        if !matches!(round, Round::To(_)) {
-            // The numbers of regions depend on past edits, so the cells decide the order.
-            self.starts = std::mem::take(&mut self.farthest).into_values().map(|(_, cell)| cell.into()).collect();
-            self.starts.sort_by_key(IVec2::to_array);
-        }
+        // The numbers of regions depend on past edits, so the cells decide the order.
+        let mut starts: Vec<_> = std::mem::take(&mut self.farthest).into_values().map(|(_, cell)| cell).collect();
+        starts.sort_unstable();
         (self.round, self.task) = (round, Task::Searching);
         self.search.restart(board.bounds(), u64::MAX);
-        let course = Measuring::<false> { prices: board.prices(), scale: Scale::default() };
-        self.starts.iter().for_each(|&start| self.search.add_start(start, &course));
+        let course = Measuring(Scale::new(0, 0, board.prices()));
+        starts.into_iter().for_each(|start| self.search.add_start(start.into(), &course));
     }
 
-    fn record(&mut self, page: usize, view: &View<true>, regions: &Regions, meter: &mut Meter) {
+    fn record(&mut self, page: usize, board: &Board, regions: &Regions, meter: &mut Meter) {
         let Some(landmarks) = &mut self.landmarks else { return };
-        let rows = &mut Arc::make_mut(&mut landmarks.table).rows;
+        let table = Arc::make_mut(&mut landmarks.table);
         meter.charge(64);
         for (cell, cost) in self.search.reached_in(page) {
-            meter.charge(2);
-            let (mut clearance, distance) = (cost >> SHIFT, u16::try_from(cost >> SHIFT).unwrap_or(u16::MAX));
-            match self.round {
-                Round::Trial => {}
-                Round::From(landmark) => {
-                    let row = rows.get_mut(cell);
-                    row.from[landmark] = distance;
-                    if self.is_symmetric {
-                        row.to[landmark] = distance;
-                    }
-                    clearance = row.from.into_iter().fold(u16::MAX, u16::min).into();
-                }
-                Round::To(landmark) => {
-                    rows.get_mut(cell).to[landmark] = distance;
-                    continue;
-                }
+            meter.charge(1);
+            let mut clearance = cost >> SHIFT;
+            if let Round::Landmark(index) = self.round {
+                clearance =
+                    write(table, cell, index, clearance).0[..=index].iter().copied().fold(u16::MAX, u16::min).into();
             }
-            if is_sample(cell) && view.is_open(cell) {
+            if is_candidate(board, cell) {
                 let farthest = self.farthest.entry(regions.of(cell)).or_insert((clearance, cell.into()));
                 *farthest = (clearance, cell.into()).max(*farthest);
             }
@@ -219,13 +221,45 @@ impl Survey {
     }
 }
 
-fn is_sample(cell: IVec2) -> bool {
-    (cell.x + 2 * cell.y) % SAMPLING == 0
+/// Notes the distance of a cell from one landmark, and returns the least that it has from each.
+#[inline]
+fn write(table: &mut LandmarkTable, cell: IVec2, landmark: usize, distance: u64) -> Distances {
+    let fit = |distance| u16::try_from(distance).unwrap_or(u16::MAX);
+    match &mut table.rows {
+        Rows::Fine(rows) => {
+            let row = rows.get_mut(cell);
+            row.0[landmark] = fit(distance);
+            *row
+        }
+        Rows::Coarse(spans) => {
+            let Span { low, high } = spans.get_mut(cell >> COARSE_BITS);
+            low.0[landmark] = low.0[landmark].min(fit(distance >> table.scale.shift));
+            high.0[landmark] = high.0[landmark].max(fit(distance.div_ceil(1 << table.scale.shift)));
+            *low
+        }
+    }
 }
 
-/// A fine scale at which a distance of this many steps fits, and a diagonal step loses little by rounding.
-fn scale_for(steps: u64, prices: Prices) -> Scale {
+/// Whether a landmark may stand on a cell. Every region has one such cell, since it has a leftmost one.
+#[inline]
+fn is_candidate(board: &Board, cell: IVec2) -> bool {
+    let view = View::plain(board);
+    view.is_open(cell)
+        && ((cell.x + 2 * cell.y) % SAMPLING == 0 || !view.is_open(cell - IVec2::X) || view.may_be_near_barrier(cell))
+}
+
+/// A fine scale at which a distance of this many steps fits, and steps lose little by rounding.
+fn scale_for(steps: u64, is_coarse: bool, prices: Prices) -> Scale {
+    if is_coarse {
+        return Scale::new(
+            USUAL_PER_STEP,
+            (steps * USUAL_PER_STEP >> 16).checked_ilog2().map_or(0, |bits| bits + 1),
+            prices,
+        );
+    }
     let finest = (u64::from(u16::MAX) / steps).clamp(1, MOST_PER_STEP);
-    let loss = |&per_step: &u64| 1024 * (prices.diagonal * per_step % STRAIGHT) / per_step;
-    Scale { per_step: (finest.div_ceil(2)..=finest).rev().min_by_key(loss).unwrap_or(1) }
+    // An odd one also loses where costs change.
+    let loss =
+        |&per_step: &u64| 1024 * (prices.diagonal * per_step % STRAIGHT + per_step % 2 * STRAIGHT / 4) / per_step;
+    Scale::new((finest.div_ceil(2)..=finest).rev().min_by_key(loss).unwrap_or(1), 0, prices)
 }

@@ -16,14 +16,17 @@ use crate::{
     geometry::{
         cost::{DIAGONAL, Prices, STRAIGHT},
         digest::Digest,
-        direction::Dir,
+        direction::{Around, Dir, DirSet},
         hex::Hexes,
         rect::CellRect,
         rule::Diagonals,
         sparse::SparseBits,
     },
-    model::link::Links,
+    model::link::{Link, Links},
 };
+
+/// Marks are worked out in tiles of 2 to the power of this many cells a side, which stay in the cache.
+const TILE_BITS: i32 = 6;
 
 /// The part of a grid that a paused search keeps as its snapshot.
 #[derive(Clone, Debug)]
@@ -43,6 +46,10 @@ pub(crate) struct Board {
     marked: usize,
     /// The same for units that pass walls. Only they see the costs beneath walls.
     pub marks_through_walls: Option<Plane>,
+    /// The cells with a barrier on them or on a neighbour. Absent until there is one.
+    pub near_barriers: Option<Plane>,
+    /// The cells where a link starts or ends. Absent until there is one.
+    link_ends: Option<Plane>,
     /// Where a jump in each direction ends: at a wall, a mark, or a corner that opens a new way.
     /// Edits keep it current, which makes a scan one read instead of five.
     pub stops: Plane,
@@ -74,11 +81,19 @@ impl Board {
             marks: None,
             marked: 0,
             marks_through_walls: None,
+            near_barriers: None,
+            link_ends: None,
             open_costs,
             costs: Arc::new(costs),
             links: Arc::default(),
             barriers: Arc::default(),
         }
+    }
+
+    /// A board with the bounds and the rules of this one that is all wall, with this cost beneath.
+    pub fn walled_up(&self, cost: u8) -> Self {
+        Self::draft(self.bounds, Plane::filled(self.bounds, true), Costs::uniform(self.cell_count(), cost))
+            .with_rules_of(self)
     }
 
     /// Takes the shape of the cells, the diagonal rules and the links of `other`.
@@ -89,13 +104,20 @@ impl Board {
 
     /// Works out the marks and stops of a draft.
     pub fn finish(mut self) -> Self {
-        if !self.costs.tally.is_uniform() || !self.barriers.is_empty() {
-            self.refresh_marks(self.bounds);
-        } else {
-            self.links.clone().iter().for_each(|link| self.refresh_marks(link.from.into()));
-        }
-        self.refresh_all_stops();
+        self.finish_area(self.bounds);
         self
+    }
+
+    /// The same for an area that was all wall, and has had its cells set.
+    pub fn finish_area(&mut self, area: CellRect) {
+        if !self.costs.tally.is_uniform() || !self.barriers.is_empty() {
+            self.refresh_marks(area.grown(1));
+        } else {
+            let links = self.links.clone();
+            let ends = links.leaving_area(area).map(Link::entrance).chain(links.entering_area(area).map(Link::exit));
+            ends.for_each(|end| self.refresh_marks(end.into()));
+        }
+        self.refresh_stops_around(area);
     }
 
     #[inline]
@@ -152,6 +174,25 @@ impl Board {
         self.costs.get(self.index(cell))
     }
 
+    /// The costs of the eight cells around one, by direction. Those off the map mean nothing.
+    #[inline(always)]
+    pub fn costs_around(&self, cell: IVec2) -> [u8; 8] {
+        self.costs.around(self.index(cell), self.bounds.size().x as usize)
+    }
+
+    /// Whether a link starts or ends on a cell of the map or its border.
+    #[inline(always)]
+    pub fn is_link_end(&self, cell: IVec2) -> bool {
+        self.link_ends.as_ref().is_some_and(|ends| ends.get(cell))
+    }
+
+    /// The directions in which a cell of the map has the end of a link next to it.
+    #[inline]
+    pub fn link_ends_around(&self, cell: IVec2) -> DirSet {
+        let others = |ends: &Plane| Diagonals::Always.exits(Around::from_rows(ends.rows_around(cell)));
+        self.link_ends.as_ref().map_or(DirSet::NONE, |ends| DirSet::ALL.without(others(ends)))
+    }
+
     /// The prices of steps onto a cell that costs 1.
     #[inline]
     pub fn prices(&self) -> Prices {
@@ -192,49 +233,53 @@ impl Board {
         if self.hexes.is_some() { 100 } else { 100 * self.marked / self.open_costs.total().max(1) }
     }
 
-    fn set_mark(&mut self, cell: IVec2, marked: bool) {
-        self.marked =
-            self.marked + usize::from(marked) - usize::from(self.marks.as_ref().is_some_and(|marks| marks.get(cell)));
-        set_lazily(&mut self.marks, self.bounds, cell, marked);
-    }
-
-    /// Works out both kinds of marks anew for the cells of `area`.
+    /// Works out all kinds of marks anew for the cells of `area`.
     pub fn refresh_marks(&mut self, area: CellRect) {
-        let bounds = self.bounds();
-        for cell in area.intersection(bounds).into_iter().flat_map(CellRect::cells) {
-            let cost = self.cost(cell);
-            let block = CellRect { min: (cell - 1).max(bounds.min), max: (cell + 1).min(bounds.max) };
-            let mut differing = block.cells().filter(|&other| self.cost(other) != cost).peekable();
-            let starts_link = !self.links.is_empty() && self.links.leaving(cell).next().is_some();
-            let is_near_barrier =
-                !self.barriers.is_empty() && block.cells().any(|other| !self.edges(other).closed.is_empty());
-            let is_special = starts_link || is_near_barrier;
-            let through_walls = is_special || differing.peek().is_some();
-            let marked = is_special || !self.walls.get(cell) && differing.any(|other| !self.walls.get(other));
-            self.set_mark(cell, marked);
-            set_lazily(&mut self.marks_through_walls, self.bounds, cell, through_walls);
-        }
-    }
-
-    /// Brings the stops up to date after a change to the wall at `cell` or to marks next to it.
-    pub fn refresh_stops_around(&mut self, cell: IVec2) {
-        for dir in Dir::STRAIGHT {
-            let lane = *self.walls.lane(dir);
-            let middle = lane.bit(cell);
-            for bit in [middle - lane.line_bits, middle, middle + lane.line_bits] {
-                for word in (bit - 1) / 64..=(bit + 1) / 64 {
-                    if lane.words().contains(&word) {
-                        self.refresh_stop_word(word, lane.line_bits);
-                    }
+        let Some(area) = area.intersection(self.bounds) else { return };
+        for part in
+            area.in_blocks(TILE_BITS).cells().filter_map(|tile| CellRect::of_block(tile, TILE_BITS).intersection(area))
+        {
+            let has_links = self.links.leaving_area(part).chain(self.links.entering_area(part)).next().is_some();
+            let marks: Vec<_> = part.cells().map(|cell| self.marks_of(cell, has_links)).collect();
+            let planes = [&mut self.marks, &mut self.marks_through_walls, &mut self.near_barriers, &mut self.link_ends];
+            for (kind, plane) in planes.into_iter().enumerate() {
+                // A plane takes no memory until its first bit is set.
+                if plane.is_some() || marks.iter().any(|marks| marks[kind]) {
+                    let plane = plane.get_or_insert_with(|| Plane::filled(self.bounds, false));
+                    let gained = plane.set_area(part, |index| marks[index][kind]);
+                    self.marked = self.marked.wrapping_add_signed(if kind == 0 { gained } else { 0 });
                 }
             }
         }
     }
 
-    pub fn refresh_all_stops(&mut self) {
+    /// In the order of the planes.
+    #[inline]
+    fn marks_of(&self, cell: IVec2, has_links: bool) -> [bool; 4] {
+        let on_map = match self.bounds.holds(CellRect::from(cell).grown(1)) {
+            true => DirSet::ALL,
+            false => DirSet::ALL.filter(|dir| self.contains(cell + dir.offset())).collect(),
+        };
+        let (cost, around) = (self.cost(cell), self.costs_around(cell));
+        let differing = DirSet::from_fn(|index| around[index] != cost).within(on_map);
+        let open = Diagonals::Always.exits(Around::from_rows(self.walls.rows_around(cell)));
+        let is_fenced = |cell| !self.edges(cell).closed.is_empty();
+        let is_near_barrier = !self.barriers.is_empty() && CellRect::from(cell).grown(1).cells().any(is_fenced);
+        let is_link_end = has_links && self.links.partners(cell).next().is_some();
+        let is_special = is_near_barrier || is_link_end && self.links.leaving(cell).next().is_some();
+        let is_marked = is_special | (!self.walls.get(cell) & !differing.within(open).is_empty());
+        [is_marked, is_special | !differing.is_empty(), is_near_barrier, is_link_end]
+    }
+
+    /// Brings the stops up to date after a change to the walls in `area`, or to the marks in it or next to it.
+    pub fn refresh_stops_around(&mut self, area: CellRect) {
         for dir in Dir::STRAIGHT {
             let lane = *self.walls.lane(dir);
-            lane.words().for_each(|word| self.refresh_stop_word(word, lane.line_bits));
+            for line in lane.lines(area.grown(1)) {
+                for word in (line.start() / 64..=line.end() / 64).filter(|word| lane.words().contains(word)) {
+                    self.refresh_stop_word(word, lane.line_bits);
+                }
+            }
         }
     }
 
@@ -246,13 +291,6 @@ impl Board {
         let marks = self.marks.as_ref().map_or(0, |marks| marks.words.get(word));
         let corners = corners_along(word * 64 - line_bits) | corners_along(word * 64 + line_bits);
         self.stops.words.set(word, self.walls.words.get(word) | marks | corners);
-    }
-}
-
-/// Sets a bit of a plane that takes no memory until its first bit is set.
-fn set_lazily(plane: &mut Option<Plane>, bounds: CellRect, cell: IVec2, value: bool) {
-    if value || plane.is_some() {
-        plane.get_or_insert_with(|| Plane::filled(bounds, false)).set(cell, value);
     }
 }
 

@@ -29,18 +29,21 @@ pub(crate) struct HexLine {
     pub price: u64,
 }
 
-/// Both cells must be on the map.
-pub(crate) fn is_in_sight(board: &Board, from: IVec2, to: IVec2) -> bool {
+/// Both cells must be on the map. It adds a unit of work for each cell that it looks at.
+pub(crate) fn is_in_sight(board: &Board, from: IVec2, to: IVec2, units: &mut u64) -> bool {
     // With no diagonal steps to go by, sight passes a corner as the strictest step would.
     let rule = if board.rule == Diagonals::Never { Diagonals::Strict } else { board.rule };
     let is_open = |cell| !board.walls.get(cell);
-    let look_on = |last, cell| {
+    let mut look_on = |last, cell| {
+        *units += 1;
         let is_clear = cell == to || is_open(cell);
         (is_clear && board.joins(rule, [last, cell], is_open, |cell| board.edges(cell).opaque)).then_some(cell)
     };
     match board.hexes {
-        Some(hexes) => Lean::BOTH.into_iter().any(|lean| hexes.steps(from, to, lean).try_fold(from, look_on).is_some()),
-        None => Line::new(from, to).try_fold(from, look_on).is_some(),
+        Some(hexes) => {
+            Lean::BOTH.into_iter().any(|lean| hexes.steps(from, to, lean).try_fold(from, &mut look_on).is_some())
+        }
+        None => Line::new(from, to).try_fold(from, &mut look_on).is_some(),
     }
 }
 
@@ -116,7 +119,9 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
 
     /// The path over `waypoints`. On hexes a column or row may zigzag in the world, so there it names every cell.
     pub fn path(&self, waypoints: &[Waypoint], work: Work) -> Path {
-        if self.board.hexes.is_none() {
+        let names_every_cell =
+            || waypoints.array_windows().all(|[from, to]| from.cell.chebyshev_distance(to.cell) <= 1);
+        if self.board.hexes.is_none() || names_every_cell() {
             return Path::new(waypoints, self.unit, work);
         }
         let mut cells = vec![waypoints[0]];
@@ -165,7 +170,11 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         if length == 0 {
             return true;
         }
-        if self.board.is_irregular() || !PLAIN && self.unit.mask.has_stops() {
+        let passes_barrier = || {
+            !self.board.barriers.is_empty()
+                && std::iter::once(from).chain(Line::new(from, to)).any(|cell| self.may_be_near_barrier(cell))
+        };
+        if self.board.hexes.is_some() || !PLAIN && self.unit.mask.has_stops() || passes_barrier() {
             return self.walk(from, to, Line::new(from, to), meter, drop).is_some();
         }
         let dir = Dir::toward(to - from);

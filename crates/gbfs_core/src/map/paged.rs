@@ -164,6 +164,12 @@ impl<T: Clone> Chunked<T> {
         }
     }
 
+    /// About the memory that it takes. It counts the blank chunk once, and takes a pass over all.
+    pub fn bytes(&self) -> usize {
+        let distinct = self.chunks.iter().map(Arc::as_ptr).collect::<foldhash::HashSet<_>>().len();
+        size_of_val(&self.chunks[..]) + distinct * (size_of::<Page<T, CHUNK_CELLS>>() + 2 * size_of::<usize>())
+    }
+
     /// Covers other bounds, and keeps the chunks that reach into both.
     pub fn move_bounds(&mut self, bounds: CellRect, blank: T) {
         let old = std::mem::replace(self, Self::filled(bounds, blank));

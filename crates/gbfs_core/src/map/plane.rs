@@ -35,6 +35,17 @@ impl Lane {
         bit.wrapping_add_signed(self.strides.dot(offset) as isize)
     }
 
+    /// The bits of each line of an area of the map and its border.
+    pub fn lines(self, area: CellRect) -> impl Iterator<Item = std::ops::RangeInclusive<usize>> {
+        let is_row = self.strides.x.abs() == 1;
+        let (across, count) = if is_row { (IVec2::Y, area.size().y) } else { (IVec2::X, area.size().x) };
+        let far_end = area.max - across * (count - 1);
+        (0..count).map(move |line| {
+            let [one, other] = [area.min, far_end].map(|end| self.bit(end + across * line));
+            one.min(other)..=one.max(other)
+        })
+    }
+
     /// The words that hold the map's own lines.
     pub fn words(&self) -> std::ops::RangeInclusive<usize> {
         self.first_bit / 64..=self.last_bit / 64
@@ -126,6 +137,35 @@ impl Plane {
             let bit = lane.bit(cell);
             self.words.set(bit / 64, self.words.get(bit / 64) & !(1 << (bit % 64)) | u64::from(value) << (bit % 64));
         }
+    }
+
+    /// Sets the bits of an area of the map, by their row-major index in it. Returns how many more are set than before.
+    pub fn set_area(&mut self, area: CellRect, is_set: impl Fn(usize) -> bool) -> isize {
+        let (mut gained, mut is_changed) = (0, false);
+        for (lane, dir) in self.lanes.into_iter().zip(Dir::STRAIGHT) {
+            let [along, across] =
+                [dir.offset(), 1 - dir.offset().abs()].map(|step| (step.x + step.y * area.size().x) as isize);
+            let length = area.size().dot(dir.offset().abs()) as isize;
+            for (line, count) in lane.lines(area).zip(0..) {
+                let mut index = count * across - along.min(0) * (length - 1);
+                for word in line.start() / 64..=line.end() / 64 {
+                    let bits = (word * 64).max(*line.start())..(word * 64 + 64).min(line.end() + 1);
+                    let old = self.words.get(word);
+                    let mut new = old & !(u64::MAX >> (64 - bits.len()) << (bits.start % 64));
+                    for bit in bits {
+                        new |= u64::from(is_set(index as usize)) << (bit % 64);
+                        index += along;
+                    }
+                    self.words.set(word, new);
+                    is_changed |= new != old;
+                    gained += if dir == Dir::POS_X { new.count_ones() as isize - old.count_ones() as isize } else { 0 };
+                }
+            }
+            if !is_changed {
+                break;
+            }
+        }
+        gained
     }
 
     /// The rows above, through and below a cell of the map, each from the column before it.

@@ -90,6 +90,14 @@ struct Flood {
 
 impl Regions {
     pub fn new(board: &Board) -> Self {
+        let mut new = Self::unlabelled(board);
+        new.zones().for_each(|zone| new.label_zone(board, zone));
+        new.zones().for_each(|zone| new.join_zone(board, zone));
+        new
+    }
+
+    /// Those of a board that is all wall.
+    pub fn unlabelled(board: &Board) -> Self {
         let (bounds, grain) = (board.bounds(), if board.is_irregular() { Grain::Cells } else { Grain::Spans });
         let labels_per_row = (bounds.size().x as usize).div_ceil(1 << grain.label_shift());
         let labels = Paged::filled(labels_per_row * bounds.size().y as usize, ALONE);
@@ -97,14 +105,37 @@ impl Regions {
         let mut new = Self { labels, grain, bounds, labels_per_row, pieces, region_nodes, regions, forest_limit: 0 };
         assert_eq!(new.new_piece(None), ALONE);
 
-        let corners = CellRect::new(IVec2::ZERO, bounds.size() - 1).in_blocks(ZONE_BITS).cells();
-        let zones: Vec<_> = corners.map(|zone| new.zone_of(bounds.min + (zone << ZONE_BITS))).collect();
-        zones.iter().for_each(|&zone| new.label_zone(board, zone));
-        for &zone in &zones {
-            across::crossings(board, zone).for_each(|[own, other]| new.join_regions(own, other));
-        }
-        new.forest_limit = new.size() + 4096 + board.cell_count() / 8;
+        new.forest_limit = 4096 + board.cell_count() / 8;
         new
+    }
+
+    /// The zones, row by row.
+    pub fn zones(&self) -> impl ExactSizeIterator<Item = CellRect> + DoubleEndedIterator + use<> {
+        let (bounds, count) = (self.bounds, ((self.bounds.size() - 1) >> ZONE_BITS) + 1);
+        (0..count.element_product())
+            .map(move |index| zone_of(bounds, bounds.min + (ivec2(index % count.x, index / count.x) << ZONE_BITS)))
+    }
+
+    /// Call after a zone that was all wall has been given its cells.
+    pub fn zone_opened(&mut self, board: &Board, zone: CellRect) {
+        if board.is_irregular() {
+            self.label_each_cell();
+        }
+        self.label_zone(board, zone);
+        self.join_zone(board, zone);
+    }
+
+    fn join_zone(&mut self, board: &Board, zone: CellRect) {
+        across::crossings(board, zone).for_each(|[own, other]| self.join_regions(own, other));
+    }
+
+    /// Changes to the grain of cells, with no flood.
+    fn label_each_cell(&mut self) {
+        if self.grain == Grain::Spans {
+            let labels: Vec<_> = self.bounds.cells().map(|cell| self.label(cell)).collect();
+            (self.labels, self.labels_per_row) = (Paged::from_slice(&labels, ALONE), self.bounds.size().x as usize);
+            self.grain = Grain::Cells;
+        }
     }
 
     fn label_zone(&mut self, board: &Board, zone: CellRect) {
@@ -114,6 +145,7 @@ impl Regions {
                 return;
             }
             flood.label = self.new_piece(None);
+            self.forest_limit += 2;
             self.paint(board, cell, &mut flood);
             while let Some(span) = flood.spans.pop_front() {
                 beside_span(board, grain, zone, span, |cell| {
@@ -175,16 +207,18 @@ impl Regions {
     }
 
     /// Call after the edges of `cell` have changed.
-    pub fn fenced(&mut self, board: &Board, cell: IVec2) {
-        if self.grain == Grain::Spans {
-            *self = Self::new(board);
-            return;
-        }
+    pub fn fenced(&mut self, board: &Board, cell: IVec2, has_opened: bool) {
+        self.label_each_cell();
         // A diagonal step between two cells beside it may have come or gone too.
         let cells: Vec<_> =
             CellRect::from(cell).grown(1).cells().filter(|&cell| View::plain(board).fits(cell)).collect();
-        cells.iter().for_each(|&cell| self.join_neighbours(board, cell));
-        let labelled = || cells.iter().copied().filter(|&cell| self.label(cell) != ALONE);
+        cells.iter().filter(|_| has_opened).for_each(|&cell| self.join_neighbours(board, cell));
+        // Cells that are still joined nearby need no flood to show it, and after most edits that is all of them.
+        let seeds = one_of_each_part(board, CellRect::from(cell).grown(3), &cells, |cell| self.zone_of(cell));
+        if seeds.len() < 2 {
+            return self.tidy(board);
+        }
+        let labelled = || seeds.iter().copied().filter(|&cell| self.label(cell) != ALONE);
         let (by_piece, by_region) =
             (grouped(labelled(), |cell| self.piece(cell)), grouped(labelled(), |cell| self.of(cell)));
         by_piece.into_iter().for_each(|seeds| self.split_piece(board, seeds.into_iter()));
@@ -279,8 +313,7 @@ impl Regions {
 
     #[inline]
     fn zone_of(&self, cell: IVec2) -> CellRect {
-        let zone = CellRect::of_block((cell - self.bounds.min) >> ZONE_BITS, ZONE_BITS).moved(self.bounds.min);
-        CellRect { max: zone.max.min(self.bounds.max), ..zone }
+        zone_of(self.bounds, cell)
     }
 
     #[inline]
@@ -309,6 +342,34 @@ impl Regions {
         self.regions.unite(one, other);
         self.pieces.unite(a, b)
     }
+}
+
+#[inline]
+fn zone_of(bounds: CellRect, cell: IVec2) -> CellRect {
+    let zone = CellRect::of_block((cell - bounds.min) >> ZONE_BITS, ZONE_BITS).moved(bounds.min);
+    CellRect { max: zone.max.min(bounds.max), ..zone }
+}
+
+/// Leaves out each of `cells` that a way within its zone and an area of up to 8x8 cells joins to an earlier one.
+fn one_of_each_part(board: &Board, area: CellRect, cells: &[IVec2], zone_of: impl Fn(IVec2) -> CellRect) -> Vec<IVec2> {
+    let bit = |cell| 1_u64 << area.index_of(cell);
+    let (mut unseen, mut seen, mut seeds) = (cells.iter().fold(0, |all, &cell| all | bit(cell)), 0, Vec::new());
+    for &seed in cells {
+        if seen & bit(seed) != 0 {
+            continue;
+        }
+        seeds.push(seed);
+        seen |= bit(seed);
+        let (within, mut waiting) = (zone_of(seed).intersection(area).unwrap_or(area), VecDeque::from([seed]));
+        while let Some(cell) = waiting.pop_front().filter(|_| unseen & !seen != 0) {
+            for next in joined(board, cell).map(|dir| cell + dir.offset()).filter(|&next| within.contains(next)) {
+                waiting.extend((seen & bit(next) == 0).then_some(next));
+                seen |= bit(next);
+            }
+        }
+        unseen &= !seen;
+    }
+    seeds
 }
 
 /// The groups of two or more cells that have the same key.
@@ -342,8 +403,11 @@ fn joined(board: &Board, cell: IVec2) -> DirSet {
     if !board.is_irregular() {
         return joining_rule(board.rule).exits(view.around(cell));
     }
-    let needs_diagonals = board.hexes.is_some() || board.rule == Diagonals::Always;
-    (view.exits(cell) | view.entries(cell)).within(if needs_diagonals { DirSet::ALL } else { DirSet::STRAIGHT })
+    if board.hexes.is_some() || board.rule == Diagonals::Always {
+        return view.exits(cell) | view.entries(cell);
+    }
+    let is_shut = |&dir: &Dir| board.edges(cell + dir.offset()).closed.contains(dir.turned(4));
+    Diagonals::Never.exits(view.around(cell)).without(board.edges(cell).closed.filter(is_shut).collect())
 }
 
 fn neighbours(board: &Board, cell: IVec2) -> impl Iterator<Item = IVec2> {

@@ -76,7 +76,7 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
 
     /// The edges of an anchor. A big unit's step is closed if that of any cell under it is.
     pub fn edges(&self, anchor: IVec2) -> Edges {
-        if self.is_plain() || self.board.barriers.is_empty() {
+        if self.is_plain() || self.board.contains(anchor) && !self.may_be_near_barrier(anchor) {
             return self.board.edges(anchor);
         }
         let covered = self.unit.footprint(anchor).cells();
@@ -114,7 +114,12 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
 
     #[inline]
     pub fn may_be_near_barrier(&self, cell: IVec2) -> bool {
-        !self.board.barriers.is_empty() && (!self.is_plain() || self.is_marked(cell))
+        let Some(near) = &self.board.near_barriers else { return false };
+        if self.is_plain() {
+            return near.get(cell);
+        }
+        let rows = (cell.y..=cell.y + self.unit.overhang()).take_while(|&y| y <= self.board.bounds().max.y);
+        rows.fold(0, |any, y| any | near.window(cell.with_y(y), Dir::POS_X)) << (63 - self.unit.overhang()) != 0
     }
 
     /// Every step and link out of an open cell.
@@ -131,7 +136,7 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
     pub fn moves_into(&self, cell: IVec2, mut each: impl FnMut(Move)) {
         let cost = self.cost(cell);
         self.entries(cell).for_each(|dir| each(self.step(cell, dir, cost)));
-        if !self.board.links.is_empty() {
+        if self.board.is_link_end(cell) {
             for link in self.board.links.entering(cell).filter(|link| self.is_open(link.from)) {
                 each(Move::by_link(link.from, link));
             }
@@ -146,7 +151,7 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
 
     #[inline]
     pub fn links_from(&self, cell: IVec2, mut each: impl FnMut(Move)) {
-        if !self.board.links.is_empty() {
+        if self.board.is_link_end(cell) {
             for link in self.board.links.leaving(cell).filter(|link| self.is_open(link.to)) {
                 each(Move::by_link(link.to, link));
             }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     geometry::{
         cost::Prices,
-        direction::{Around, Dir},
+        direction::{Around, Dir, DirSet},
         rect::CellRect,
         rule::Diagonals,
     },
@@ -22,8 +22,10 @@ use crate::{
 /// promises that the board has all of that folded in already, which takes those checks out of the hot loops.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a, const PLAIN: bool = false> {
-    /// What searches read: `ground`, or a board that was prepared for the unit's size.
+    /// What searches read: `fitted`, or with a mask `ground`, since a mask names cells and not anchors.
     pub board: &'a Board,
+    /// The board that was prepared for the unit's size, or else `ground`. It knows no mask, and the guide is made for it.
+    pub fitted: &'a Board,
     /// The cells as the unit's class sees them, whatever its size.
     pub ground: &'a Board,
     /// The map itself, whose walls block sight.
@@ -42,16 +44,17 @@ struct Strip {
 impl<'a> View<'a> {
     /// The unit must have passed [`Unit::check`].
     #[inline]
-    pub fn new([board, ground, sight]: [&'a Board; 3], unit: &'a Unit) -> Self {
-        let is_size_folded_in = unit.size() == 1 || !std::ptr::eq(board, ground);
-        Self { board, ground, sight, unit, plain: is_size_folded_in && unit.mask.is_empty() }
+    pub fn new([fitted, ground, sight]: [&'a Board; 3], unit: &'a Unit) -> Self {
+        let board = if unit.mask.is_empty() { fitted } else { ground };
+        let view = Self { board, fitted, ground, sight, unit, plain: false };
+        Self { plain: view.is_size_folded_in() && unit.mask.is_empty(), ..view }
     }
 
     /// The same view with the promise, if it can give that.
     #[inline]
     pub fn as_plain(&self) -> Option<View<'a, true>> {
-        let Self { board, ground, sight, unit, plain } = *self;
-        plain.then_some(View { board, ground, sight, unit, plain })
+        let Self { board, fitted, ground, sight, unit, plain } = *self;
+        plain.then_some(View { board, fitted, ground, sight, unit, plain })
     }
 }
 
@@ -59,7 +62,7 @@ impl<'a> View<'a, true> {
     #[inline]
     pub fn plain(board: &'a Board) -> Self {
         static PLAIN_UNIT: Unit = Unit::of_size(1);
-        Self { board, ground: board, sight: board, unit: &PLAIN_UNIT, plain: true }
+        Self { board, fitted: board, ground: board, sight: board, unit: &PLAIN_UNIT, plain: true }
     }
 }
 
@@ -68,12 +71,31 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     /// The same view without the promise, for code that is not worth compiling twice.
     #[inline]
     pub fn general(&self) -> View<'a> {
-        View { board: self.board, ground: self.ground, sight: self.sight, unit: self.unit, plain: self.is_plain() }
+        let Self { board, fitted, ground, sight, unit, .. } = *self;
+        View { board, fitted, ground, sight, unit, plain: self.is_plain() }
     }
 
     #[inline]
     pub fn is_plain(&self) -> bool {
         PLAIN || self.plain
+    }
+
+    #[inline]
+    pub fn is_size_folded_in(&self) -> bool {
+        self.unit.size() == 1 || !std::ptr::eq(self.fitted, self.ground)
+    }
+
+    /// Whether `fitted` tells the truth about all these anchors.
+    #[inline(always)]
+    pub fn is_plain_in(&self, anchors: CellRect) -> bool {
+        let covered = || CellRect { max: anchors.max + self.unit.overhang(), ..anchors };
+        self.is_plain() || self.is_size_folded_in() && !self.unit.mask.may_name_any(covered())
+    }
+
+    /// The same for where the unit fits, whatever that costs.
+    #[inline(always)]
+    fn has_plain_walls_in(&self, anchors: CellRect) -> bool {
+        self.is_plain() || self.is_size_folded_in() && !self.unit.mask.changes_walls() || self.is_plain_in(anchors)
     }
 
     #[inline]
@@ -118,7 +140,11 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
 
     #[inline]
     pub fn is_open(&self, cell: IVec2) -> bool {
-        if self.is_plain() { !self.board.walls.get(cell) } else { self.strip(cell, Dir::POS_X).walls & 1 == 0 }
+        if self.has_plain_walls_in(cell.into()) {
+            !self.fitted.walls.get(cell)
+        } else {
+            self.strip(cell, Dir::POS_X, 1).walls & 1 == 0
+        }
     }
 
     /// Whether one cell is open to the unit, whatever its size.
@@ -144,7 +170,8 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     }
 
     /// Which of `first` and the 63 cells after it are on the map. No mask opens the others.
-    fn on_map(&self, first: IVec2, dir: Dir) -> u64 {
+    #[inline]
+    pub fn on_map(&self, first: IVec2, dir: Dir) -> u64 {
         let Some(part) = CellRect::new(first, first + dir.offset() * 63).intersection(self.board.bounds()) else {
             return 0;
         };
@@ -166,10 +193,10 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
 
     #[inline]
     pub fn is_marked(&self, cell: IVec2) -> bool {
-        if self.is_plain() {
-            self.board.marks.as_ref().is_some_and(|marks| marks.get(cell))
+        if self.is_plain_in(CellRect::from(cell).grown(1)) {
+            self.fitted.marks.as_ref().is_some_and(|marks| marks.get(cell))
         } else {
-            self.strip(cell, Dir::POS_X).marks & 1 == 1
+            self.strip(cell, Dir::POS_X, 1).marks & 1 == 1
         }
     }
 
@@ -179,10 +206,29 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
         if self.is_plain() { self.board.cost(cell).into() } else { self.dearest_covered(cell) }
     }
 
+    /// The costs to enter the eight cells around one of the map, by direction. Only those of open cells mean anything.
+    #[inline(always)]
+    pub fn costs_around(&self, cell: IVec2) -> [u16; 8] {
+        if self.is_plain() {
+            return self.board.costs_around(cell).map(u16::from);
+        }
+        // A big unit's own board has no cost where only its mask lets it go.
+        let is_fitted =
+            self.unit.size() == 1 || self.is_size_folded_in() && self.has_plain_walls_in(CellRect::from(cell).grown(1));
+        match self.unit.mask.even_extra_cost(self.unit.footprint(cell).grown(1)).filter(|_| is_fitted) {
+            Some(extra) => self.fitted.costs_around(cell).map(|cost| u16::from(cost) + u16::from(extra)),
+            None => self.dearest_covered_around(cell),
+        }
+    }
+
     /// The walls of `first` and the 63 cells after it.
     #[inline]
     pub fn walls(&self, first: IVec2, dir: Dir) -> u64 {
-        if self.is_plain() { self.board.walls.window(first, dir) } else { self.strip(first, dir).walls as u64 }
+        if self.has_plain_walls_in(CellRect::new(first, first + dir.offset() * 63)) {
+            self.fitted.walls.window(first, dir)
+        } else {
+            self.strip(first, dir, 64).walls as u64
+        }
     }
 
     /// The stretches of open cells in one row of an area of the map. One may be split at every 64th cell.
@@ -205,10 +251,10 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     /// The walls around a cell of the map.
     #[inline(always)]
     pub fn around(&self, cell: IVec2) -> Around {
-        if self.is_plain() {
-            return Around::from_rows(self.board.walls.rows_around(cell));
+        if self.has_plain_walls_in(CellRect::from(cell).grown(1)) {
+            return Around::from_rows(self.fitted.walls.rows_around(cell));
         }
-        let row = |dy| self.walls(cell + ivec2(-1, dy), Dir::POS_X);
+        let row = |dy| self.strip(cell + ivec2(-1, dy), Dir::POS_X, 3).walls as u64;
         Around::from_rows([row(-1), row(0), row(1)])
     }
 
@@ -217,49 +263,92 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
         if self.has_uniform_costs() {
             return self.tally().cheapest().into();
         }
-        let cost = |cell| u64::from(self.board.cost(cell)) + u64::from(self.unit.mask.extra_cost(cell));
         // The map may have shrunk under a unit, or under a field's old distances.
-        self.unit.footprint(anchor).cells().filter(|&cell| self.board.contains(cell)).map(cost).max().unwrap_or(1)
+        let covered = self.unit.footprint(anchor).intersection(self.board.bounds());
+        covered.into_iter().flat_map(CellRect::cells).map(self.own_costs()).max().unwrap_or(1).into()
+    }
+
+    /// It reads each cell once, though up to nine footprints cover it.
+    #[inline(never)]
+    fn dearest_covered_around(&self, anchor: IVec2) -> [u16; 8] {
+        if self.unit.size() == 1 {
+            let (mut costs, mut extra_cost) =
+                (self.board.costs_around(anchor).map(u16::from), self.unit.mask.extra_costs());
+            for (cost, dir) in costs.iter_mut().zip(DirSet::ALL) {
+                *cost += u16::from(extra_cost(anchor + dir.offset()));
+            }
+            return costs;
+        }
+        let (area, mut own_cost) = (
+            self.unit.footprint(anchor).grown(1).intersection(self.board.bounds()).unwrap_or(anchor.into()),
+            self.own_costs(),
+        );
+        let covers = |shift: usize, offset: i32| (offset + 1 - shift as i32) as u32 <= self.unit.overhang() as u32;
+        let mut dearest = [[0; 3]; 3];
+        for y in area.min.y..area.max.y + 1 {
+            let mut row = [0; 3];
+            for x in area.min.x..area.max.x + 1 {
+                let cost = own_cost(ivec2(x, y));
+                row = std::array::from_fn(|shift| row[shift].max(cost * u16::from(covers(shift, x - anchor.x))));
+            }
+            for (_, own) in dearest.iter_mut().enumerate().filter(|&(shift, _)| covers(shift, y - anchor.y)) {
+                *own = std::array::from_fn(|shift| row[shift].max(own[shift]));
+            }
+        }
+        let [above, level, below] = dearest;
+        [level[2], below[2], below[1], below[0], level[0], above[0], above[1], above[2]]
+    }
+
+    /// Gives the cost of single cells of the map, whatever the unit's size.
+    #[inline(always)]
+    fn own_costs(&self) -> impl FnMut(IVec2) -> u16 {
+        let mut extra_cost = self.unit.mask.extra_costs();
+        move |cell| u16::from(self.board.cost(cell)) + u16::from(extra_cost(cell))
     }
 
     /// The stops among the 64 cells after a cell of the map: what [`Board::stops`] holds for the plain unit.
     #[inline(never)]
     pub fn work_out_stops(&self, cell: IVec2, dir: Dir) -> u64 {
+        if self.is_plain_in(CellRect::new(cell, cell + dir.offset() * 64).grown(1)) {
+            return self.fitted.stops.window(cell + dir.offset(), dir);
+        }
         let corners_beside = |turn| {
-            let walls = self.strip(cell + dir.turned(turn).offset(), dir).walls;
+            let walls = self.strip(cell + dir.turned(turn).offset(), dir, 66).walls;
             corners(self.rule(), [walls, walls >> 1, walls >> 2])
         };
-        let own = self.strip(cell, dir);
+        let own = self.strip(cell, dir, 65);
         ((own.walls | own.marks) >> 1 | corners_beside(-2) | corners_beside(2)) as u64
     }
 
-    /// For each anchor from `first` on, whether the unit covers a wall there, and whether a mark.
-    /// The unit's overhang spoils that many of the highest bits.
+    /// For `length` anchors from `first` on, whether the unit covers a wall there, and whether a mark.
     #[inline(never)]
-    fn strip(&self, first: IVec2, dir: Dir) -> Strip {
+    fn strip(&self, first: IVec2, dir: Dir, length: i32) -> Strip {
         let overhang = self.unit.overhang();
         let across = IVec2::ONE - dir.offset().abs();
         // Going backward, a footprint's first cell is its far end.
         let lead = first - dir.offset().min(IVec2::ZERO) * overhang;
         let marks = if self.unit.mask.opens_cells() { &self.board.marks_through_walls } else { &self.board.marks };
-        let mut lines = Strip::default();
+        let (mut lines, mut fenced) = (Strip::default(), 0);
         for line in 0..=overhang {
             let start = lead + across * line;
             if !self.board.contains(start * across + self.board.bounds().min * (1 - across)) {
                 return Strip { walls: !0, marks: 0 };
             }
-            for shift in [0, 64] {
+            for shift in (0..length + overhang).step_by(64) {
                 let cell = start + dir.offset() * shift;
                 let mask = self.unit.mask.window(cell, dir);
                 let walls = self.masked_walls(cell, dir, mask);
                 let marks = marks.as_ref().map_or(0, |marks| marks.window(cell, dir)) | mask.marks;
                 lines.walls |= u128::from(walls) << shift;
                 lines.marks |= u128::from(marks) << shift;
+                if let Some(near) = self.board.near_barriers.as_ref().filter(|_| overhang > 0) {
+                    fenced |= u128::from(near.window(cell, dir)) << shift;
+                }
             }
         }
         let smear = |bits: u128| (0..=overhang).fold(0, |all, shift| all | bits >> shift);
         let mut strip = Strip { walls: smear(lines.walls), marks: smear(lines.marks) };
-        let mut suspects = if overhang == 0 || self.board.barriers.is_empty() { 0 } else { strip.marks & !strip.walls };
+        let mut suspects = smear(fenced) & !strip.walls & !(u128::MAX << length);
         while suspects != 0 {
             let bit = suspects.trailing_zeros();
             strip.walls |= u128::from(self.straddles_barrier(first + dir.offset() * bit as i32)) << bit;

@@ -128,3 +128,38 @@ impl ClassRules {
         self.crosses_fences
     }
 }
+
+/// What one [`UnitClass`] sees on a cell, on top of the map. See [`Grid::set_overlay`](crate::Grid::set_overlay).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(Reflect), type_path = "gbfs_core")]
+#[cfg_attr(feature = "reflect", reflect(Clone, Debug, PartialEq, Serialize, Deserialize))]
+pub enum Overlay {
+    /// The cell is as the map and the class's rules say.
+    #[default]
+    Clear,
+    /// It costs this much more, up to 255 in all: a threat, or fog.
+    ExtraCost(u8),
+    /// It is a wall: another team's door.
+    Closed,
+    /// It is floor, even if it is a wall or of a banned kind: the team's own door. An obstacle still blocks it.
+    Opened,
+}
+
+impl Overlay {
+    /// A number that stands for it in a save. What changes nothing has 0.
+    pub(crate) fn code(self) -> u16 {
+        match self {
+            Self::Clear => 0,
+            Self::ExtraCost(extra) => extra.into(),
+            Self::Closed => 256,
+            Self::Opened => 257,
+        }
+    }
+
+    pub(crate) fn from_code(code: u16) -> Option<Self> {
+        let named = [Self::Clear, Self::Closed, Self::Opened].into_iter().find(|overlay| overlay.code() == code);
+        named.or_else(|| code.try_into().ok().map(Self::ExtraCost))
+    }
+}

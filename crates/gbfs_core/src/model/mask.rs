@@ -3,7 +3,7 @@
 #[cfg(feature = "serde")]
 mod save;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 #[cfg(feature = "reflect")]
 use bevy_reflect::prelude::*;
@@ -38,12 +38,62 @@ pub struct Mask(Option<Arc<Layers>>);
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Layers {
     area: CellRect,
-    opens_cells: bool,
+    /// The cells that it opens, by block.
+    opened: BTreeMap<BlockKey, u64>,
     /// For each cell, the fields of [`MaskBits`] in their order.
     bits: SparseBits<4>,
-    extra_costs: HashMap<[i32; 2], u8>,
+    /// Every block in which it names a cell.
+    blocks: HashMap<BlockKey, Block>,
+    priced_cells: usize,
+    changes_walls: bool,
     pass_only: HashSet<[i32; 2]>,
     stops: HashSet<[i32; 2]>,
+}
+
+/// A block is 2 to the power of this many cells a side, so its cells fit in the bits of one word.
+const BLOCK_BITS: i32 = 3;
+
+/// The extra costs of one block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Block {
+    /// The cells that have been given one, even if that is 0.
+    priced: u64,
+    /// The extra cost that all its cells have, if there is one.
+    even: Option<u8>,
+    extra_costs: [u8; 64],
+}
+
+/// Both coordinates of a block in one number, which is quicker to hash.
+type BlockKey = u64;
+
+#[inline(always)]
+fn block_of(cell: IVec2) -> BlockKey {
+    u64::from((cell.y >> BLOCK_BITS) as u32) << 32 | u64::from((cell.x >> BLOCK_BITS) as u32)
+}
+
+#[inline(always)]
+fn place_in_block(cell: IVec2) -> usize {
+    ((cell.y & 7) << BLOCK_BITS | cell.x & 7) as usize
+}
+
+/// The cells of a block that have their bit set.
+fn cells_in(block: BlockKey, bits: u64) -> impl Iterator<Item = IVec2> {
+    CellRect::of_block(IVec2::new(block as i32, (block >> 32) as i32), BLOCK_BITS)
+        .cells()
+        .filter(move |&cell| bits >> place_in_block(cell) & 1 == 1)
+}
+
+impl Layers {
+    fn set_opened(&mut self, cell: IVec2, is_opened: bool) {
+        self.changes_walls = true;
+        let others = self.opened.remove(&block_of(cell)).unwrap_or(0) & !(1 << place_in_block(cell));
+        let bits = others | u64::from(is_opened) << place_in_block(cell);
+        self.opened.extend((bits != 0).then_some((block_of(cell), bits)));
+    }
+
+    fn block_mut(&mut self, cell: IVec2) -> &mut Block {
+        self.blocks.entry(block_of(cell)).or_insert(Block { priced: 0, even: Some(0), extra_costs: [0; 64] })
+    }
 }
 
 /// What a mask says of 64 cells in a line.
@@ -68,6 +118,7 @@ impl Mask {
         self.with(cells, |layers, cell| {
             let [.., mark] = layers.bits.get(cell);
             layers.bits.set(cell, [true, false, false, mark]);
+            layers.set_opened(cell, false);
         })
     }
 
@@ -87,7 +138,7 @@ impl Mask {
         self.with(cells, |layers, cell| {
             let [_, _, obstacle, mark] = layers.bits.get(cell);
             layers.bits.set(cell, [false, true, obstacle, mark]);
-            layers.opens_cells = true;
+            layers.set_opened(cell, true);
         })
     }
 
@@ -97,7 +148,7 @@ impl Mask {
         self.with(cells, |layers, cell| {
             let [_, wall, _, mark] = layers.bits.get(cell);
             layers.bits.set(cell, [false, wall, true, mark]);
-            layers.opens_cells = true;
+            layers.set_opened(cell, true);
         })
     }
 
@@ -105,7 +156,12 @@ impl Mask {
     #[must_use]
     pub fn with_extra_cost(self, cells: impl IntoIterator<Item = IVec2>, extra: u8) -> Self {
         self.with(cells, |layers, cell| {
-            layers.extra_costs.insert(cell.to_array(), extra);
+            let block = layers.block_mut(cell);
+            let is_new = block.priced >> place_in_block(cell) & 1 == 0;
+            block.priced |= 1 << place_in_block(cell);
+            block.extra_costs[place_in_block(cell)] = extra;
+            block.even = (block.extra_costs == [extra; 64]).then_some(extra);
+            layers.priced_cells += usize::from(is_new);
             for near in CellRect::from(cell).grown(1).cells() {
                 let [wall, opened_wall, opened_obstacle, _] = layers.bits.get(near);
                 layers.bits.set(near, [wall, opened_wall, opened_obstacle, true]);
@@ -140,6 +196,7 @@ impl Mask {
             let first = || Arc::new(Layers { area: cell.into(), ..Layers::default() });
             let layers = Arc::make_mut(self.0.get_or_insert_with(first));
             layers.area = layers.area.union(cell.into());
+            layers.block_mut(cell);
             change(layers, cell);
         }
         self
@@ -155,7 +212,6 @@ impl Mask {
         self.0.as_ref().is_some_and(|layers| !layers.stops.is_empty())
     }
 
-    #[inline]
     /// The same mask for a way that goes on from its end.
     pub(crate) fn without_pass_only(mut self) -> Self {
         if let Some(layers) = self.0.as_mut().filter(|layers| !layers.pass_only.is_empty()) {
@@ -178,17 +234,75 @@ impl Mask {
 
     #[inline]
     pub(crate) fn opens_cells(&self) -> bool {
-        self.0.as_ref().is_some_and(|layers| layers.opens_cells)
+        self.0.as_ref().is_some_and(|layers| !layers.opened.is_empty())
     }
 
     #[inline]
     pub(crate) fn has_costs(&self) -> bool {
-        self.0.as_ref().is_some_and(|layers| !layers.extra_costs.is_empty())
+        self.priced_cells() > 0
     }
 
-    pub(crate) fn extra_cost(&self, cell: IVec2) -> u8 {
-        let extra = self.0.as_ref().and_then(|layers| layers.extra_costs.get(&cell.to_array()));
-        extra.copied().unwrap_or(0)
+    /// How many cells have an extra cost.
+    #[inline]
+    pub(crate) fn priced_cells(&self) -> usize {
+        self.0.as_ref().map_or(0, |layers| layers.priced_cells)
+    }
+
+    /// Whether it may close or open any cell.
+    #[inline]
+    pub(crate) fn changes_walls(&self) -> bool {
+        self.0.as_ref().is_some_and(|layers| layers.changes_walls)
+    }
+
+    /// Gives the extra cost of each cell that it is asked for. Cells in a row that share a block share one look for it.
+    #[inline(always)]
+    pub(crate) fn extra_costs(&self) -> impl FnMut(IVec2) -> u8 {
+        let blocks = self.0.as_ref().filter(|layers| layers.priced_cells > 0).map(|layers| &layers.blocks);
+        let (mut key, mut block) = (None, None);
+        move |cell| {
+            if key.replace(block_of(cell)) != Some(block_of(cell)) {
+                block = blocks.and_then(|blocks| blocks.get(&block_of(cell)));
+            }
+            block.map_or(0, |block: &Block| block.extra_costs[place_in_block(cell)])
+        }
+    }
+
+    /// The extra cost of all cells in a small area, if they have the same one. `None` may also mean that it is hard to tell.
+    #[inline(always)]
+    pub(crate) fn even_extra_cost(&self, area: CellRect) -> Option<u8> {
+        let Some(layers) = self.0.as_ref().filter(|layers| layers.priced_cells > 0 && layers.area.overlaps(area))
+        else {
+            return Some(0);
+        };
+        let even = |cell| layers.blocks.get(&block_of(cell)).map_or(Some(0), |block| block.even);
+        match (area.max >> BLOCK_BITS) - (area.min >> BLOCK_BITS) {
+            IVec2::ZERO => even(area.min),
+            IVec2::X | IVec2::Y => even(area.min).filter(|&extra| even(area.max) == Some(extra)),
+            IVec2::ONE => even(area.min).filter(|&extra| {
+                [area.max, area.min.with_x(area.max.x), area.max.with_x(area.min.x)]
+                    .into_iter()
+                    .all(|cell| even(cell) == Some(extra))
+            }),
+            _ => None,
+        }
+    }
+
+    /// `false` if it says nothing of any cell in `area`. It takes a look for each block there.
+    #[inline]
+    pub(crate) fn may_name_any(&self, area: CellRect) -> bool {
+        let Some((layers, area)) = self.0.as_ref().and_then(|layers| Some((layers, area.intersection(layers.area)?)))
+        else {
+            return false;
+        };
+        let CellRect { min, max } = area.in_blocks(BLOCK_BITS);
+        (min.y..max.y + 1)
+            .any(|y| (min.x..max.x + 1).any(|x| layers.blocks.contains_key(&block_of(IVec2::new(x, y) << BLOCK_BITS))))
+    }
+
+    /// Rectangles of up to 8x8 cells that together hold every cell that it opens, in a fixed order.
+    pub(crate) fn opened_areas(&self) -> impl Iterator<Item = CellRect> {
+        let blocks = self.0.iter().flat_map(|layers| &layers.opened);
+        blocks.filter_map(|(&block, &bits)| CellRect::around(cells_in(block, bits)))
     }
 
     /// The bits of `first` and the 63 cells after it in the straight direction `dir`.

@@ -118,7 +118,7 @@ impl Path {
             Travel::Walk => (to - from).abs().max_element() as usize,
             Travel::Link => 1,
         };
-        let mut cells = Vec::with_capacity(1 + legs().map(length).sum::<usize>());
+        let mut cells = Vec::with_capacity(1 + Line::SPARE + legs().map(length).sum::<usize>());
         cells.push(self.start());
         for (from, to, travel) in legs() {
             match travel {

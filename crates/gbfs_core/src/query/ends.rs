@@ -145,10 +145,7 @@ fn check_target(
         }
         for stretch in view.open_stretches(area, y) {
             let is_hopeful = may_reach(stretch.min);
-            let is_accepted = |cell| {
-                meter.charge(target.test_units(cell));
-                target.accepts(view, cell)
-            };
+            let is_accepted = |cell| target.test(view, cell, &mut meter.work.units);
             if (is_hopeful || failure == Failure::GoalBlocked) && stretch.cells().any(is_accepted) {
                 if is_hopeful {
                     return Ok(());

@@ -268,9 +268,9 @@ impl DistanceField {
 
     /// Works out anew what a cell's neighbours offer it.
     fn reconsider(&mut self, cell: IVec2, view: &View, meter: &mut Meter) {
-        meter.charge(2 * OPEN_UNITS + 2 * view.effort() + self.target.test_units(cell));
+        meter.charge(2 * OPEN_UNITS + 2 * view.effort());
         let mut offered = Score::NO_WAY;
-        if view.is_open(cell) && self.target.accepts(view, cell) {
+        if view.is_open(cell) && self.target.test(view, cell, &mut meter.work.units) {
             offered = Score::ZERO;
         } else if view.is_open(cell) {
             view.moves_from(cell, |next| {

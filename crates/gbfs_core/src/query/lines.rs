@@ -16,7 +16,7 @@ impl Grid {
     /// exactly through a corner the diagonal rule decides, with `Never` as strict as `Strict`. Where it runs along
     /// the edge between two hexes, one clear side will do. Thin walls block sight. Fences and kinds of terrain don't.
     pub fn line_of_sight(&self, from: IVec2, to: IVec2) -> bool {
-        self.contains(from) && self.contains(to) && is_in_sight(&self.base.board, from, to)
+        self.contains(from) && self.contains(to) && is_in_sight(&self.base.board, from, to, &mut 0)
     }
 
     /// What `unit` pays to walk the straight line between two cells, or `None` if it can't.

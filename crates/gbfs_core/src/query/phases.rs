@@ -2,8 +2,6 @@
 
 mod choose;
 
-use glam::IVec2;
-
 use super::{
     ends::{Ends, settle_ends},
     path_query::{PathQuery, Search},
@@ -22,7 +20,7 @@ use crate::{
         waypoints::{chain, lay_out},
     },
     grid::Grid,
-    guide::Guide,
+    guide::{Guide, route::HubGoal},
     map::view::View,
     model::{
         error::{Failure, PathError},
@@ -38,8 +36,8 @@ const AUTO: Ranking = Ranking::bounded(1.25);
 enum Phase {
     /// The target is aimed, and the way to search for it is still to be chosen.
     Choosing,
-    /// Over the guide's hubs, to this cell of the target.
-    OverHubs(IVec2),
+    /// Over the guide's hubs, to one cell of the target.
+    OverHubs(Box<HubGoal>),
     /// With a ceiling, it is the greedy first try of `Auto`.
     Jumping {
         ceiling: Option<u64>,
@@ -83,10 +81,9 @@ impl Phases {
                 if ends.needs_flood { Phase::Flooding { started: false } } else { Phase::Choosing }
             }),
         };
-        let guide = grid
-            .layers_for(&query.unit)
-            .ok()
-            .and_then(|layers| layers[0].guide.for_view(&View::new(layers.map(|layer| &*layer.board), &query.unit)));
+        let guide = grid.layers_for(&query.unit).ok().and_then(|layers| {
+            layers[0].guide.as_ref()?.for_view(&View::new(layers.map(|layer| &*layer.board), &query.unit))
+        });
         Self { phase: phase.unwrap_or_else(Phase::Failed), ends, ranking: Ranking::OPTIMAL, guide, scratch }
     }
 
@@ -125,15 +122,14 @@ impl Phases {
         query: &PathQuery,
         meter: &mut Meter<impl Watcher>,
     ) -> Option<Phase> {
-        let Scratch { frontier, target, estimator, nearest, dense, waypoints, shortener } = &mut *self.scratch;
+        let Scratch { frontier, target, estimator, nearest, dense, waypoints, shortener, .. } = &mut *self.scratch;
         let start = self.ends.start;
         Some(match &mut self.phase {
             Phase::Choosing => self.choose(view, query, meter),
-            &mut Phase::OverHubs(goal) => self.search_hubs(view.general(), goal, query, meter)?,
+            Phase::OverHubs(_) => self.search_hubs(view, query, meter)?,
             Phase::Dense(_) | Phase::Proving => {
                 let weights = if let Phase::Dense(weights) = self.phase { weights } else { Weights::OPTIMAL };
-                let plain = view.general().as_plain()?;
-                if !dense.run(&plain, &mut DenseToward { view: plain, target, estimator, weights }, meter) {
+                if !dense.run(&view, &mut DenseToward { view, target, estimator, weights }, meter) {
                     return None;
                 }
                 match dense.goal() {
@@ -144,7 +140,7 @@ impl Phases {
                         lay_out(&view, start, &shortener.old, waypoints);
                         self.shorten(first_pass(weights != Weights::OPTIMAL && view.has_uniform_costs(), &view), query)
                     }
-                    None if matches!(self.phase, Phase::Proving) => self.shorten(Some(pass_after_hubs(&view)), query),
+                    None if matches!(self.phase, Phase::Proving) => self.shorten(pass_after_hubs(&view), query),
                     None => self.missed(view.general(), query),
                 }
             }
@@ -212,7 +208,7 @@ impl Phases {
                         return Some(self.shorten(Some(Shortcut::Straight), query));
                     }
                     Shortcut::AnyAngle(_) => return Some(Phase::Found),
-                    Shortcut::TwoLegs | Shortcut::SharpTurns | Shortcut::Straight => {}
+                    Shortcut::TwoLegs | Shortcut::Straight => {}
                 }
                 if target.only_cell().is_none() {
                     end_at_first_goal(&view, target, waypoints, meter);
@@ -271,6 +267,7 @@ fn first_pass<const PLAIN: bool>(wants_tightening: bool, view: &View<PLAIN>) -> 
     }
 }
 
-fn pass_after_hubs<const PLAIN: bool>(view: &View<PLAIN>) -> Shortcut {
-    if view.has_uniform_costs() { Shortcut::TwoLegs } else { Shortcut::SharpTurns }
+/// Hubs serve even squares only among many links or barriers. Elsewhere tightening would gain little, and take long.
+fn pass_after_hubs<const PLAIN: bool>(view: &View<PLAIN>) -> Option<Shortcut> {
+    (view.has_uniform_costs() && view.board.hexes.is_none()).then_some(Shortcut::TwoLegs)
 }

@@ -9,6 +9,7 @@ use crate::{
     engine::{
         dense::Dense, estimate::Estimator, frontier::Frontier, nearest::Nearest, shorten::Shortener, target::Target,
     },
+    guide::trail::Trail,
     model::path::Waypoint,
 };
 
@@ -29,6 +30,7 @@ pub(crate) struct Scratch {
     pub(crate) estimator: Estimator,
     pub nearest: Nearest,
     pub dense: Dense,
+    pub trail: Trail,
     pub waypoints: Vec<Waypoint>,
     pub(crate) shortener: Shortener,
 }

@@ -4,14 +4,21 @@ use std::{fmt, sync::Arc};
 
 use glam::IVec2;
 
-use super::{path_query::PathQuery, phases::Phases};
+use super::{
+    path_query::{PathQuery, Search},
+    phases::Phases,
+};
 use crate::{
-    grid::Grid,
+    grid::{
+        Grid,
+        guide::{Demand, Funding},
+        prepared::Build,
+    },
     map::{board::Board, history::Version, view::View},
     model::{
         error::PathError,
         goal::Goal,
-        path::Path,
+        path::{Path, Travel},
         work::{Meter, Visit, Watcher, Work},
     },
 };
@@ -63,10 +70,43 @@ impl Grid {
         PathSearch { boards, version: self.version(), query, phases, work: meter.work }
     }
 
+    /// Lets a search pay toward the [guide](Grid::build_guide), and returns the work that it has then spent on that.
+    ///
+    /// The guide for the query's unit is built once it would have saved as much work as it takes, and is kept up in the
+    /// same way. That happens within this call. The plugin and a [`Simulation`](crate::Simulation) count their own
+    /// searches, and spread the work over frames.
+    ///
+    /// ```
+    /// use gbfs_core::{Grid, GuideState, PathQuery, Tile, ivec2};
+    ///
+    /// let mut grid = Grid::from_fn(64, 64, |cell| Tile::Floor(1 + (cell.x * cell.y % 7) as u8))?;
+    /// let query = PathQuery::new(ivec2(1, 1), ivec2(60, 50));
+    /// while grid.guide_state() == GuideState::Absent {
+    ///     let path = grid.search(&query)?;
+    ///     grid.record_search(&query, &path);
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn record_search(&mut self, query: &PathQuery, path: &Path) -> Work {
+        self.add_demand(Build::of(&query.unit), query.demand(path));
+        self.tend_guides(Funding::BySearches, u64::MAX)
+    }
+
     /// The boards of the unit's view. A query that is refused reads none, so any will do.
     #[inline]
     fn boards_for(&self, query: &PathQuery) -> [&Arc<Board>; 3] {
         self.layers_for(&query.unit).unwrap_or([&self.base; 3]).map(|layer| &layer.board)
+    }
+}
+
+impl PathQuery {
+    /// What the search that has found `path` pays toward a guide. One that a guide does not serve pays nothing.
+    pub(crate) fn demand(&self, path: &Path) -> Demand {
+        if self.fewest_turns || matches!(self.search, Search::Reference(_)) || matches!(self.goal, Goal::Matching(_)) {
+            return Demand::default();
+        }
+        let legs = path.waypoints().array_windows().filter(|[_, to]| to.travel == Travel::Walk);
+        Demand::new(path.work, legs.map(|[from, to]| u64::from(from.cell.chebyshev_distance(to.cell))).sum())
     }
 }
 

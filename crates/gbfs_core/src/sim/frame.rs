@@ -7,7 +7,7 @@ use super::{
     maps::Maps,
     threads::{OneThread, Threads},
 };
-use crate::grid::Grid;
+use crate::grid::{Grid, guide::Funding};
 
 /// Guides get one part in this many of the budget before any search, and all that the searches leave.
 const GUIDE_SHARE: u64 = 4;
@@ -28,7 +28,7 @@ impl Simulation {
     /// Begins a frame: notes what edits mean for each order, and spends the budget on guides, fields and searches.
     pub fn plan(&mut self, grids: &mut [Option<&mut Grid>], threads: &impl Threads) {
         let budget = self.settings.frame_budget;
-        self.work = self.review.prepare_maps(grids);
+        self.work = self.review.prepare_maps(grids, budget.div_ceil(2));
         self.advance_guides(grids, budget.saturating_sub(self.work).div_ceil(GUIDE_SHARE));
 
         let readable: Vec<_> = grids.iter().map(Option::as_deref).collect();
@@ -57,10 +57,18 @@ impl Simulation {
     }
 
     fn advance_guides(&mut self, grids: &mut [Option<&mut Grid>], units: u64) {
-        if self.settings.guide {
-            let share = units.div_ceil(grids.iter().flatten().count().max(1) as u64);
-            self.work += grids.iter_mut().flatten().map(|grid| grid.advance_guide(share).units).sum::<u64>();
+        for ((map, build), demand) in std::mem::take(&mut self.planner.demand) {
+            if let Some(Some(grid)) = grids.get_mut(usize::from(map.0)) {
+                grid.add_demand(build, demand);
+            }
         }
+        let mut room = self.settings.guide_memory;
+        grids.iter_mut().flatten().for_each(|grid| grid.fit_guides(&mut room));
+        let funding = if self.settings.guide { Funding::Free } else { Funding::BySearches };
+        grids.iter_mut().flatten().for_each(|grid| grid.start_guides(funding, &mut room));
+        let mut lagging: Vec<_> = grids.iter_mut().flatten().filter(|grid| grid.has_guide_work(funding)).collect();
+        let share = units.div_ceil(lagging.len().max(1) as u64);
+        self.work += lagging.iter_mut().map(|grid| grid.work_on_guides(funding, share).units).sum::<u64>();
     }
 
     /// Lets `time` pass, in which each agent gets as far as the end of the step that it is in.

@@ -10,15 +10,19 @@ pub(super) mod fields;
 mod queue;
 mod search;
 
+use std::collections::BTreeMap;
+
 use self::{queue::Queue, search::LongSearch};
 use super::{
     Simulation,
     agent::{Stage, Try, Urgency},
-    ids::Slot,
+    ids::{MapId, Slot},
     maps::Maps,
     order::Priority,
     threads::{Threads, run_until},
 };
+
+use crate::grid::{guide::Demand, prepared::Build};
 
 /// A new order may use this fraction of the budget before others have their turn.
 const SLICES_IN_BUDGET: u64 = 6;
@@ -42,6 +46,8 @@ pub(super) struct Planner {
     overflow: Queue,
     /// What is left for searches in the middle of this frame.
     allowance: u64,
+    /// The searches that have yet to be counted toward the guides. Maps can only be read while they run.
+    pub demand: BTreeMap<(MapId, Build), Demand>,
 }
 
 impl Planner {

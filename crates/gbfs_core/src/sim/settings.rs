@@ -4,7 +4,7 @@ use glam::UVec2;
 use thiserror::Error;
 
 use super::avoidance::TrafficRules;
-use crate::model::unit::Unit;
+use crate::{grid::Grid, model::unit::Unit};
 
 /// What an agent is. The default one gets paths, but neither moves nor is in anyone's way.
 ///
@@ -106,12 +106,14 @@ pub struct SimulationSettings {
     /// How many [units of work](crate::Work::units) searches, fields and guides may spend in one frame. Work that does
     /// not fit goes on in the next. The default is 1,000,000, which is about 7 ms of one core.
     pub frame_budget: u64,
-    /// Whether every map gets a [guide](crate::Grid::build_guide).
+    /// Whether every map gets its [guides](Grid::build_guide) at once. By default, each is built once it has paid for itself.
     pub guide: bool,
+    /// The most bytes that the guides of all maps may keep. The default is [`Grid::GUIDE_MEMORY`], and 0 forbids guides.
+    pub guide_memory: usize,
 }
 
 impl Default for SimulationSettings {
     fn default() -> Self {
-        Self { frame_budget: 1_000_000, guide: false }
+        Self { frame_budget: 1_000_000, guide: false, guide_memory: Grid::GUIDE_MEMORY }
     }
 }

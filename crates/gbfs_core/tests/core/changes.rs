@@ -100,11 +100,6 @@ fn a_guide_built_in_slices_is_the_same() {
 }
 
 #[test]
-fn a_guide_says_when_a_map_is_too_big_for_it() {
-    assert_eq!(Grid::new(4097, 4096).unwrap().build_guide(), GuideState::Unsuited);
-}
-
-#[test]
 fn a_scattered_batch_is_recorded_as_places() {
     let mut grid = Grid::new(512, 512).unwrap();
     let before = grid.version();

@@ -1,7 +1,9 @@
 //! Sizes, memory and overflow.
 
 use allocation_counter::measure;
-use gbfs_core::{Diagonals, Grid, GridError, IVec2, PathQuery, Progress, Search, Tile, Unit, ivec2};
+use gbfs_core::{
+    Barrier, Diagonals, Grid, GridError, GuideState, IVec2, PathQuery, Progress, Search, Tile, Unit, ivec2,
+};
 
 use crate::{optimal, winding};
 
@@ -87,11 +89,30 @@ fn the_scratch_of_a_huge_search_is_given_back() {
 }
 
 #[test]
-fn a_guide_takes_at_most_40_bytes_a_cell() {
-    let mut grid = Grid::from_fn(256, 256, |cell| {
-        Tile::Floor(1 + ((cell.x * cell.x * 7 + cell.y * cell.y * 3 + cell.x * cell.y) % 13 % 4) as u8)
-    })
-    .unwrap();
-    let bytes = measure(|| _ = grid.build_guide()).bytes_current;
-    assert!(bytes <= 40 * 256 * 256, "{} a cell", bytes / (256 * 256));
+fn a_guide_takes_at_most_20_bytes_a_cell_and_a_coarse_one_6() {
+    let cost =
+        |cell: IVec2| Tile::Floor(1 + ((cell.x * cell.x * 7 + cell.y * cell.y * 3 + cell.x * cell.y) % 13 % 4) as u8);
+    // The last has so many small parts in each block that its hubs would not fit.
+    for is_wall in [|_| false, |cell: IVec2| cell.y % 2 == 1 && cell.x % 64 != 0] {
+        let mut grid = Grid::from_fn(512, 512, |cell| if is_wall(cell) { Tile::Wall } else { cost(cell) }).unwrap();
+        for (limit, most) in [(Grid::GUIDE_MEMORY, 20.25), (2 << 20, 6.0)] {
+            grid.drop_guide();
+            let bytes = measure(|| assert_eq!(grid.build_guide_within(limit), GuideState::Fresh)).bytes_current;
+            assert!(bytes as f64 <= most * 512.0 * 512.0, "{bytes} bytes");
+        }
+        assert_eq!(grid.build_guide_within(1 << 20), GuideState::Absent);
+    }
+}
+
+#[test]
+fn a_barrier_takes_no_pass_over_the_map() {
+    let mut grid = Grid::new(256, 256).unwrap();
+    let fence = |index: i32| {
+        let cell = ivec2(index * 7919 % 255, index * 104_729 % 65_521 % 256);
+        Barrier::fence(cell, cell + IVec2::X)
+    };
+    grid.add_barrier(fence(0)).unwrap();
+    // A flood of the map would label it anew, which takes 256 KiB. The list of changes takes less as it grows.
+    let most = (1..20_000).map(|index| measure(|| grid.add_barrier(fence(index)).unwrap()).bytes_total).max();
+    assert!(most < Some(200 << 10), "{most:?} bytes");
 }

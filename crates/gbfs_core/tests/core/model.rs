@@ -6,7 +6,7 @@ use std::{
 };
 
 use gbfs_core::{
-    Barrier, BarrierKind, CellRect, ClassRules, Cost, Diagonals, Goal, Grid, Hexes, IVec2, Link, Mask, Path,
+    Barrier, BarrierKind, CellRect, ClassRules, Cost, Diagonals, Goal, Grid, Hexes, IVec2, Link, Mask, Overlay, Path,
     PathCursor, Radius, Reach, TerrainKind, Tile, Travel, Unit, UnitClass, ivec2,
 };
 
@@ -37,6 +37,8 @@ pub struct Model {
     pub kinds: HashMap<IVec2, u8>,
     /// By number. A map with none gets no barriers, other bounds or rules of a turn either.
     pub classes: Vec<Class>,
+    /// By class and cell.
+    pub overlays: HashMap<(u8, IVec2), Overlay>,
 }
 
 #[derive(Clone, Debug)]
@@ -135,6 +137,9 @@ impl Model {
         for (class, number) in self.classes.iter().zip(0..) {
             grid.set_class(UnitClass::new(number), class.rules()).unwrap();
         }
+        for (&(class, cell), &overlay) in &self.overlays {
+            grid.set_overlay(UnitClass::new(class), [(cell, overlay)]).unwrap();
+        }
         grid
     }
 
@@ -151,6 +156,14 @@ impl Model {
     fn class_cost(&self, mover: &Mover, cell: IVec2) -> Option<u8> {
         let class = &self.classes[usize::from(mover.class?)];
         class.costs.get(self.kinds.get(&cell).unwrap_or(&0)).copied().or(class.bans_others.then_some(0))
+    }
+
+    fn overlay(&self, mover: &Mover, cell: IVec2) -> Overlay {
+        mover
+            .class
+            .filter(|_| !self.overlays.is_empty())
+            .and_then(|class| self.overlays.get(&(class, cell)).copied())
+            .unwrap_or_default()
     }
 
     /// Whether a barrier keeps the mover from crossing the edge between two cells.
@@ -202,8 +215,12 @@ impl Model {
     }
 
     pub fn is_floor(&self, mover: &Mover, cell: IVec2) -> bool {
-        let is_walled = (self.walls.contains(&cell) || self.class_cost(mover, cell) == Some(0))
-            && !mover.opened_walls.contains(&cell);
+        let is_wall = match self.overlay(mover, cell) {
+            Overlay::Closed => true,
+            Overlay::Opened => false,
+            _ => self.walls.contains(&cell) || self.class_cost(mover, cell) == Some(0),
+        };
+        let is_walled = is_wall && !mover.opened_walls.contains(&cell);
         let is_covered =
             self.obstacles.iter().any(|area| area.contains(cell)) && !mover.opened_obstacles.contains(&cell);
         self.contains(cell) && !mover.walls.contains(&cell) && !is_walled && !is_covered
@@ -218,7 +235,12 @@ impl Model {
     pub fn entry(&self, mover: &Mover, anchor: IVec2) -> u64 {
         let extra = |cell| if mover.dearer.contains(&cell) { mover.extra } else { 0 };
         let cost = |cell| self.class_cost(mover, cell).filter(|&cost| cost > 0).unwrap_or(self.costs[&cell]);
-        mover.covers(anchor).map(|cell| u64::from(cost(cell)) + u64::from(extra(cell))).max().unwrap()
+        let shared = |cell| if let Overlay::ExtraCost(extra) = self.overlay(mover, cell) { extra } else { 0 };
+        mover
+            .covers(anchor)
+            .map(|cell| u64::from(cost(cell).saturating_add(shared(cell))) + u64::from(extra(cell)))
+            .max()
+            .unwrap()
     }
 
     /// The price of one step, if it is legal.

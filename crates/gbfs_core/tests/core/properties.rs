@@ -113,11 +113,16 @@ fn check_between_edits(mut model: Model, rng: &mut StdRng) {
 
 #[test]
 fn every_bound_holds_while_the_guide_is_half_repaired() {
-    for_seeds(40, |rng| {
+    for_seeds(60, |rng| {
         let mut model = random::guided_model(rng);
         let mut grid = model.to_grid();
-        if rng.random_bool(0.8) {
-            grid.build_guide();
+        if model.hexes.is_none() && rng.random() {
+            grid.prepare_for(&Unit::of_size(2)).unwrap();
+        }
+        match rng.random_range(0..10) {
+            0 => {}
+            1..4 => random::build_coarse_guide(&mut grid),
+            _ => _ = grid.build_guide(),
         }
         for _ in 0..10 {
             for _ in 0..rng.random_range(0..12) {
@@ -127,11 +132,15 @@ fn every_bound_holds_while_the_guide_is_half_repaired() {
                 }
                 grid.advance_guide(*[0, 0, 300, 5000, 300_000].choose(rng).unwrap());
             }
-            let mover = Mover { class: random::mover(rng, &model).class, ..Mover::plain() };
+            let mut mover = random::mover(rng, &model);
+            mover.pass_only.clear();
+            mover.size = if model.hexes.is_some() { 1 } else { mover.size.min(2) };
             let start = random::likely_open(rng, &model, &mover);
             let cheapest = if model.fits(&mover, start) { model.costs_from(&mover, start) } else { continue };
-            for search in
-                [Search::Auto, Search::Greedy, Search::Bounded(1.03), Search::Optimal].into_iter().cycle().take(24)
+            for search in [Search::Auto, Search::Greedy, Search::Bounded(1.03), Search::Bounded(2.0), Search::Optimal]
+                .into_iter()
+                .cycle()
+                .take(24)
             {
                 let goal = random::likely_open(rng, &model, &mover);
                 let query = PathQuery::new(start, goal).with_search(search.clone()).with_unit(mover.unit());

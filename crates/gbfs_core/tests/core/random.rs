@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use gbfs_core::{
-    BarrierKind, CellRect, Diagonals, Goal, Grid, IVec2, Link, Radius, Reach, TerrainKind, Tile, Unit, UnitClass, ivec2,
+    BarrierKind, CellRect, Diagonals, Goal, Grid, IVec2, Link, Overlay, Radius, Reach, TerrainKind, Tile, Unit,
+    UnitClass, ivec2,
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
@@ -121,6 +122,7 @@ pub fn guided_model(rng: &mut StdRng) -> Model {
     }
     if rng.random() {
         model.classes = vec![class(rng), class(rng)];
+        (0..*[0, 0, 3, 100].choose(rng).unwrap()).for_each(|_| _ = put_barrier(rng, &mut model));
     }
     model
 }
@@ -155,6 +157,7 @@ fn model_of_size(rng: &mut StdRng, size: IVec2) -> Model {
         barriers: Default::default(),
         kinds: Default::default(),
         classes: Vec::new(),
+        overlays: Default::default(),
     };
     let (density, ground) = (*[0.0, 0.02, 0.1, 0.2, 0.35].choose(rng).unwrap(), *[1, 1, 3].choose(rng).unwrap());
     model.costs = model.cells().map(|cell| (cell, ground)).collect();
@@ -238,6 +241,11 @@ pub fn flip_wall(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
     }
 }
 
+/// With room for a coarse guide of the first layer, but not for a full one.
+pub fn build_coarse_guide(grid: &mut Grid) {
+    grid.build_guide_within((64 << 10) + 10 * grid.size().element_product() as usize);
+}
+
 /// Makes one edit to both.
 pub fn edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
     if !model.classes.is_empty() && rng.random_bool(0.4) {
@@ -260,7 +268,8 @@ pub fn edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
             model.rule = *Diagonals::ALL.choose(rng).unwrap();
             grid.set_diagonals(model.rule);
         }
-        6 | 7 => drop(grid.build_guide()),
+        6 => drop(grid.build_guide()),
+        7 => build_coarse_guide(grid),
         8 => drop(grid.advance_guide(rng.random_range(1..20_000))),
         _ => {
             let area = area(
@@ -288,7 +297,17 @@ pub fn edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
 }
 
 fn rich_edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
-    match rng.random_range(0..12) {
+    match rng.random_range(0..15) {
+        12.. => {
+            let overlay =
+                *[Overlay::Clear, Overlay::ExtraCost(2), Overlay::ExtraCost(9), Overlay::Closed, Overlay::Opened]
+                    .choose(rng)
+                    .unwrap();
+            let (class, area) =
+                (rng.random_range(0..2), area(rng, model, if overlay == Overlay::Closed { 3 } else { 20 }));
+            model.overlays.extend(area.cells().map(|cell| ((class, cell), overlay)));
+            grid.set_overlay(UnitClass::new(class), area.cells().map(|cell| (cell, overlay))).unwrap();
+        }
         0 => {
             let number = rng.random_range(0..2);
             model.classes[usize::from(number)] = class(rng);
@@ -327,6 +346,7 @@ fn move_bounds(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
     model.costs = model.cells().map(|cell| (cell, model.costs.get(&cell).copied().unwrap_or(cost))).collect();
     model.walls.retain(|&cell| bounds.contains(cell));
     model.kinds.retain(|&cell, _| bounds.contains(cell));
+    model.overlays.retain(|&(_, cell), _| bounds.contains(cell));
     model.barriers.retain(|cells, _| cells.iter().all(|&cell| bounds.contains(cell)));
     model.links.retain(|&(from, to), _| bounds.contains(from.into()) && bounds.contains(to.into()));
 }

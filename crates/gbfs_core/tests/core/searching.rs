@@ -198,5 +198,5 @@ fn paths_are_the_same_on_every_machine() {
         }
         grid.build_guide();
     }
-    assert_eq!(sum, 727_019_744);
+    assert_eq!(sum, 3_747_927_751);
 }

@@ -5,5 +5,5 @@ mod cramped;
 mod crowds;
 mod game;
 mod orders;
-mod stage;
+pub mod stage;
 mod walking;

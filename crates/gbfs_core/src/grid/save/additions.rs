@@ -70,7 +70,8 @@ impl Additions {
             let (from, FloorId(floor), to) = portal.ends();
             SavedPortal { from, floor, to, cost: portal.cost().0, two_way: portal.is_two_way() }
         };
-        let builds = grid.prepared.iter().map(|prepared| (prepared.build.class, prepared.build.size));
+        let whole = grid.prepared.iter().filter(|prepared| prepared.layer.zones_left == 0);
+        let builds = whole.map(|prepared| (prepared.build.class, prepared.build.size));
         Self {
             origin: grid.bounds().min.into(),
             hexes: grid.hexes().map(|hexes| hexes.to_string()),

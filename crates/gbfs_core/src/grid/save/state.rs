@@ -5,17 +5,26 @@ use std::sync::Arc;
 use glam::IVec2;
 use serde::{Deserialize, Serialize, ser};
 
-use super::Damage;
+use super::{Damage, runs_of};
 use crate::{
     geometry::rect::CellRect,
-    grid::{Grid, obstacles::Obstacles},
+    grid::{Grid, obstacles::Obstacles, prepared::Build},
     guide::GuideKeeper,
     map::history::History,
-    model::snapshot::Snapshot,
+    model::{
+        class::{Overlay, UnitClass},
+        snapshot::Snapshot,
+    },
 };
 
-/// The history, and for each layer its guide and whether it has joined regions.
-type Inner = (History, Vec<(Arc<GuideKeeper>, bool)>);
+#[derive(Serialize, Deserialize)]
+struct Inner {
+    history: History,
+    /// The layers that are being made, each with how many zones it lacks.
+    unfinished: Vec<(Build, usize)>,
+    /// For each layer: its guide, its credit, and whether it has joined regions.
+    layers: Vec<(Option<Arc<GuideKeeper>>, u64, bool)>,
+}
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,18 +36,28 @@ pub(super) struct State {
     /// Those of them that `set_obstacles` has placed.
     listed: Vec<CellRect>,
     snapshot: Snapshot,
+    /// Each class with its overlay, as runs of like cells: how many, and their [code](Overlay::code).
+    #[serde(default)]
+    overlays: Vec<(u8, Vec<(u32, u16)>)>,
 }
 
 impl State {
     pub fn of<E: ser::Error>(grid: &Grid) -> Result<Self, E> {
         let Obstacles { counts, areas, listed } = Obstacles::clone(&grid.obstacles);
-        let layers = grid.layers().map(|layer| (layer.guide.clone(), layer.has_joined_regions));
-        let inner: Inner = (grid.history.clone(), layers.collect());
+        let unfinished = grid.prepared.iter().map(|prepared| (prepared.build, prepared.layer.zones_left));
+        let inner = Inner {
+            history: grid.history.clone(),
+            unfinished: unfinished.filter(|&(_, zones_left)| zones_left > 0).collect(),
+            layers: grid.layers().map(|layer| (layer.guide.clone(), layer.credit, layer.has_joined_regions)).collect(),
+        };
+        let overlay =
+            |&class: &u8| (class, runs_of(grid.bounds().cells().map(|cell| grid.overlay_at(class, cell).code())));
         Ok(Self {
             covered: counts.into_iter().collect(),
             obstacles: areas.into_iter().collect(),
             listed: listed.to_vec(),
             snapshot: Snapshot::of(&inner)?,
+            overlays: grid.overlays.keys().map(overlay).collect(),
         })
     }
 
@@ -48,7 +67,10 @@ impl State {
         let corners = |corners: [[i32; 2]; 2]| corners.into_iter().flatten().map(i64::from);
         let obstacles = self.obstacles.iter().flat_map(move |&(area, count)| corners(area).chain([count]));
         let listed = self.listed.iter().flat_map(move |area| corners([area.min.into(), area.max.into()]));
-        covered.chain(obstacles).chain(listed).chain([self.snapshot.revision.into()])
+        let overlays = self.overlays.iter().flat_map(|(class, runs)| {
+            runs.iter().flat_map(|&(count, code)| [count.into(), code.into()]).chain([i64::from(*class)])
+        });
+        covered.chain(obstacles).chain(listed).chain([self.snapshot.revision.into()]).chain(overlays)
     }
 
     pub fn add_to_grid(self, grid: &mut Grid) -> Result<(), Damage> {
@@ -64,10 +86,23 @@ impl State {
             areas: self.obstacles.into_iter().collect(),
             listed: self.listed.into(),
         });
-        if let Some((history, layers)) = self.snapshot.open::<Inner>()? {
+        for (class, runs) in self.overlays {
+            if runs.iter().map(|&(count, _)| u64::from(count)).sum::<u64>() != grid.base.board.cell_count() as u64 {
+                return Err("an overlay does not fit the map".into());
+            }
+            let codes = runs.iter().flat_map(|&(count, code)| std::iter::repeat_n(code, count as usize));
+            let cells = grid.bounds().cells().zip(codes).filter(|&(_, code)| code != 0);
+            let cells: Option<Vec<_>> = cells.map(|(cell, code)| Some((cell, Overlay::from_code(code)?))).collect();
+            grid.set_overlay(UnitClass::new(class), cells.ok_or("an overlay holds a value of no known kind")?)?;
+        }
+        if let Some(Inner { history, unfinished, layers }) = self.snapshot.open()? {
             grid.history = history;
+            for (build, zones_left) in unfinished {
+                let index = grid.begin_layer(build);
+                (zones_left..grid.prepared[index].layer.zones_left).for_each(|_| _ = grid.fill_next_zone(index));
+            }
             for (layer, saved) in grid.layers_mut().zip(layers) {
-                (layer.guide, layer.has_joined_regions) = saved;
+                (layer.guide, layer.credit, layer.has_joined_regions) = saved;
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::Mask;
+use super::{Mask, cells_in};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename = "Mask", default)]
@@ -26,8 +26,8 @@ impl From<Mask> for SavedMask {
     fn from(mask: Mask) -> Self {
         let Some(layers) = &mask.0 else { return Self::default() };
         let [walls, opened_walls, opened_obstacles] = [0, 1, 2].map(|index| by_rows(layers.bits.cells(index)));
-        let extra_costs =
-            by_rows(layers.extra_costs.keys().copied()).into_iter().map(|cell| (cell, mask.extra_cost(cell))).collect();
+        let priced = layers.blocks.iter().flat_map(|(&place, block)| cells_in(place, block.priced));
+        let extra_costs = by_rows(priced).into_iter().map(|cell| (cell, mask.extra_costs()(cell))).collect();
         let [pass_only, stops] = [&layers.pass_only, &layers.stops].map(|cells| by_rows(cells.iter().copied()));
         Self { walls, opened_walls, opened_obstacles, extra_costs, pass_only, stops }
     }

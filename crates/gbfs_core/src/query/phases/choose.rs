@@ -13,12 +13,15 @@ use crate::{
         turns::TurnSpace,
         waypoints::{chain, two_legs},
     },
-    geometry::{direction::DirSet, rect::CellRect},
-    guide::route::HubSpace,
+    geometry::direction::DirSet,
+    guide::{
+        route::{HubGoal, HubSpace},
+        trail::Paver,
+    },
     map::view::View,
     model::{
         path::{Waypoint, extend_waypoints},
-        work::{Meter, Watcher},
+        work::{Meter, OPEN_UNITS, Watcher},
     },
     query::{
         path_query::{PathQuery, Search},
@@ -28,18 +31,27 @@ use crate::{
 
 /// From this roughness on, a dense search is faster than jumps.
 const ROUGH_FOR_DENSE: usize = 12;
+/// So it is if a mask prices more than one open cell in this many.
+const PRICED_SHARE: usize = 100;
+
 /// Hubs serve a target of up to this many cells.
 const HUB_GOAL_CELLS: i32 = 289;
 /// They serve a start that is at least this many cells from it.
-const SHORTEST_HUB_TRIP: i32 = 14;
+const SHORTEST_HUB_TRIP: u32 = 14;
+
+/// Up to this many cells, the way straight ahead is tried first.
+const SHORT_TRIP: u32 = 40;
 /// A way over hubs costs about a tenth more than the landmarks say. With more weight than that, a search goes on from
 /// the hub that looks nearest, and looks at few others.
-const GREEDY_OVER_HUBS: Ranking = Ranking::hasty(320);
-const BOUNDED_OVER_HUBS: Ranking = Ranking::hasty(290);
+const GREEDY_OVER_HUBS: Ranking = Ranking::hasty(336);
+const BOUNDED_OVER_HUBS: Ranking = Ranking::hasty(294);
 /// Landmarks know the terrain so well that a weight of more 256ths than this would only make a path dearer.
 const MOST_GUIDED_WEIGHT: u64 = 300;
 /// On even ground, landmarks are worth reading only if they show a detour of at least one part in this many.
-const NOTABLE_DETOUR: u64 = 10;
+const NOTABLE_DETOUR: u64 = 12;
+
+/// Where they show none, a greedy try that strays further than this has met clutter, in which its path would be poor.
+const GUIDED_LEEWAY: Ranking = Ranking::bounded(1.04);
 
 impl Phases {
     /// Takes the direct way if nothing can beat it, or else starts a search.
@@ -69,14 +81,17 @@ impl Phases {
         let Scratch { target, estimator, .. } = &mut *self.scratch;
         if let Some(guide) = self.guide.as_ref().filter(|guide| guide.is_sound) {
             meter.charge(estimator.use_landmarks(&guide.landmarks, target, &view.general()));
+            if guide.landmarks.table.is_coarse() {
+                self.ranking = self.ranking.for_inconsistent_estimates();
+            }
         }
-        self.start_over_hubs(view.general(), meter).unwrap_or_else(|| self.start_search(view, query, meter))
+        self.start_over_hubs(view, query, meter).unwrap_or_else(|| self.start_search(view, query, meter))
     }
 
     /// Whether a line of hexes, or a way with at most one bend, is as cheap as a path can be. If so, it is the path.
     fn goes_direct<const PLAIN: bool>(&mut self, view: &View<PLAIN>, meter: &mut Meter<impl Watcher>) -> bool {
         let Scratch { target, estimator, waypoints, .. } = &mut *self.scratch;
-        let (start, least) = (Waypoint::walked_to(self.ends.start, 0), estimator.from(self.ends.start));
+        let (start, least) = (Waypoint::walked_to(self.ends.start, 0), estimator.from(view.fitted, self.ends.start));
         let could_be_cheapest =
             |&goal: &IVec2| view.has_uniform_costs() || view.cost(goal) == view.tally().cheapest().into();
         let Some(goal) = target.only_cell().filter(could_be_cheapest) else { return false };
@@ -96,61 +111,100 @@ impl Phases {
     }
 
     /// `None` if the hubs don't serve this query.
-    fn start_over_hubs(&mut self, view: View, meter: &mut Meter<impl Watcher>) -> Option<Phase> {
-        let (Scratch { frontier, target, .. }, start) = (&mut *self.scratch, self.ends.start);
-        let (guide, plain) = (self.guide.as_ref().filter(|_| self.ranking != Ranking::OPTIMAL)?, view.as_plain()?);
-        let hubs = guide.hubs.as_deref().filter(|_| target.bounds.size().element_product() <= HUB_GOAL_CELLS)?;
-        if target.bounds.gap(start).max_element() < SHORTEST_HUB_TRIP {
-            return None;
-        }
-        meter.charge(CellRect::cells(target.bounds).map(|cell| 1 + target.test_units(cell)).sum());
-        let least = |&cell: &IVec2| {
-            guide.landmarks.bearing(*guide.landmarks.rows.get(cell), Ranking::SCALE).from(&guide.landmarks, start)
-        };
-        let goal = target
-            .bounds
-            .cells()
-            .filter(|&cell| view.is_open(cell) && target.accepts(&view, cell))
-            .min_by_key(least)?;
-        let space = HubSpace::new(plain, hubs, &guide.landmarks, goal)?;
-        let ranking = if self.ranking.is_greedy() { GREEDY_OVER_HUBS } else { BOUNDED_OVER_HUBS };
-        frontier.restart(ranking, meter).offer(&space, Offer::on_foot(Place::of(start, view.board), 0, DirSet::NONE));
-        Some(Phase::OverHubs(goal))
-    }
-
-    /// Returns the next phase, or `None` if the work ran out first.
-    pub(super) fn search_hubs(
+    fn start_over_hubs<const PLAIN: bool>(
         &mut self,
-        view: View,
-        goal: IVec2,
+        view: View<PLAIN>,
         query: &PathQuery,
         meter: &mut Meter<impl Watcher>,
     ) -> Option<Phase> {
-        let Scratch { frontier, target, estimator, dense, waypoints, shortener, .. } = &mut *self.scratch;
-        let (start, guide, plain) = (self.ends.start, self.guide.as_ref()?, view.as_plain()?);
-        let mut space = HubSpace::new(plain, guide.hubs.as_deref()?, &guide.landmarks, goal)?;
+        let (Scratch { frontier, target, estimator, dense, trail, waypoints, .. }, start) =
+            (&mut *self.scratch, self.ends.start);
+        let guide = self.guide.as_ref().filter(|_| self.ranking != Ranking::OPTIMAL)?;
+        let is_served = view.is_size_folded_in() && !view.unit.mask.has_stops();
+        let hubs =
+            guide.hubs.as_deref().filter(|_| is_served && target.bounds.size().element_product() <= HUB_GOAL_CELLS)?;
+        let goal = target.only_cell().or_else(|| {
+            meter.charge(OPEN_UNITS * target.bounds.size().element_product() as u64);
+            let least = |&cell: &IVec2| {
+                guide.landmarks.bearing(view.fitted, [cell.into()].into_iter()).from(view.fitted, start)
+            };
+            target
+                .bounds
+                .cells()
+                .filter(|&cell| view.is_open(cell) && target.test(&view, cell, &mut meter.work.units))
+                .min_by_key(least)
+        })?;
+        let mut paver = Paver::new(view, start, dense, trail, waypoints);
+        if start.chebyshev_distance(goal) <= SHORT_TRIP && paver.go_ahead(goal, meter).is_some() {
+            let needed = if self.ranking.is_greedy() { AUTO } else { self.ranking }.least_to_excuse(paver.cost());
+            if estimator.from(view.fitted, start) >= needed {
+                return Some(self.prove(view, query, meter));
+            }
+        }
+        if start.chebyshev_distance(goal) < SHORTEST_HUB_TRIP {
+            return None;
+        }
+        let mut goal = HubGoal::new(view, hubs, &guide.landmarks, [start, goal])?;
+        if query.unit.mask.has_costs() && !self.ranking.is_greedy() {
+            // A dearer path would not be kept.
+            goal.ceiling = self.ranking.rank(0, estimator.from(view.fitted, start)) / Ranking::SCALE;
+        }
+        let ranking = if self.ranking.is_greedy() { GREEDY_OVER_HUBS } else { BOUNDED_OVER_HUBS };
+        let offer = Offer::on_foot(Place::of(start, view.board), 0, DirSet::NONE);
+        frontier
+            .restart(ranking, meter)
+            .offer(&HubSpace { view, hubs, doors: &guide.landmarks.doors, goal: &goal }, offer);
+        Some(Phase::OverHubs(Box::new(goal)))
+    }
+
+    /// Returns the next phase, or `None` if the work ran out first.
+    pub(super) fn search_hubs<const PLAIN: bool>(
+        &mut self,
+        view: View<PLAIN>,
+        query: &PathQuery,
+        meter: &mut Meter<impl Watcher>,
+    ) -> Option<Phase> {
+        let Scratch { frontier, dense, trail, waypoints, shortener, .. } = &mut *self.scratch;
+        let (Phase::OverHubs(goal), Some(guide)) = (&self.phase, &self.guide) else { return None };
+        let mut space = HubSpace { view, hubs: guide.hubs.as_deref()?, doors: &guide.landmarks.doors, goal };
         let found = match frontier.run(&mut space, meter) {
             Stop::Paused => return None,
             Stop::Exhausted => None,
             Stop::Found(last) => {
                 chain(frontier.nodes(), last, |place| place.cell(view.board), &mut shortener.old);
-                space.lay_out([start, goal], &shortener.old, dense, waypoints, meter)
+                Paver::new(view, self.ends.start, dense, trail, waypoints).follow(
+                    space.hubs,
+                    &shortener.old,
+                    goal.cell,
+                    meter,
+                )
             }
         };
-        if found.is_none() {
-            return Some(self.start_search(plain, query, meter));
-        }
-        if target.only_cell().is_none() {
-            end_at_first_goal(&plain, target, waypoints, meter);
-        }
+        Some(if found.is_some() { self.prove(view, query, meter) } else { self.start_search(view, query, meter) })
+    }
 
-        let needed = self.ranking.least_to_excuse(waypoints.last()?.cost.0);
-        if estimator.from(start) >= needed {
-            return Some(self.shorten(Some(pass_after_hubs(&view)), query));
+    /// The phase after one that has left a path with no bound.
+    fn prove<const PLAIN: bool>(
+        &mut self,
+        view: View<PLAIN>,
+        query: &PathQuery,
+        meter: &mut Meter<impl Watcher>,
+    ) -> Phase {
+        let (Scratch { target, estimator, dense, waypoints, .. }, start) = (&mut *self.scratch, self.ends.start);
+        if target.only_cell().is_none() {
+            end_at_first_goal(&view, target, waypoints, meter);
+        }
+        let needed = self.ranking.least_to_excuse(waypoints[waypoints.len() - 1].cost.0);
+        if estimator.from(view.fitted, start) >= needed {
+            return self.shorten(pass_after_hubs(&view), query);
+        }
+        // The landmarks know nothing of a mask's costs, and nor did the way over the hubs. So both may be far off.
+        if query.unit.mask.has_costs() {
+            return self.start_search(view, query, meter);
         }
         dense.restart(view.board.bounds(), needed);
-        dense.add_start(start, &DenseToward { view: plain, target, estimator, weights: Weights::OPTIMAL });
-        Some(Phase::Proving)
+        dense.add_start(start, &DenseToward { view, target, estimator, weights: Weights::OPTIMAL });
+        Phase::Proving
     }
 
     fn start_search<const PLAIN: bool>(
@@ -161,20 +215,28 @@ impl Phases {
     ) -> Phase {
         let (Scratch { frontier, target, estimator, dense, .. }, start) = (&mut *self.scratch, self.ends.start);
         let detours_can_pay = !view.has_uniform_costs() || !view.board.links.is_empty();
-        let (is_guided, is_rough) = (estimator.has_landmarks(), view.board.roughness() >= ROUGH_FOR_DENSE);
+        let direct = estimator.over_open_ground(start);
+        // A jump stops at each cell that a mask prices, and is slow to find it.
+        let is_rough = view.board.roughness() >= ROUGH_FOR_DENSE
+            || query.unit.mask.priced_cells() * PRICED_SHARE > view.tally().total();
         let can_jump = view.board.hexes.is_none() && !query.unit.mask.has_stops() && !target.is_tested();
 
+        let detour = estimator.from(view.fitted, start).saturating_sub(direct);
+        if can_jump && !detours_can_pay && detour <= direct / NOTABLE_DETOUR {
+            estimator.drop_landmarks();
+        }
+        let is_guided = estimator.has_landmarks();
         let weight = if is_guided {
             Some(self.ranking.weight().unwrap_or(u64::MAX).min(MOST_GUIDED_WEIGHT))
         } else {
             self.ranking.weight()
         };
-        if let Some((plain, weight)) = view.general().as_plain().zip(weight).filter(|_| is_rough || !can_jump) {
+        if let Some(weight) = weight.filter(|_| is_rough || !can_jump) {
             dense.restart(view.board.bounds(), u64::MAX);
             // A path keeps to the cheaper cells, so it costs about four fifths of the mean.
             let haste = if is_guided { weight } else { weight.max(view.tally().mean_over_cheapest() * 4 / 5) };
             let weights = Weights { bound: weight, haste };
-            dense.add_start(start, &DenseToward { view: plain, target, estimator, weights });
+            dense.add_start(start, &DenseToward { view, target, estimator, weights });
             return Phase::Dense(weights);
         }
         if !can_jump {
@@ -183,13 +245,10 @@ impl Phases {
             return Phase::Stepping;
         }
 
-        let direct = estimator.over_open_ground(start);
-        if !detours_can_pay && estimator.from(start) <= direct + direct / NOTABLE_DETOUR {
-            estimator.drop_landmarks();
-        }
         let tries_greedy = query.search == Search::Auto && self.ranking == AUTO && !detours_can_pay && !is_guided;
         // No path is cheaper than the estimate, so one within the bound of that is within the bound of the best.
-        let ceiling = tries_greedy.then(|| AUTO.rank(0, estimator.from(start)) / Ranking::SCALE);
+        let leeway = if self.guide.is_some() { GUIDED_LEEWAY } else { AUTO };
+        let ceiling = tries_greedy.then(|| leeway.rank(0, direct) / Ranking::SCALE);
 
         if tries_greedy {
             self.ranking = Ranking::GREEDY_FOR_NOW;

@@ -131,8 +131,8 @@ impl Review {
         }
     }
 
-    /// Prepares the map of each big unit for it, and if that is a floor, all floors. Returns the work that took.
-    pub fn prepare_maps(&self, grids: &mut [Option<&mut Grid>]) -> u64 {
+    /// Spends about this many units on preparing the map of each big unit for it, and if that is a floor, all floors.
+    pub fn prepare_maps(&self, grids: &mut [Option<&mut Grid>], units: u64) -> u64 {
         let mut work = 0;
         for &(MapId(map), size, class) in &self.big_units {
             let unit =
@@ -141,7 +141,9 @@ impl Review {
             for (grid, index) in grids.iter_mut().zip(0..=u16::MAX) {
                 let grid = grid.as_mut().filter(|grid| index == map || is_on_floor && grid.floor().is_some());
                 // A unit that is refused learns why from its search, and one past the limit is only slower.
-                work += grid.and_then(|grid| grid.prepare_for(&unit).ok()).map_or(0, |work| work.units);
+                work += grid
+                    .and_then(|grid| grid.prepare_in_slices(&unit, units.saturating_sub(work)).ok())
+                    .map_or(0, |work| work.units);
             }
         }
         work

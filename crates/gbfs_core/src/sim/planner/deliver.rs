@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     geometry::cost::STRAIGHT,
+    grid::prepared::Build,
     map::history::ChangeKind,
     model::{
         cursor::PathCursor,
@@ -115,6 +116,13 @@ impl Simulation {
     }
 
     fn conclude(&mut self, slot: Slot, question: &Question, outcome: Outcome, maps: Maps) {
+        if let Ok(Found { first, onward }) = &outcome {
+            let onward = onward.iter().filter_map(|(_, floor, path)| Some((maps.of_floor(*floor).ok()?, path)));
+            for (map, path) in [(question.from, first)].into_iter().chain(onward) {
+                let demand = self.planner.demand.entry((map, Build::of(&question.query.unit))).or_default();
+                demand.add(question.query.demand(path));
+            }
+        }
         let own = &mut self.agents[slot];
         if own.extras.as_mut().and_then(|extras| extras.leg.side_search.take()).is_some() {
             own.stage = if own.way.ending() == Some(Ending::Partial) { Stage::Partial } else { Stage::Underway };

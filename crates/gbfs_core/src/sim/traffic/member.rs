@@ -50,6 +50,8 @@ pub(in crate::sim) struct Member {
     pub pushes_left: u8,
     /// How many steps of its path it has booked.
     pub booked: u16,
+    /// The end of the frame in which it last began a step on foot, and the direction of that.
+    pub last_step: Option<(Nanos, Dir)>,
     /// Counts its steps.
     pub steps: u8,
     /// Whether it is in [`Crowd::looking`](super::Crowd).

@@ -11,7 +11,7 @@ use super::{
     options::Chart,
 };
 use crate::{
-    geometry::rect::CellRect,
+    geometry::{direction::Dir, rect::CellRect},
     model::path::Travel,
     sim::{
         Simulation,
@@ -276,15 +276,25 @@ impl Simulation {
         // The two corners of the box around the step that the agent never covers.
         let CellRect { min, max } = own.area().cells.union(own.area_after(stride).cells);
         let [one, other] = if along.x == along.y { [min.with_x(max.x), min.with_y(max.y)] } else { [min, max] };
-        self.others_in(slot, Area { map, cells: one.into() }).find(|&near| {
-            let body = &self.bodies[near];
-            let is_in_chain = matches!(self.crowd.members[near].status, Status::Deciding(_));
-            let to = if is_in_chain { self.wanted_by(near) } else { body.destination().map(|to| body.area_at(to)) };
-            let crosses = |from: CellRect, to: CellRect| {
-                from.contains(one) && to.contains(other) || from.contains(other) && to.contains(one)
-            };
-            to.is_some_and(|to| crosses(body.area().cells, to.cells)) && self.is_blocked_by(slot, near)
-        })
+        // One that is still deciding holds only the corner that it comes from.
+        [one, other].into_iter().flat_map(|corner| self.others_in(slot, Area { map, cells: corner.into() })).find(
+            |&near| {
+                let body = &self.bodies[near];
+                let is_in_chain = matches!(self.crowd.members[near].status, Status::Deciding(_));
+                let to = if is_in_chain { self.wanted_by(near) } else { body.destination().map(|to| body.area_at(to)) };
+                let crosses = |from: CellRect, to: CellRect| {
+                    from.contains(one) && to.contains(other) || from.contains(other) && to.contains(one)
+                };
+                // An earlier round of this frame may have seen to a whole step, in the time that this one is about to use.
+                let past = self.crowd.members[near]
+                    .last_step
+                    .filter(|&(frame, _)| frame == self.now && body.tally < own.tally);
+                let has_crossed =
+                    past.is_some_and(|(_, dir)| crosses(body.area().cells.moved(-dir.offset()), body.area().cells));
+                (has_crossed || to.is_some_and(|to| crosses(body.area().cells, to.cells)))
+                    && self.is_blocked_by(slot, near)
+            },
+        )
     }
 
     /// Begins the next step of an agent's way, for which there is room.
@@ -305,6 +315,8 @@ impl Simulation {
         let is_squeezing = self.crowd.members[slot].is_squeezing && (touches(from) || touches(to));
         let member = &mut self.crowd.members[slot];
         (member.status, member.is_squeezing) = (Status::Decided(Outcome::Moves), is_squeezing);
+        member.last_step =
+            (stride.step.travel == Travel::Walk).then(|| (self.now, Dir::toward(stride.step.to - stride.step.from)));
         self.round.begun.push((slot, time));
         self.crowd.decided.push(slot);
         self.note_progress(slot, push.pusher.map(|_| push.head).or(self.favoured(slot)));

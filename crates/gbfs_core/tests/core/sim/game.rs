@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gbfs_core::{
-    AgentId, AgentSettings, AtRest, FieldId, FloorId, Formation, Goal, IVec2, MapId, Movement, Objective, Order,
+    AgentId, AgentSettings, AtRest, FieldId, FloorId, Formation, Goal, Grid, IVec2, MapId, Movement, Objective, Order,
     OrderOptions, Portal, Position, Radius, Reach, TrafficLayers, TrafficRules,
 };
 use glam::vec2;
@@ -41,6 +41,7 @@ impl Game {
         // With the smallest, searches, fields and guides go on over many frames.
         stage.sim.settings.frame_budget = *[600, 1_000_000, 1_000_000].choose(rng).unwrap();
         stage.sim.settings.guide = rng.random();
+        stage.sim.settings.guide_memory = *[0, 66_000, Grid::GUIDE_MEMORY, Grid::GUIDE_MEMORY].choose(rng).unwrap();
         let mut game = Self { stage, models, movers: BTreeMap::new(), fields: Vec::new() };
         (0..rng.random_range(2..MOST_AGENTS)).for_each(|_| game.spawn(rng));
         game
