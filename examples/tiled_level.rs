@@ -24,7 +24,7 @@ fn main() -> AppExit {
 
 fn load(mut commands: Commands, assets: Res<AssetServer>) {
     commands.spawn((TiledMap(assets.load(LEVEL)), TilemapAnchor::Center));
-    commands.spawn(MapSource::new(assets.load(LEVEL)).with_set_up(GridMap::centered));
+    commands.spawn(MapSource::new(assets.load(LEVEL)).with_options(MapOptions::default().centered()));
 
     commands.spawn((
         Camera2d,

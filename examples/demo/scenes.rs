@@ -60,11 +60,16 @@ impl From<Grid> for Scene {
 }
 
 impl From<Map> for Scene {
-    fn from(Map { grid, wall_rule, warnings, .. }: Map) -> Self {
-        let notice = warnings
-            .iter()
-            .fold(format!("The walls are from {wall_rule}."), |text, warning| format!("{text}\nWarning: {warning}."));
-        Self { notice, ..grid.into() }
+    fn from(map: Map) -> Self {
+        let mut causes = std::collections::BTreeMap::<_, usize>::new();
+        map.grid
+            .bounds()
+            .cells()
+            .filter_map(|cell| map.wall_cause(cell))
+            .for_each(|cause| *causes.entry(cause).or_default() += 1);
+        let walls = causes.iter().map(|(cause, count)| format!("Walls from {cause}: {count}."));
+        let notice: Vec<_> = walls.chain(map.warnings.iter().map(|warning| format!("Warning: {warning}."))).collect();
+        Self { notice: notice.join("\n"), ..map.grid.into() }
     }
 }
 

@@ -73,8 +73,11 @@ fn open(name: &str, bytes: &[u8], all: &[(&str, &[u8])]) -> Outcome<Scene> {
     }
     let mut file = MapFile::from_bytes(name, bytes.to_vec())?;
     while let Some(path) = file.missing_companions().pop() {
-        let found = all.iter().find(|(name, _)| path.rsplit('/').next() == Some(name));
-        file.supply(path, found.map(|(_, bytes)| bytes.to_vec()).ok_or("choose it together with the map"));
+        let found = match path.as_str() {
+            MapFile::FOLDER => Some(all.iter().flat_map(|(name, _)| name.bytes().chain([b'\n'])).collect()),
+            path => all.iter().find(|(name, _)| path.rsplit('/').next() == Some(name)).map(|(_, bytes)| bytes.to_vec()),
+        };
+        file.supply(path, found.ok_or("choose it together with the map"));
     }
     Ok(file.to_map(&MapOptions::default())?.into())
 }

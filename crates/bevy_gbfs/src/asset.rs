@@ -1,73 +1,22 @@
 //! Maps from files, with hot reload.
 
+mod loader;
+
 use std::sync::Arc;
 
 use bevy::{
-    asset::{AssetLoadFailedEvent, AssetLoader, LoadContext, LoadState, UnapprovedPathMode, io::Reader},
+    asset::{AssetLoadFailedEvent, LoadState},
     ecs::{entity::EntityHashSet, entity_disabling::Disabled},
     prelude::*,
 };
-use gbfs_formats::{Map, MapFile, MapOptions};
+use gbfs_formats::{FormatError, Map, MapOptions, Reading};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use self::loader::MapAsset;
 use crate::{
     order::events::announce,
     world::map::{ExpectsMap, GridMap, LocalMap},
 };
-
-/// A map file as an asset, with the tilesets, templates and level files that it names.
-///
-/// Its loader claims no extension, so it takes no file from another plugin. Only a typed load finds it.
-#[derive(Asset, TypePath, Clone, Debug, Deref)]
-pub struct MapAsset(MapFile);
-
-impl From<MapFile> for MapAsset {
-    /// For a file that the game has read itself, to be added to `Assets<MapAsset>`.
-    fn from(file: MapFile) -> Self {
-        Self(file)
-    }
-}
-
-/// A `.meta` file names it by this path.
-#[derive(TypePath)]
-#[type_path = "bevy_gbfs::asset"]
-struct MapLoader {
-    unapproved: UnapprovedPathMode,
-}
-
-impl AssetLoader for MapLoader {
-    type Asset = MapAsset;
-    type Settings = ();
-    type Error = BevyError;
-
-    async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<MapAsset> {
-        let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes).await?;
-        let mut file = MapFile::from_bytes(context.path().path(), bytes)?;
-        let may_leave_folder = match self.unapproved {
-            UnapprovedPathMode::Allow => true,
-            // The game has overridden the rule for the map itself.
-            UnapprovedPathMode::Deny => context.path().is_unapproved(),
-            UnapprovedPathMode::Forbid => false,
-        };
-        while let names = file.missing_companions()
-            && !names.is_empty()
-        {
-            for name in names {
-                // Read through the context, so that a change to one reloads the map.
-                let bytes = match context.path().resolve_embed_str(&name) {
-                    Ok(path) if !may_leave_folder && path.is_unapproved() => {
-                        Err("it lies outside the asset folder, which UnapprovedPathMode does not allow".to_owned())
-                    }
-                    Ok(path) => context.read_asset_bytes(path).await.map_err(|error| error.to_string()),
-                    Err(error) => Err(error.to_string()),
-                };
-                file.supply(name, bytes);
-            }
-        }
-        Ok(MapAsset(file))
-    }
-}
 
 /// Makes the [`GridMap`] from a file once that has loaded, and again whenever it changes.
 ///
@@ -142,6 +91,8 @@ pub struct MapLoadFailed {
     pub entity: Entity,
     /// Why, in words for the game's developer or a level's author.
     pub cause: String,
+    /// If the file's walls are in doubt, the ways to read it.
+    pub readings: Vec<Reading>,
 }
 
 /// A [`MapSource`] has put its map in place, for the first time or after a change.
@@ -162,12 +113,9 @@ impl From<Map> for GridMap {
 /// Does nothing without Bevy's asset plugin, or the second time.
 pub(crate) fn register(app: &mut App) {
     if app.world().contains_resource::<AssetServer>() && !app.world().contains_resource::<Assets<MapAsset>>() {
-        let unapproved =
-            app.get_added_plugins::<AssetPlugin>().first().map(|assets| assets.unapproved_path_mode.clone());
+        loader::register(app);
         // Before any fixed step, so that the messages are read in every frame.
-        app.init_asset::<MapAsset>()
-            .register_asset_loader(MapLoader { unapproved: unapproved.unwrap_or_default() })
-            .add_message::<MapLoaded>()
+        app.add_message::<MapLoaded>()
             .add_message::<MapLoadFailed>()
             .register_type::<MapSource>()
             .add_systems(PreUpdate, make_maps);
@@ -197,14 +145,15 @@ fn make_maps(
     });
     // One that is disabled is not forgotten, or enabling it would make its map anew and lose the edits.
     for (entity, source, _) in sources.iter().filter(|(.., is_disabled)| !is_disabled) {
-        let fail = |cause: String| move |world: &mut World| announce(world, MapLoadFailed { entity, cause });
+        let fail =
+            |cause, readings| move |world: &mut World| announce(world, MapLoadFailed { entity, cause, readings });
         // Bevy has logged these. The second is for a source that comes after its file has failed.
         if let Some(failure) = failures.iter().find(|failure| failure.id == source.file.id()) {
-            commands.queue(fail(failure.error.to_string()));
+            commands.queue(fail(failure.error.to_string(), Vec::new()));
         } else if source.is_changed()
             && let LoadState::Failed(error) = server.load_state(&source.file)
         {
-            commands.queue(fail(error.to_string()));
+            commands.queue(fail(error.to_string(), Vec::new()));
         }
 
         let Some(file) = files.get(&source.file).filter(|_| made.insert(entity)) else { continue };
@@ -213,7 +162,9 @@ fn make_maps(
             Ok(map) => map,
             Err(error) => {
                 error!("no map from {name}: {error}");
-                commands.queue(fail(error.to_string()));
+                let readings =
+                    if let FormatError::Doubt { readings, .. } = &error { readings.clone() } else { Vec::new() };
+                commands.queue(fail(error.to_string(), readings));
                 continue;
             }
         };

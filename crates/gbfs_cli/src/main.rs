@@ -33,8 +33,8 @@ enum Command {
     Path(path::Arguments),
     /// Run the queries of a Moving AI .scen file, and check every step
     Scen(scen::Arguments),
-    /// Describe a map
-    Info(map::Arguments),
+    /// Describe a map, and what was taken for its walls
+    Info(info::Arguments),
 }
 
 /// What a command has to say, in both forms.

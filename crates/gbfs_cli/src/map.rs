@@ -18,12 +18,16 @@ pub struct Arguments {
     /// The LDtk level [default: the first]
     #[arg(long, value_name = "NAME", help_heading = "Map")]
     level: Option<String>,
-    /// What the file's marks stand for, such as 'T=wall,~=5', 'ladder=floor', 'water=kind:1' or '#2040c0=3'
+    /// What the things in the file stand for, such as 'T=wall,~=5', '#2040c0=3' or 'layer:Roads=floor,cell:other=wall'
+    ///
+    /// An entry is KEY=wall, KEY=floor, KEY=COST or KEY=kind:N. A key is a symbol, a number, a colour or a name, or one of
+    /// layer:PATH, class:NAME, name:NAME, tag:NAME, value:NAME, tile:ID, tile:shape, property:NAME, property:NAME:VALUE,
+    /// cell:empty and cell:other. A + joins keys that must all hold.
     #[arg(long, allow_hyphen_values = true, help_heading = "Map")]
     legend: Option<Legend>,
-    /// The Tiled property that is true on solid layers, objects and tiles
+    /// The property of solid layers, objects and tiles; may be repeated
     #[arg(long, value_name = "NAME", help_heading = "Map")]
-    property: Option<String>,
+    property: Vec<String>,
     /// The Tiled class of solid layers, objects and tiles; may be repeated
     #[arg(long, value_name = "NAME", help_heading = "Map")]
     class: Vec<String>,

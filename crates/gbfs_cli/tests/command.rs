@@ -62,7 +62,7 @@ fn a_bad_file_or_flag_names_its_cause() {
         (&map, "--to 1", "two whole numbers"),
         (&map, "--to 1,0 --search fast", "greedy"),
         (&map, "--to 1,0 --size 0", "size 0"),
-        (&map, "--to 1,0 --layer Walls", "no layers"),
+        (&map, "--to 1,0 --layer Walls", "has only cells"),
         (&map, "--to 1,0 --search walk --partial", "partial paths"),
     ];
     for (map, flags, cause) in cases {
@@ -100,7 +100,7 @@ fn the_picture_shows_the_path_around_the_wall() {
         .output();
     assert!(status.unwrap().status.success());
     // Read back as a map, with the path's colour as a cost: three cells of 32x32 pixels.
-    let (_, info) = gbfs("info", &[&picture], "--legend #e69f00=2");
+    let (_, info) = gbfs("info", &[&picture], "--legend #e69f00=2,cell:other=wall");
     assert_eq!((&info["width"], &info["dear"]), (&json!(96), &json!(3 * 32 * 32)));
 }
 
@@ -116,4 +116,34 @@ fn hexes_are_named_by_column_and_row() {
     for flags in ["--hex odd", "--hex odd-r --diagonals never", "--hex odd-r --size 2"] {
         assert_eq!(gbfs("path", &[&map], &format!("--from 0,0 --to 1,1 {flags}")).0, 2, "{flags}");
     }
+}
+
+const SMALL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../gbfs_formats/tests/fixtures/small");
+
+#[test]
+fn info_shows_what_was_taken_for_walls_and_why() {
+    let (_, info) = gbfs("info", &[&file("shown.txt", "T.T\n.3#")], "--legend T=wall --show");
+    assert_eq!((&info["rows"], &info["causes"]["\"T\""]), (&json!(["#.#", ".3A"]), &json!(2)));
+    let (_, info) = gbfs("info", &[&PathBuf::from(SMALL).join("polyline_outline.tmx")], "--show");
+    assert_eq!(info["rows"].as_array().unwrap()[1..4], ["  -    ", ".|.|. .", "  -    "]);
+}
+
+#[test]
+#[cfg(unix)]
+fn each_reading_that_a_refusal_offers_can_be_pasted_into_a_shell() {
+    let mut tried = 0;
+    for map in std::fs::read_dir(SMALL).unwrap().map(|entry| entry.unwrap().path()) {
+        let (_, refusal) = gbfs("info", &[&map], "");
+        for (flags, claim) in
+            refusal.as_str().unwrap_or_default().lines().filter_map(|line| line.split_once("  gives "))
+        {
+            let script = format!(r#""$0" info "$1" --json {flags}"#);
+            let output =
+                Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_gbfs")]).arg(&map).output().unwrap();
+            let info: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{map:?} {flags}"));
+            assert!(claim.starts_with(&format!("{} wall", info["walls"])), "{map:?} {flags}");
+            tried += 1;
+        }
+    }
+    assert!(tried > 20, "{tried}");
 }

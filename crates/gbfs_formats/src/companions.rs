@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::FormatError;
 
+/// Stands for the list of the files in the first file's folder.
+pub(crate) const FOLDER: &str = ".";
+
 /// By their paths from the first file's folder: the text of each, or why it could not be read.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Companions(pub BTreeMap<String, Result<String, String>>);
@@ -16,7 +19,10 @@ impl Companions {
             Some(Err(cause)) => Err(cause.clone()),
             None => Err("it was not supplied".to_owned()),
         };
-        parsed.map_err(|cause| FormatError::Unreadable { name: name.to_owned(), cause })
+        parsed.map_err(|cause| FormatError::Unreadable {
+            name: if name == FOLDER { "the folder of the file" } else { name }.into(),
+            cause,
+        })
     }
 }
 

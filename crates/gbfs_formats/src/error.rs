@@ -3,6 +3,8 @@
 use gbfs_core::GridError;
 use thiserror::Error;
 
+use crate::options::Reading;
+
 /// Why a file gave no map.
 #[derive(Clone, Debug, Error, PartialEq)]
 #[non_exhaustive]
@@ -36,7 +38,16 @@ pub enum FormatError {
     /// The file's format is a cargo feature that is off.
     #[error("reading this file needs the cargo feature `{0}`")]
     FeatureOff(&'static str),
-    /// An option does not fit the file, or one is needed. The text lists what the file offers.
+    /// The file does not say beyond doubt where its walls are. Choose one of the readings, or give a legend.
+    #[error("{cause}, so choose a reading:{}", readings.iter().map(|reading| format!("\n  {reading}")).collect::<String>())]
+    #[non_exhaustive]
+    Doubt {
+        /// Why.
+        cause: String,
+        /// The ways to read it, the likeliest first. Each has been tried.
+        readings: Vec<Reading>,
+    },
+    /// An option does not fit the file. The text lists what the file has.
     #[error("{0}")]
     Options(String),
     /// The file would take too much time or memory. The text names the limit.
@@ -61,7 +72,11 @@ impl FormatError {
 
     /// Adds what may be the deeper cause.
     pub(crate) fn noting(mut self, note: Option<impl std::fmt::Display>) -> Self {
-        if let (Self::At { cause, .. } | Self::Damaged(cause) | Self::Options(cause), Some(note)) = (&mut self, note) {
+        if let (
+            Self::At { cause, .. } | Self::Doubt { cause, .. } | Self::Damaged(cause) | Self::Options(cause),
+            Some(note),
+        ) = (&mut self, note)
+        {
             *cause += &format!(" ({note})");
         }
         self

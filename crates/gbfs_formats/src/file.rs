@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use crate::{
-    FormatError, Legend, Map, MapOptions,
-    companions::Companions,
+    FormatError, Map, MapOptions,
+    companions::{Companions, FOLDER},
     decode::{Decoded, MALFORMED, decode},
+    draft::Draft,
     format::Format,
+    options::Anchor,
 };
 
 /// A map file, from which [`MapFile::to_map`] takes maps.
@@ -42,6 +44,10 @@ macro_rules! with_feature {
 }
 
 impl MapFile {
+    /// The name by which a Tiled world with patterns asks for its own folder. [Supply](MapFile::supply) the names of the
+    /// files there, one on each line.
+    pub const FOLDER: &str = FOLDER;
+
     /// Reads a file, and the tilesets, templates or level files that it names.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FormatError> {
         let path = path.as_ref();
@@ -54,13 +60,14 @@ impl MapFile {
             && !names.is_empty()
         {
             for name in names {
-                let companion = path.parent().unwrap_or(path).join(&name);
-                // A map could name a device, which would never end.
-                let is_special = companion.metadata().is_ok_and(|metadata| !metadata.is_file());
-                file.supply(
-                    name,
-                    if is_special { Err(std::io::Error::other("it is not a file")) } else { std::fs::read(companion) },
-                );
+                let companion = Path::new(".").join(path.parent().unwrap_or(path)).join(&name);
+                let bytes = match companion.metadata() {
+                    _ if name == FOLDER => list_folder(&companion),
+                    // A map could name a device, which would never end.
+                    Ok(metadata) if !metadata.is_file() => Err(std::io::Error::other("it is not a file")),
+                    _ => std::fs::read(companion),
+                };
+                file.supply(name, bytes);
             }
         }
         Ok(file)
@@ -107,7 +114,8 @@ impl MapFile {
 
     /// Takes a map from the file.
     pub fn to_map(&self, options: &MapOptions) -> Result<Map, FormatError> {
-        let map: Result<Map, FormatError> = match self.content {
+        self.check_world_options(options)?;
+        let draft: Result<Draft, FormatError> = match self.content {
             #[cfg(feature = "text")]
             Content::Text(ref text) => crate::text::read(text, options),
             #[cfg(feature = "movingai")]
@@ -115,18 +123,41 @@ impl MapFile {
             #[cfg(feature = "png")]
             Content::Png(ref bytes) => crate::image::read(bytes, options),
             #[cfg(feature = "tiled")]
-            Content::Tiled(ref file) => file.to_map(options, &self.companions),
+            Content::Tiled(ref file) => file.read(options, &self.companions),
             #[cfg(feature = "ldtk")]
-            Content::Ldtk(ref project) => project.to_map(options, &self.companions),
+            Content::Ldtk(ref project) => project.read(options, &self.companions),
         };
         let note = self.is_malformed.then_some(MALFORMED);
-        let mut map = map.map_err(|error| error.noting(note))?;
-        map.warnings.extend(note.map(str::to_owned));
-        if options.legend != Legend::default() && !map.wall_rule.ends_with("legend") {
-            map.wall_rule += ", as amended by the legend";
-        }
-        Ok(map)
+        let mut draft = draft.map_err(|error| error.noting(note))?;
+        draft.warnings.extend(note.map(str::to_owned));
+        draft.into_map()
     }
+
+    fn check_world_options(&self, options: &MapOptions) -> Result<(), FormatError> {
+        let (has_levels, is_world, is_tiled) = match &self.content {
+            #[cfg(feature = "ldtk")]
+            Content::Ldtk(_) => (true, true, false),
+            #[cfg(feature = "tiled")]
+            Content::Tiled(file) => (false, file.is_world(), true),
+            _ => (false, false, false),
+        };
+        if !has_levels && (options.level.is_some() || options.whole_world) {
+            Err(FormatError::Options("the file has no levels to choose from, as an LDtk project has".into()))
+        } else if !is_world && options.anchor == Anchor::World {
+            Err(FormatError::Options("the file is no world, so it has no world position".into()))
+        } else if !is_tiled && options.anchor == Anchor::Centre {
+            Err(FormatError::Options(
+                "only a Tiled map can be read centered: move others with GridMap::centered".into(),
+            ))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn list_folder(folder: &Path) -> std::io::Result<Vec<u8>> {
+    let names = folder.read_dir()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned() + "\n"));
+    names.collect::<std::io::Result<String>>().map(String::into_bytes)
 }
 
 impl Content {

@@ -25,24 +25,30 @@
     allow(unused, reason = "the readers share helpers, and a build without some readers leaves some unused")
 )]
 
+mod census;
 mod companions;
 mod decode;
+mod draft;
 mod error;
 mod file;
 mod format;
+mod guess;
 #[cfg(feature = "png")]
 mod image;
+mod label;
 #[cfg(feature = "ldtk")]
 mod ldtk;
 mod legend;
 mod map;
 #[cfg(feature = "movingai")]
 mod movingai;
-mod offers;
+
 mod options;
+mod rule;
 #[cfg(feature = "movingai")]
 mod scenario;
 mod sheet;
+mod symbols;
 #[cfg(feature = "text")]
 mod text;
 #[cfg(feature = "tiled")]
@@ -52,4 +58,10 @@ mod tiled;
 pub use self::scenario::{Scenario, read_scenarios};
 #[cfg(feature = "text")]
 pub use self::text::write_ascii;
-pub use self::{error::FormatError, file::MapFile, legend::Legend, map::Map, options::MapOptions};
+pub use self::{
+    error::FormatError,
+    file::MapFile,
+    legend::Legend,
+    map::Map,
+    options::{MapOptions, Reading},
+};

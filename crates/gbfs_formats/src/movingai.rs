@@ -1,14 +1,11 @@
 //! The `.map` files of the Moving AI benchmarks.
 
-use gbfs_core::Grid;
+use gbfs_core::{Grid, Tile};
 
-use crate::{
-    FormatError, Map, MapOptions,
-    sheet::{Mark, grid_of},
-};
+use crate::{FormatError, MapOptions, draft::Draft, sheet::Sheet, symbols::SymbolRule};
 
-pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Map, FormatError> {
-    options.allow_only(&[], "a Moving AI map")?;
+pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Draft, FormatError> {
+    let rule = SymbolRule::new(options, "a Moving AI map")?;
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let [width, height] = read_header(text, &mut lines)?;
     Grid::check_size(width, height)?;
@@ -19,9 +16,9 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Map, FormatError>
             || FormatError::at(text, &text[text.len()..], format!("the map ends after {row} of its {height} rows"));
         let line = lines.next().ok_or_else(missing)?;
         for (offset, symbol) in line.char_indices() {
-            let tile = options.legend.get(&line[offset..offset + symbol.len_utf8()]).or(match symbol {
-                '.' | 'G' | 'S' => Some(Mark::default()),
-                '@' | 'O' | 'T' | 'W' => Some(Mark::WALL),
+            let tile = rule.mark_of(&[&line[offset..offset + symbol.len_utf8()]]).or(match symbol {
+                '.' | 'G' | 'S' => Some(Tile::FLOOR.into()),
+                '@' | 'O' | 'T' | 'W' => Some(Tile::Wall.into()),
                 _ => None,
             });
             let unknown = || format!("unknown symbol {symbol:?} (floor is . G S, and walls are @ O T W)");
@@ -40,7 +37,7 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Map, FormatError>
     if let Some(extra) = lines.next() {
         return Err(FormatError::at(text, extra, format!("the header says {height} rows, but there are more")));
     }
-    Ok(Map::new(grid_of(width, height, |index| tiles[index])?, "the symbols @, O, T and W"))
+    Ok(rule.finish(Sheet::of_marks(width, height, tiles.into_iter())?, "the symbols @, O, T and W"))
 }
 
 /// Reads up to the line `map`, and returns width and height. It passes over a title and the `type` line.

@@ -8,11 +8,16 @@ use std::collections::HashSet;
 use gbfs_core::{Grid, Tile};
 
 use self::{code::Code, rows::Splitter};
-use crate::{FormatError, Legend, Map, MapOptions, sheet::grid_of};
+use crate::{
+    FormatError, Legend, MapOptions,
+    draft::Draft,
+    label::Label,
+    sheet::Sheet,
+    symbols::{SymbolRule, doubt},
+};
 
-pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Map, FormatError> {
-    options.allow_only(&[], "a text map")?;
-    let legend = &options.legend;
+pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Draft, FormatError> {
+    let (whole, legend, rule) = (text, &options.legend, SymbolRule::new(options, "a text map")?);
     let unfenced = inside_fence(text).unwrap_or(text);
     let code = Code::find(text, legend);
     let (text, lines) = match &code {
@@ -21,25 +26,25 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Map, FormatError>
     };
     let splitter = Splitter::for_rows(&lines, legend);
     let mut rows: Vec<_> = lines.into_iter().filter(|row| splitter.cells(row).next().is_some()).collect();
-    let width_of = |row: &str| splitter.cells(row).count();
+    let (width_of, mut titles) = (|row: &str| splitter.cells(row).count(), Vec::new());
     if let (Some((last, above)), None) = (rows.split_last(), &code) {
-        rows.drain(..above.iter().take_while(|row| is_title(row, width_of(last), &splitter)).count());
+        titles.extend(rows.drain(..above.iter().take_while(|row| is_title(row, last, &splitter)).count()));
     }
-
     let width =
         rows.first().map(|row| width_of(row)).ok_or_else(|| FormatError::Damaged("the file holds no map".into()))?;
     let [columns, height] = [width, rows.len()].map(|side| u32::try_from(side).unwrap_or(u32::MAX));
     Grid::check_size(columns, height)?;
 
-    let symbols = Symbols::of(rows.iter().flat_map(|row| splitter.cells(row)), legend);
+    let symbols =
+        Symbols::of(rows.iter().flat_map(|row| splitter.cells(row)), legend).map_err(|(cause, legends)| {
+            let legends = legends.map(|legend| legend.parse().unwrap_or_default());
+            doubt(cause, options, &legends, |options| read(whole, options))
+        })?;
     let mut tiles = Vec::new();
     for row in &rows {
         let row_start = tiles.len();
         for cell in splitter.cells(row) {
-            let tile = legend
-                .get(cell)
-                .or_else(|| legend.get(plain_number(cell)))
-                .or_else(|| symbols.tile(cell).map(|tile| Some(tile).into()));
+            let tile = rule.mark_of(&[cell, plain_number(cell)]).or_else(|| symbols.tile(cell).map(Into::into));
             tiles.push(tile.ok_or_else(|| FormatError::at(text, cell, symbols.refusal(cell)))?);
         }
         let found = tiles.len() - row_start;
@@ -59,8 +64,13 @@ pub(crate) fn read(text: &str, options: &MapOptions) -> Result<Map, FormatError>
             "there is no floor: if spaces are floor, give the legend \" =floor\"",
         ));
     }
-    let rule = if symbols == Symbols::Art { "the symbols # and @" } else { "the number 1" };
-    Ok(Map::new(grid_of(columns, height, |index| tiles[index])?, rule))
+    let mut draft = rule.finish(Sheet::of_marks(columns, height, tiles.into_iter())?, symbols.walls());
+    draft.warnings.extend(titles.iter().map(|title| format!("the line {:?} is taken for a title", shortened(title))));
+    Ok(draft)
+}
+
+fn shortened(text: &str) -> String {
+    text.trim().chars().take(40).collect()
 }
 
 /// What stands between a Markdown fence and its end.
@@ -70,10 +80,16 @@ fn inside_fence(text: &str) -> Option<&str> {
 }
 
 /// Whether a line above the map is a title or a header, rather than a row with a mistake in it.
-fn is_title(line: &str, width: usize, splitter: &Splitter) -> bool {
+fn is_title(line: &str, last_row: &str, splitter: &Splitter) -> bool {
     let is_known = |cell: &&str| splitter.legend.get(cell).is_some() || Symbols::is_usual(cell);
     let cells: Vec<_> = splitter.cells(line).collect();
     let known = cells.iter().filter(|cell| is_known(cell)).count();
+    let symbols: Vec<_> = splitter.cells(last_row).collect();
+    let width = symbols.len();
+    // However long it is, a line of nothing but the map's own symbols is a row.
+    if cells.iter().all(|cell| is_known(cell) || symbols.iter().take(1024).any(|symbol| symbol == cell)) {
+        return false;
+    }
     // What could not be decoded is most likely a letter with an accent.
     let is_letter = |symbol: char| symbol.is_alphabetic() || symbol == char::REPLACEMENT_CHARACTER;
     let has_letters = line.contains(is_letter);
@@ -97,26 +113,58 @@ fn plain_number(cell: &str) -> &str {
     }
 }
 
-/// The two sets of usual meanings. They disagree about `1`.
+/// The sets of usual meanings. They disagree about `0` and `1`.
 #[derive(Clone, Copy, PartialEq)]
 enum Symbols {
     Matrix,
     Art,
+    /// Art whose only digit is `1`, which would cost what `.` does, and that has no other wall.
+    DottedMatrix,
+    /// Tiled's export, in which -1 is no tile and each other number is one.
+    TileIds,
 }
 
 impl Symbols {
-    /// Art, if it has a symbol that is no digit, or costs and no 0.
-    fn of<'a>(cells: impl Iterator<Item = &'a str>, legend: &Legend) -> Self {
-        let (mut has_zero, mut has_cost) = (false, false);
-        for cell in cells.map(plain_number) {
-            match cell {
-                "0" => has_zero = true,
-                "1" => {}
-                "." | "#" | "@" if !has_zero => return Self::Art,
-                _ => has_cost |= legend.get(cell).is_none() && Self::Art.tile(cell).is_some(),
-            }
+    /// If the cells leave doubt, the error has the cause and a legend for each reading.
+    fn of<'a>(
+        cells: impl Iterator<Item = &'a str>,
+        legend: &Legend,
+    ) -> Result<Self, (&'static str, [&'static str; 2])> {
+        let mut present = HashSet::new();
+        for cell in cells.map(plain_number).filter(|&cell| Self::is_usual(cell) || cell.parse::<i64>().is_ok()) {
+            present.insert(if cell.len() > 1 && cell != "-1" { "10" } else { cell });
         }
-        if has_cost && !has_zero { Self::Art } else { Self::Matrix }
+        let has_rest = legend.0.iter().any(|entry| entry.key == [Label::Other]);
+        let has_unlisted = |symbols: &str| {
+            symbols.split(' ').any(|symbol| present.contains(symbol) && legend.get(symbol).is_none() && !has_rest)
+        };
+        let (has_zero, has_cost) = (present.contains("0"), has_unlisted("2 3 4 5 6 7 8 9"));
+        let has_wall = has_unlisted("# @") || legend.0.iter().any(|entry| entry.is_wall());
+        let is_void = legend.get("-1").is_some_and(|entry| !entry.is_wall()) && present.contains("-1");
+        Ok(match () {
+            () if has_unlisted("-1") => {
+                return Err((
+                    "-1 may be a wall, or a cell with no tile",
+                    ["-1=floor,cell:other=wall", "-1=wall,cell:other=floor"],
+                ));
+            }
+            () if is_void && has_unlisted("0") && has_unlisted("1") && !has_cost && !present.contains("10") => {
+                return Err(("0 may be floor, or the first tile", ["0=floor,1=wall", "0=wall,1=wall"]));
+            }
+            () if is_void && !has_wall && legend.get("0").is_none() => Self::TileIds,
+            () if has_zero && !present.contains(".") || !has_cost && !has_unlisted(". # @") => Self::Matrix,
+            () if has_wall || !has_unlisted("1") => Self::Art,
+            () if has_cost => return Err(("1 may be a wall, or a cost", ["1=wall,cell:other=floor", "1=floor"])),
+            () => Self::DottedMatrix,
+        })
+    }
+
+    fn walls(self) -> &'static str {
+        match self {
+            Self::Art => "the symbols # and @",
+            Self::Matrix | Self::DottedMatrix => "the number 1",
+            Self::TileIds => "every tile id",
+        }
     }
 
     fn is_usual(cell: &str) -> bool {
@@ -125,9 +173,10 @@ impl Symbols {
 
     fn tile(self, cell: &str) -> Option<Tile> {
         match (self, plain_number(cell)) {
-            (Self::Matrix, "0") => Some(Tile::FLOOR),
-            (Self::Matrix, "1") => Some(Tile::Wall),
-            (Self::Matrix, _) => None,
+            (Self::Matrix, "0") | (Self::DottedMatrix, ".") => Some(Tile::FLOOR),
+            (Self::Matrix | Self::DottedMatrix, "1") => Some(Tile::Wall),
+            (Self::Matrix | Self::DottedMatrix, _) => None,
+            (Self::TileIds, id) => id.parse::<i64>().ok().map(|_| Tile::Wall),
             (Self::Art, symbol) => Tile::from_symbol(symbol.parse().ok()?),
         }
     }
@@ -135,11 +184,12 @@ impl Symbols {
     fn refusal(self, cell: &str) -> String {
         let usual = match self {
             Self::Matrix => "a matrix has 0 for floor and 1 for a wall",
-            Self::Art => "ASCII art has . for floor, # or @ for a wall and 1 to 9 for a cost",
+            Self::TileIds => "Tiled's export has a number in each cell",
+            Self::Art | Self::DottedMatrix => "ASCII art has . for floor, # or @ for a wall and 1 to 9 for a cost",
         };
         let shown: String = cell.chars().take(24).collect();
         let problem = if cell.is_empty() { "an empty cell".to_owned() } else { format!("unknown symbol {shown:?}") };
-        format!("{problem} ({usual}; a legend can add others)")
+        format!("{problem} ({usual}; a legend can add others, or all of them as cell:other)")
     }
 }
 

@@ -1,8 +1,9 @@
 //! Tiled maps and worlds, in XML or JSON.
 
 mod canvas;
-mod choose;
 mod data;
+mod geometry;
+mod labels;
 mod level;
 mod lineage;
 mod model;
@@ -10,6 +11,7 @@ mod paint;
 mod picture;
 mod properties;
 mod shape;
+mod world;
 mod xml;
 
 use std::collections::BTreeSet;
@@ -18,14 +20,16 @@ use serde::de::DeserializeOwned;
 
 use self::{
     level::Library,
-    model::{Template, TiledMap, World},
+    model::{Template, TiledMap, Tileset, World},
+    paint::Maps,
 };
 use crate::{
-    FormatError, Map, MapOptions,
-    companions::{Companions, beside},
+    FormatError, MapOptions,
+    companions::{Companions, FOLDER, beside},
+    draft::Draft,
     format::from_json,
-    offers::Offer,
-    options::Setting,
+    guess,
+    label::listed,
 };
 
 #[derive(Clone, Debug)]
@@ -53,51 +57,54 @@ impl TiledFile {
     }
 
     pub fn parse_world(text: &str) -> Result<Self, FormatError> {
-        let world: World = from_json(text, "the Tiled world")?;
-        if !world.patterns.is_empty() {
-            return Err(FormatError::Unsupported(
-                "worlds that find their maps by a pattern (list them under \"maps\")".into(),
-            ));
-        }
-        Ok(Self(Root::World(world)))
+        from_json(text, "the Tiled world").map(Root::World).map(Self)
+    }
+
+    pub fn is_world(&self) -> bool {
+        matches!(self.0, Root::World(_))
     }
 
     pub fn companion_names(&self, companions: &Companions) -> Vec<String> {
+        let named_by_tileset = |tileset: &Tileset, owner: &str| -> Vec<_> {
+            let templates = |tileset: &Tileset, owner: &str| {
+                Vec::from_iter(tileset.template_names().map(|name| beside(owner, name)))
+            };
+            let Some(path) = tileset.source.as_ref().map(|name| beside(owner, name)) else {
+                return templates(tileset, owner);
+            };
+            let inner = companions.read(&path, parse).map(|tileset| templates(&tileset, &path));
+            inner.into_iter().flatten().chain([path]).collect()
+        };
         let named_by = |map: &TiledMap, owner: &str| {
-            let mut names: Vec<_> =
-                map.tilesets.iter().flat_map(|tileset| &tileset.source).map(|name| beside(owner, name)).collect();
+            let mut names: Vec<_> = map.tilesets.iter().flat_map(|tileset| named_by_tileset(tileset, owner)).collect();
             for name in map.template_names().into_iter().map(|name| beside(owner, name)) {
-                let tileset =
-                    companions.read(&name, parse::<Template>).ok().and_then(|template| template.tileset?.source);
-                names.extend(tileset.map(|source| beside(&name, &source)).into_iter().chain([name.clone()]));
+                let tileset = companions.read(&name, parse::<Template>).ok().and_then(|template| template.tileset);
+                names.extend(tileset.iter().flat_map(|tileset| named_by_tileset(tileset, &name)).chain([name.clone()]));
             }
             names
         };
         match &self.0 {
             Root::Map(map) => named_by(map, ""),
             Root::World(world) => {
-                let maps: BTreeSet<_> = world.maps.iter().map(|place| place.file_name.clone()).collect();
+                let maps: BTreeSet<_> =
+                    world.places(companions).into_iter().flatten().map(|place| place.file_name).collect();
                 let inner =
                     maps.iter().flat_map(|name| companions.read(name, parse).map(|map| named_by(&map, name))).flatten();
-                inner.chain(maps.iter().cloned()).collect()
+                inner.chain(maps.iter().cloned()).chain((!world.patterns.is_empty()).then(|| FOLDER.into())).collect()
             }
         }
     }
 
-    pub fn to_map(&self, options: &MapOptions, companions: &Companions) -> Result<Map, FormatError> {
-        let choices =
-            [Offer::Layer, Offer::Property, Offer::Class, Offer::Name, Offer::TileShapes].map(Setting::Choice);
+    pub fn read(&self, options: &MapOptions, companions: &Companions) -> Result<Draft, FormatError> {
         let mut library = Library::new(companions);
         let parts = match &self.0 {
-            Root::Map(map) => {
-                options.allow_only(&choices, "a Tiled map")?;
-                vec![library.lone_part(map)]
-            }
-            Root::World(world) => {
-                options.allow_only(&[&choices[..], &[Setting::World]].concat(), "a Tiled world")?;
-                library.parts_of(world)?
-            }
+            Root::Map(map) => vec![library.lone_part(map)],
+            Root::World(world) => library.parts_of(&world.places(companions)?)?,
         };
-        choose::choose_walls(&parts, options)
+        let unread: BTreeSet<_> = parts.iter().flat_map(|part| part.level.unread()).map(ToString::to_string).collect();
+        let mut draft = guess::read(&Maps::new(&parts, options.anchor)?, options)
+            .map_err(|error| error.noting((!unread.is_empty()).then(|| listed(&unread))))?;
+        draft.warnings.extend(unread.iter().map(|cause| format!("{cause}, so what it says is left out")));
+        Ok(draft)
     }
 }

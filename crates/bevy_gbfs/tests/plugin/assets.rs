@@ -36,7 +36,7 @@ fn game_in_mode(files: &[(&str, &str)], mode: AssetMode) -> (Game, Dir) {
             AssetSourceBuilder::new(reader.clone()).with_processed_reader(reader),
         );
     };
-    let assets = AssetPlugin { mode, watch_for_changes_override: Some(false), ..default() };
+    let assets = AssetPlugin { mode, watch_for_changes_override: Some(true), ..default() };
     (Game::without_map((source, MinimalPlugins, GbfsPlugin::default(), assets)), folder)
 }
 
@@ -142,4 +142,37 @@ fn a_map_loads_beside_the_meta_file_that_the_manual_shows() {
         wait_for(&mut game, |game| game.world().contains_resource::<GridMap>());
         assert!(!game.map().is_open(IVec2::X));
     }
+}
+
+fn tmx(content: &str) -> String {
+    format!(r#"<map orientation="orthogonal" width="2" height="1" tilewidth="8" tileheight="8">{content}</map>"#)
+}
+
+fn layer(name: &str) -> String {
+    format!(r#"<layer name="{name}" width="2" height="1"><data encoding="csv">1,0</data></layer>"#)
+}
+
+#[test]
+fn a_tileset_is_found_whatever_its_name_and_however_late_it_comes() {
+    let map = tmx(&format!(r#"<tileset firstgid="1" source="set #2.tsx"/>{}"#, layer("Ground")));
+    let (mut game, folder) = game_with(&[("maps/late.tmx", &map)]);
+    assert!(failure(&mut game, "maps/late.tmx").contains("set #2.tsx"));
+    let tileset = r#"<tileset tilewidth="8" tileheight="8"><tile id="0" type="wall"/></tileset>"#;
+    folder.insert_asset_text(Path::new("maps/set #2.tsx"), tileset);
+    wait_for(&mut game, |game| game.world().contains_resource::<GridMap>());
+    assert!(!game.map().is_open(IVec2::ZERO));
+}
+
+#[test]
+fn a_world_finds_its_maps_by_pattern_and_grows_with_its_folder() {
+    let world = r#"{"patterns": [{"regexp": "room_(\\d+)_(\\d+)\\.tmx", "multiplierX": 16, "multiplierY": 8}]}"#;
+    let room = tmx(&layer("Walls"));
+    let (mut game, folder) = game_with(&[("maps/all.world", world), ("maps/room_0_0.tmx", &room)]);
+    let source = load(&game, "maps/all.world");
+    game.world_mut().spawn(source);
+    let has_size =
+        |size| move |game: &Game| game.world().get_resource::<GridMap>().is_some_and(|map| map.size() == size);
+    wait_for(&mut game, has_size(uvec2(2, 1)));
+    folder.insert_asset_text(Path::new("maps/room_1_0.tmx"), &room);
+    wait_for(&mut game, has_size(uvec2(4, 1)));
 }

@@ -158,6 +158,7 @@ impl Overlay {
         }
     }
 
+    #[cfg(feature = "serde")]
     pub(crate) fn from_code(code: u16) -> Option<Self> {
         let named = [Self::Clear, Self::Closed, Self::Opened].into_iter().find(|overlay| overlay.code() == code);
         named.or_else(|| code.try_into().ok().map(Self::ExtraCost))

@@ -8,11 +8,7 @@ use super::{
     model::{Level, Project},
     parse,
 };
-use crate::{
-    FormatError, MapOptions,
-    companions::Companions,
-    offers::{Offer, Offers, quoted},
-};
+use crate::{FormatError, MapOptions, companions::Companions, label::listed};
 
 /// A level with its layers.
 pub(super) struct Part<'a> {
@@ -24,7 +20,7 @@ pub(super) struct Part<'a> {
 /// A level as the project lists it.
 pub(super) struct Listed<'a> {
     /// With its world's, if there are several.
-    name: String,
+    pub name: String,
     world: usize,
     pub level: &'a Level,
     position: I64Vec2,
@@ -67,32 +63,43 @@ impl Project {
         let (joined, left_out): (Vec<_>, Vec<_>) =
             all.iter().filter(|other| !std::ptr::eq(*other, chosen)).partition(is_joined);
         if options.level.is_none() && !left_out.is_empty() {
-            let names: Vec<_> = left_out.iter().map(|listed| &listed.name).collect();
+            let names: Vec<_> = left_out.iter().map(|listed| format!("{:?}", listed.name)).collect();
             let hint = if options.whole_world {
                 "they are of another world or depth"
             } else {
                 "choose a level, or the whole world"
             };
-            warnings.push(format!("the levels {} are left out: {hint}", quoted(&names)));
+            warnings.push(format!("the levels {} are left out: {hint}", listed(names)));
         }
-        let load = |&Listed { level, position, .. }| match (&level.layer_instances, &level.external_rel_path) {
-            (None, Some(path)) => Ok(Part { level: Cow::Owned(companions.read(path, parse)?), position }),
-            _ => Ok(Part { level: Cow::Borrowed(level), position }),
+        let load = |&Listed { level, position, .. }| {
+            // By itself, a level of a linear world is drawn where the file says, whatever comes before it.
+            let position =
+                if options.whole_world { position } else { i64vec2(level.world_x.into(), level.world_y.into()) };
+            match (&level.layer_instances, &level.external_rel_path) {
+                (None, Some(path)) => Ok(Part { level: Cow::Owned(companions.read(path, parse)?), position }),
+                _ => Ok(Part { level: Cow::Borrowed(level), position }),
+            }
         };
         [chosen].into_iter().chain(joined).map(load).collect()
     }
 }
 
 fn choose<'a, 'b>(all: &'a [Listed<'b>], wanted: Option<&str>) -> Result<&'a Listed<'b>, FormatError> {
-    let mut offers = Offers::default();
-    all.iter().for_each(|listed| offers.add(Offer::Level, &listed.name));
-    let Some(wanted) = wanted else { return all.first().ok_or_else(|| offers.refusal("there is no level")) };
+    let refusal = |problem| {
+        FormatError::Options(format!(
+            "{problem}; the levels are {}",
+            listed(all.iter().map(|level| format!("{:?}", level.name)))
+        ))
+    };
+    let Some(wanted) = wanted else {
+        return all.first().ok_or_else(|| FormatError::damaged("the LDtk file", "it has no level"));
+    };
     let mut named = all
         .iter()
         .filter(|Listed { name, level, .. }| [name, &level.identifier, &level.iid].iter().any(|name| *name == wanted));
     match (named.next(), named.next()) {
         (Some(listed), None) => Ok(listed),
-        (Some(_), Some(_)) => Err(offers.refusal(format!("several worlds have a level {wanted:?}"))),
-        (None, _) => Err(offers.refusal(format!("there is no level {wanted:?}"))),
+        (Some(_), Some(_)) => Err(refusal(format!("several worlds have a level {wanted:?}"))),
+        (None, _) => Err(refusal(format!("there is no level {wanted:?}"))),
     }
 }

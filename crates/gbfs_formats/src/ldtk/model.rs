@@ -20,6 +20,15 @@ pub(super) struct Definitions {
     pub layers: Vec<LayerDefinition>,
     #[serde(default)]
     pub tilesets: Vec<Tileset>,
+    #[serde(default)]
+    pub entities: Vec<EntityDefinition>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct EntityDefinition {
+    pub identifier: String,
+    #[serde(default)]
+    pub tags: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -28,18 +37,22 @@ pub(super) struct LayerDefinition {
     pub identifier: String,
     #[serde(default)]
     pub int_grid_values: Vec<ValueDefinition>,
+    #[serde(default)]
+    pub int_grid_values_groups: Vec<ValueGroup>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct ValueGroup {
+    pub uid: i64,
+    pub identifier: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 pub(super) struct ValueDefinition {
     pub value: u32,
     pub identifier: Option<String>,
-}
-
-impl ValueDefinition {
-    pub fn name(&self) -> String {
-        self.identifier.clone().unwrap_or_else(|| self.value.to_string())
-    }
+    #[serde(rename = "groupUid")]
+    pub group: Option<i64>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -125,6 +138,10 @@ impl Layer {
         self.kind == "IntGrid"
     }
 
+    pub fn has_entities(&self) -> bool {
+        self.kind == "Entities"
+    }
+
     pub fn offset(&self) -> I64Vec2 {
         IVec2::new(self.offset_x, self.offset_y).into()
     }
@@ -156,4 +173,14 @@ pub(super) struct Entity {
     pub width: u32,
     #[serde(default)]
     pub height: u32,
+    #[serde(rename = "fieldInstances", default)]
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct Field {
+    #[serde(rename = "__identifier")]
+    pub name: String,
+    #[serde(rename = "__value", default)]
+    pub value: serde_json::Value,
 }

@@ -15,12 +15,15 @@ enum Separator {
 pub(super) struct Splitter<'a> {
     pub legend: &'a Legend,
     separator: Separator,
+    /// If an empty cell has a meaning: how many columns there are, up to the last that holds anything.
+    columns: Option<usize>,
 }
 
 impl<'a> Splitter<'a> {
     /// Goes by the last row, and by those above it that can be no title.
     pub fn for_rows(rows: &[&str], legend: &'a Legend) -> Self {
-        let mut splitter = Self { legend, separator: Separator::Nothing };
+        let mut splitter = Self { legend, separator: Separator::Nothing, columns: None };
+        let all = rows;
         let mut rows = rows.iter().rev().map(|row| splitter.trimmed(row)).filter(|row| !row.is_empty());
         let row = rows.next().unwrap_or_default();
         let mut telling = std::iter::once(row).chain(rows.filter(|row| !row.contains(char::is_alphabetic)).take(8));
@@ -31,11 +34,24 @@ impl<'a> Splitter<'a> {
             None if row.contains(char::is_whitespace) && !splitter.is_key(' ') => Separator::Spaces,
             None => Separator::Nothing,
         };
+        if legend.get("").is_some() {
+            let is_row =
+                |row: &&&str| !row.contains(char::is_alphabetic) || splitter.cells(row).all(|cell| cell.len() < 2);
+            splitter.columns = all.iter().filter(is_row).map(|row| splitter.cells(row).count()).max();
+        }
         splitter
     }
 
     /// Each cell is a slice of the row.
     pub fn cells<'row>(&'row self, row: &'row str) -> Box<dyn Iterator<Item = &'row str> + 'row> {
+        if let (Separator::Symbol(symbol), Some(columns)) = (self.separator, self.columns)
+            && row.contains(symbol)
+        {
+            let cells = row.split(symbol).map(|cell| self.unwrapped(cell)).enumerate();
+            return Box::new(
+                cells.filter(move |&(index, cell)| index < columns || !cell.is_empty()).map(|(_, cell)| cell),
+            );
+        }
         let row = self.trimmed(row);
         match self.separator {
             _ if row.is_empty() => Box::new(std::iter::empty()),

@@ -1,13 +1,18 @@
-//! The cells of a Tiled map, and where they lie on its screen.
+//! The cells of a Tiled map, the shapes that are drawn on them, and where they lie in the game's world.
 
-use gbfs_core::{Grid, GridLayout, Hexes, IVec2, Tile, ivec2};
-use glam::{DAffine2, DMat2, DVec2, I64Vec2, Vec3, dvec2, i64vec2};
+use gbfs_core::{Grid, GridLayout, Hexes, ivec2};
+use glam::{DVec2, I64Vec2, IVec2, Vec3, i64vec2};
 
-use super::{level::Part, lineage::Lineage, model::TiledMap, shape::Shape};
+use super::{geometry::Geometry, level::Part, lineage::Lineage, model::TiledMap, shape::Shape};
 use crate::{
-    FormatError, Map,
-    sheet::{Mark, Sheet, around},
+    FormatError,
+    draft::Draft,
+    options::Anchor,
+    sheet::{Area, Mark, Sheet, around},
 };
+
+/// `bevy_ecs_tiled` measures an infinite map in chunks of this many tiles a side.
+const CHUNK: i64 = 16;
 
 /// A line that keeps this near to the borders between cells, in cells, is a thin wall.
 const NEAR_BORDER: f64 = 0.07;
@@ -16,118 +21,66 @@ const SHORTEST_THIN_WALL: f64 = 0.3;
 /// A line is looked at this often in the length of one cell.
 const POINTS_PER_CELL: f64 = 8.0;
 
-/// How a map's cells lie on its screen, which has y down.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Geometry {
-    pub tile_size: DVec2,
-    pub hexes: Option<Hexes>,
-    /// From the points of a [`GridLayout`] to the screen's pixels.
-    to_screen: DAffine2,
-    /// From the pixels that objects are measured in to the screen's.
-    pub projection: DAffine2,
-}
-
-pub(super) fn isometric_projection(tile_size: DVec2) -> DAffine2 {
-    DAffine2::from_mat2(DMat2::from_cols(tile_size / 2.0, tile_size / dvec2(-2.0, 2.0)) / tile_size.y)
-}
-
-impl Geometry {
-    fn of(map: &TiledMap) -> Result<Self, FormatError> {
-        let tile_size = dvec2(map.tilewidth.into(), map.tileheight.into());
-        if tile_size.min_element() == 0.0 {
-            return Err(FormatError::damaged("the Tiled file", "its tiles have no size"));
-        }
-        let square =
-            Self { tile_size, hexes: None, to_screen: DAffine2::from_scale(tile_size), projection: DAffine2::IDENTITY };
-        match map.orientation.as_str() {
-            "orthogonal" => Ok(square),
-            "isometric" => {
-                let projection = isometric_projection(tile_size);
-                Ok(Self { to_screen: DAffine2::from_mat2(projection.matrix2 * tile_size.y), projection, ..square })
-            }
-            "hexagonal" => {
-                let (hexes, across) = match (map.staggeraxis.as_str(), map.staggerindex.as_str()) {
-                    ("x", "even") => (Hexes::EvenQ, DVec2::X),
-                    ("x", _) => (Hexes::OddQ, DVec2::X),
-                    (_, "even") => (Hexes::EvenR, DVec2::Y),
-                    _ => (Hexes::OddR, DVec2::Y),
-                };
-                // Regular hexes that are 1 apart lie in rows that are half the root of 3 apart.
-                let between_rows = (tile_size + f64::from(map.hexsidelength)) / 3.0_f64.sqrt();
-                let along = 1.0 - across;
-                let first_centre = tile_size / 2.0 * (1.0 + along * f64::from(map.staggerindex == "even"));
-                let to_screen = DAffine2::from_scale_angle_translation(
-                    along * tile_size + across * between_rows,
-                    0.0,
-                    first_centre,
-                );
-                Ok(Self { hexes: Some(hexes), to_screen, ..square })
-            }
-            other => Err(FormatError::Unsupported(format!("{other} maps"))),
-        }
-    }
-
-    pub fn is_isometric(&self) -> bool {
-        self.projection != DAffine2::IDENTITY
-    }
-
-    fn point_of(&self, cell: I64Vec2) -> DVec2 {
-        self.hexes.map_or(cell.as_dvec2() + 0.5, |hexes| hexes.offset(IVec2::ZERO, cell.as_ivec2()).as_dvec2())
-    }
-
-    fn cell_at(&self, point: DVec2) -> I64Vec2 {
-        let on_hexes =
-            |hexes| GridLayout::default().with_hexes(hexes).point_to_cell(point.as_vec2()).unwrap_or(IVec2::MIN);
-        self.hexes.map_or(point.floor().as_ivec2(), on_hexes).as_i64vec2()
-    }
-
-    pub fn centre(&self, cell: I64Vec2) -> DVec2 {
-        self.to_screen.transform_point2(self.point_of(cell))
-    }
-
-    /// Where an offset in pixels takes a tile: to the cell whose centre it then covers.
-    pub fn mover(self, offset: DVec2) -> impl Fn(I64Vec2) -> I64Vec2 {
-        let shift = self.to_screen.inverse().transform_vector2(offset);
-        let whole_cells = (shift - 0.5).ceil().as_ivec2().as_i64vec2();
-        move |cell| match self.hexes {
-            Some(_) if offset != DVec2::ZERO => self.cell_at(self.point_of(cell) + shift),
-            _ => cell + whole_cells,
-        }
-    }
-}
-
 #[derive(Clone)]
 pub(super) struct Canvas {
     pub sheet: Sheet,
     pub geometry: Geometry,
     /// Where the screen's zero lies in the world. It is that of the first map.
     origin: DVec2,
+    /// The centres of the outermost tiles that are drawn, from which the anchor is found.
+    rim: Vec<DVec2>,
 }
 
 impl Canvas {
     pub fn new(parts: &[Part]) -> Result<Self, FormatError> {
         let geometry = Geometry::of(&parts[0].level.map)?;
-        let (origin, mut areas) = (zero_of(&parts[0], geometry), Vec::new());
+        let (origin, mut blocks, mut rim) = (zero_of(&parts[0], geometry), Vec::new(), Vec::new());
         for part in parts {
             let (map, offset) = (&part.level.map, zero_of(part, geometry) - origin);
             if Geometry::of(map)? != geometry {
                 return Err(FormatError::Unsupported("worlds whose maps differ in orientation or tile size".into()));
             }
-            let area = |offset, x: i32, y: i32, width: u32, height: u32| {
-                let corner = geometry.mover(offset)(ivec2(x, y).into());
-                [corner, corner + i64vec2(width.into(), height.into())]
-            };
-            let layers = Lineage::of_all(&map.layers, &[]);
-            let chunks = layers.iter().filter(|_| map.infinite).flat_map(|lineage| {
-                lineage
-                    .layer()
-                    .chunks
-                    .iter()
-                    .map(|chunk| area(offset + lineage.offset(), chunk.x, chunk.y, chunk.width, chunk.height))
-            });
-            areas.push(around(chunks).unwrap_or(area(offset, 0, 0, map.width, map.height)));
+            blocks.push((tiles_of(map, geometry), offset));
+            let drawn = if parts.len() == 1 { drawn_tiles(map) } else { None };
+            rim.extend(
+                rim_of(drawn.unwrap_or(tiles_of(map, geometry)))
+                    .map(|tile| geometry.as_drawn().centre_of_tile(tile) + offset),
+            );
         }
-        Ok(Self { sheet: Sheet::new(&areas)?, geometry, origin })
+        let cells_around = |&([first, past], offset): &(Area, DVec2)| match geometry.stagger {
+            None => [geometry.placer(offset)(first), geometry.placer(offset)(first) + past - first],
+            Some(_) => {
+                let near_corners = rim_of([first, past])
+                    .chain(rim_of([first + 1, past - 1]))
+                    .map(|tile| tile.min(past - 1).max(first));
+                let each = near_corners.flat_map(|tile| {
+                    [
+                        tile,
+                        (tile + I64Vec2::X).min(past - 1),
+                        (tile - I64Vec2::X).max(first),
+                        (tile + I64Vec2::Y).min(past - 1),
+                        (tile - I64Vec2::Y).max(first),
+                    ]
+                });
+                around(each.map(geometry.placer(offset)).map(|cell| [cell, cell + 1])).unwrap_or_default()
+            }
+        };
+        let areas: Vec<_> = blocks.iter().map(cells_around).collect();
+        if geometry.stagger.is_none() {
+            return Ok(Self { sheet: Sheet::new(&areas)?, geometry, origin, rim });
+        }
+        // The tiles of a staggered map are a diamond of cells.
+        let mut sheet = Sheet::blank(around(areas.into_iter()).unwrap_or_default())?;
+        for ([first, past], offset) in blocks {
+            Grid::check_size((past.x - first.x) as u32, (past.y - first.y) as u32)?;
+            let tiles = (first.y..past.y).flat_map(|y| (first.x..past.x).map(move |x| i64vec2(x, y)));
+            for cell in tiles.map(geometry.placer(offset)) {
+                if sheet.index(cell).is_some() {
+                    sheet.add_floor([cell, cell + 1])?;
+                }
+            }
+        }
+        Ok(Self { sheet, geometry, origin, rim })
     }
 
     /// How far a part lies from the first, in pixels.
@@ -135,14 +88,19 @@ impl Canvas {
         zero_of(part, self.geometry) - self.origin
     }
 
-    /// Marks the cells whose centre a shape on the screen covers, or that a polyline crosses. Says whether there was one.
+    /// Marks the cells whose centre a shape on the screen covers, or that hold a point or a polyline. Says whether it has
+    /// marked anything.
     pub fn mark_shape(&mut self, shape: Shape, mark: Mark) -> Result<bool, FormatError> {
         let shape = shape.moved(self.geometry.to_screen.inverse());
         shape.line().array_windows().try_for_each(|&[from, to]| self.mark_line(from, to, mark))?;
 
+        if let Some(cell) = shape.point().map(|point| self.geometry.cell_at(point)) {
+            self.sheet.mark(cell, mark);
+            return Ok(self.sheet.index(cell).is_some());
+        }
         let [min, max] = shape.bounds().map(|corner| self.geometry.cell_at(corner));
         let margin = i64::from(self.geometry.hexes.is_some());
-        let (covers, mut has_marked) = (shape.covers(), false);
+        let (covers, mut has_marked) = (shape.covers(), shape.line().len() > 1);
         for cell in self.sheet.cover([min - margin, max + margin + 1], shape.weight())? {
             let is_settled = has_marked && mark.kind.is_none() && self.sheet.is_wall(cell);
             if !is_settled && covers(self.geometry.point_of(cell)) {
@@ -150,7 +108,42 @@ impl Canvas {
                 has_marked = true;
             }
         }
+        if mark.is_wall() {
+            for &[from, to] in shape.outline().array_windows() {
+                has_marked |= self.close_steps_across(from, to, &covers, mark)?;
+            }
+        }
         Ok(has_marked)
+    }
+
+    /// A thin wall lies between the centres that it parts, and covers none. Says whether this edge of it closes any step.
+    fn close_steps_across(
+        &mut self,
+        from: DVec2,
+        to: DVec2,
+        covers: &impl Fn(DVec2) -> bool,
+        mark: Mark,
+    ) -> Result<bool, FormatError> {
+        let (geometry, mut has_closed, mut last) = (self.geometry, false, None);
+        let count = (3.0 * from.distance(to)).min(f64::from(6 * Grid::MAX_SIDE)) as u32 + 1;
+        self.sheet.charge(u64::from(count) / 4)?;
+        for cell in (0..=count).map(|index| geometry.cell_at(from.lerp(to, f64::from(index) / f64::from(count)))) {
+            if last.replace(cell) == Some(cell) || self.sheet.index(cell).is_none() || self.sheet.is_wall(cell) {
+                continue;
+            }
+            for next in geometry.neighbours(cell) {
+                let step = [cell, next].map(|cell| geometry.point_of(cell));
+                if crosses([from, to], step)
+                    && self.sheet.index(next).is_some()
+                    && !self.sheet.is_wall(next)
+                    && !step.into_iter().any(covers)
+                {
+                    self.sheet.add_seam([cell, next], mark.cause);
+                    has_closed = true;
+                }
+            }
+        }
+        Ok(has_closed)
     }
 
     fn mark_line(&mut self, from: DVec2, to: DVec2, mark: Mark) -> Result<(), FormatError> {
@@ -162,27 +155,29 @@ impl Canvas {
         let sides: Vec<_> =
             points.clone().map(|point| [point + aside, point - aside].map(|side| geometry.cell_at(side))).collect();
 
-        if mark.tile == Some(Tile::Wall) && from != to && sides.iter().all(|[left, right]| left != right) {
+        if mark.is_wall() && from != to && sides.iter().all(|[left, right]| left != right) {
             let spacing = from.distance(to) / f64::from(count);
             let borders = sides.chunk_by(PartialEq::eq).filter(|run| run.len() as f64 * spacing >= SHORTEST_THIN_WALL);
-            borders.for_each(|run| self.sheet.add_thin_wall(run[0]));
+            borders.for_each(|run| self.sheet.add_thin_wall(run[0], mark.cause));
         } else {
             points.for_each(|point| self.sheet.mark(geometry.cell_at(point), mark));
         }
         Ok(())
     }
 
-    /// The map, with its lower left corner at the origin, or else at its place in the world.
-    pub fn into_map(self, rule: impl ToString, at_world_position: bool) -> Result<Map, FormatError> {
-        let Self { sheet, geometry, origin } = self;
-        let (first, last) = (sheet.first, sheet.first + sheet.size - 1);
-        // On hexes, the outermost cells lie in the first two rows and columns, or in the last two.
-        let rim = |axis: usize| [first, first + 1, last - 1, last].map(|cell| cell.clamp(first, last)[axis]);
-        let centres = rim(0).into_iter().flat_map(|x| rim(1).map(|y| geometry.centre(i64vec2(x, y))));
+    pub fn into_draft(self, anchor: Anchor) -> Draft {
+        let Self { sheet, origin, rim, .. } = self;
+        let (geometry, first) = (self.geometry.as_drawn(), sheet.first);
         let y_up = |pixels: DVec2| Vec3::new(pixels.x as f32, -pixels.y as f32, 0.0);
-        let lower_left =
-            centres.map(y_up).fold(Vec3::MAX, Vec3::min) - (geometry.tile_size / 2.0).extend(0.0).as_vec3();
-
+        let (min, max) = rim
+            .into_iter()
+            .map(y_up)
+            .fold((Vec3::MAX, Vec3::MIN), |(min, max), centre| (min.min(centre), max.max(centre)));
+        let zero = match anchor {
+            Anchor::LowerLeft => min - (geometry.tile_size / 2.0).extend(0.0).as_vec3(),
+            Anchor::Centre => min.midpoint(max),
+            Anchor::World => -y_up(origin),
+        };
         let hexes = geometry.hexes.map(|hexes| match (hexes, first.to_array().map(|coordinate| coordinate & 1 == 1)) {
             (Hexes::OddR, [_, true]) => Hexes::EvenR,
             (Hexes::EvenR, [_, true]) => Hexes::OddR,
@@ -192,14 +187,51 @@ impl Canvas {
         });
         let axes = GridLayout::from_axes(y_up(geometry.to_screen.x_axis), y_up(geometry.to_screen.y_axis));
         let axes = hexes.into_iter().fold(axes, GridLayout::with_hexes);
-        let first_centre = y_up(geometry.centre(first)) + if at_world_position { y_up(origin) } else { -lower_left };
+        let first_centre = y_up(geometry.centre(first)) - zero;
         let layout = axes.with_origin(first_centre - axes.cell_to_world(IVec2::ZERO));
-        Ok(Map { layout: Some(layout), first_cell: first.as_ivec2(), ..Map::new(sheet.into_grid(hexes)?, rule) })
+        Draft { hexes, layout: Some(layout), ..Draft::new(sheet) }
     }
 }
 
 /// Where the zero of a part's screen lies in the world. On an isometric map, it is the top of the diamond.
 fn zero_of(part: &Part, geometry: Geometry) -> DVec2 {
     let to_top = f64::from(part.level.map.height) * geometry.tile_size.x / 2.0;
-    part.position + DVec2::X * if geometry.is_isometric() { to_top } else { 0.0 }
+    part.position + DVec2::X * if geometry.is_isometric { to_top } else { 0.0 }
+}
+
+/// The tiles of a map. An infinite one has those of its chunks, wherever their layers move them.
+fn tiles_of(map: &TiledMap, geometry: Geometry) -> Area {
+    let layers = Lineage::of_all(&map.layers, &[]);
+    let chunks = layers.iter().filter(|_| map.infinite).flat_map(|lineage| {
+        let offset = if geometry.stagger.is_some() { DVec2::ZERO } else { geometry.shift_of_layer(lineage.offset()) };
+        lineage.layer().chunks.iter().map(move |chunk| {
+            let corner = ivec2(chunk.x, chunk.y).as_i64vec2();
+            let corner = if offset == DVec2::ZERO { corner } else { geometry.placer(offset)(corner) };
+            [corner, corner + i64vec2(chunk.width.into(), chunk.height.into())]
+        })
+    });
+    around(chunks).unwrap_or([I64Vec2::ZERO, i64vec2(map.width.into(), map.height.into())])
+}
+
+/// The tiles by which `bevy_ecs_tiled` anchors an infinite map: its chunks outside groups and as far as chunk (0, 0), or
+/// if there are none, the size that the map states.
+fn drawn_tiles(map: &TiledMap) -> Option<Area> {
+    let chunks = Some(&map.layers).filter(|_| map.infinite)?.iter().flat_map(|layer| &layer.chunks).map(|chunk| {
+        let (first, size) = (ivec2(chunk.x, chunk.y).as_i64vec2(), i64vec2(chunk.width.into(), chunk.height.into()));
+        let in_chunks = |tile: I64Vec2| tile.div_euclid(I64Vec2::splat(CHUNK));
+        [in_chunks(first) * CHUNK, (in_chunks(first + size - 1).max(I64Vec2::ZERO) + 1) * CHUNK]
+    });
+    Some(around(chunks).unwrap_or([I64Vec2::ZERO, i64vec2(map.width.into(), map.height.into())]))
+}
+
+/// The four corner tiles of an area.
+fn rim_of([first, past]: Area) -> impl Iterator<Item = I64Vec2> {
+    [first, first.with_x(past.x - 1), first.with_y(past.y - 1), past - 1].into_iter()
+}
+
+/// Whether the second line runs from one side of the first to the other.
+fn crosses([from, to]: [DVec2; 2], [one, other]: [DVec2; 2]) -> bool {
+    let side = |line: DVec2, point: DVec2| line.perp_dot(point);
+    side(to - from, one - from) * side(to - from, other - from) < 0.0
+        && side(other - one, from - one) * side(other - one, to - one) <= 0.0
 }

@@ -7,18 +7,13 @@ use glam::{DVec2, dvec2};
 use super::{
     data::Gid,
     lineage::Lineage,
-    model::{Object, Template, TileInfo, TiledMap, Tileset, World},
+    model::{Object, Place, Template, TileInfo, TiledMap, Tileset},
     parse,
-    properties::Properties,
 };
 use crate::{
     FormatError,
     companions::{Companions, beside},
-    offers::{Offer, Offers},
 };
-
-/// The most maps that a world may list.
-const MOST_MAPS: usize = 4096;
 
 /// One map of a world, or a map by itself.
 pub(super) struct Part<'a> {
@@ -67,7 +62,7 @@ impl Level<'_> {
         Ok((Cow::Owned(object.over(template)), if object.gid.is_some() { &self.tilesets } else { tilesets }))
     }
 
-    fn all_tilesets(&self) -> impl Iterator<Item = &Result<Rc<Tileset>, FormatError>> {
+    pub fn all_tilesets(&self) -> impl Iterator<Item = &Result<Rc<Tileset>, FormatError>> {
         let of_templates = self.templates.values().flatten().flat_map(|(_, tilesets)| tilesets.0.values());
         self.tilesets.0.values().chain(of_templates)
     }
@@ -78,26 +73,17 @@ impl Level<'_> {
         self.all_tilesets().filter_map(|tileset| tileset.as_ref().err()).chain(templates)
     }
 
-    pub fn list(&self, offers: &mut Offers) {
-        let list_traits = |offers: &mut Offers, class: &str, properties: &Properties| {
-            offers.add(Offer::Class, class);
-            properties.true_names().for_each(|name| offers.add(Offer::Property, name));
+    /// The map's own id for a tile of one of its templates, if it has that tileset too.
+    pub fn id_of(&self, gid: Gid, tilesets: &Tilesets) -> Option<u32> {
+        if std::ptr::eq(tilesets, &self.tilesets) {
+            return Some(gid.id()).filter(|&id| id != 0);
+        }
+        let (first, tileset) = tilesets.0.range(..=gid.id()).next_back()?;
+        let is_same = |own: &Result<Rc<Tileset>, FormatError>| match (own, tileset) {
+            (Ok(own), Ok(tileset)) => Rc::ptr_eq(own, tileset),
+            (own, tileset) => own.as_ref().err() == tileset.as_ref().err(),
         };
-        for layer in Lineage::of_all(&self.map.layers, &[]).iter().map(Lineage::layer) {
-            offers.add(Offer::Layer, &layer.name);
-            list_traits(offers, &layer.class, &layer.properties);
-            for object in &layer.objects {
-                let object = self.resolve(object).map_or(Cow::Borrowed(object), |(resolved, _)| resolved);
-                offers.add(Offer::Name, &object.name);
-                list_traits(offers, object.class(), &object.properties);
-            }
-        }
-        for tileset in self.all_tilesets().flatten() {
-            tileset.tiles.values().for_each(|tile| list_traits(offers, tile.class(), &tile.properties));
-            if tileset.tiles.values().any(|tile| !tile.objectgroup.objects.is_empty()) {
-                offers.add(Offer::TileShapes, if tileset.name.is_empty() { "unnamed" } else { &tileset.name });
-            }
-        }
+        self.tilesets.0.iter().find(|(_, own)| is_same(own))?.0.checked_add(gid.id() - first)
     }
 }
 
@@ -116,12 +102,9 @@ impl<'a> Library<'a> {
         Part { level: self.level(Cow::Borrowed(map), ""), position: DVec2::ZERO }
     }
 
-    pub fn parts_of(&mut self, world: &World) -> Result<Vec<Part<'a>>, FormatError> {
-        if !(1..=MOST_MAPS).contains(&world.maps.len()) {
-            return Err(FormatError::Limit(format!("a world must list 1 to {MOST_MAPS} maps")));
-        }
+    pub fn parts_of(&mut self, places: &[Place]) -> Result<Vec<Part<'a>>, FormatError> {
         let (mut parts, mut levels) = (Vec::new(), BTreeMap::new());
-        for place in &world.maps {
+        for place in places {
             let name = &place.file_name;
             if !levels.contains_key(name) {
                 levels.insert(name, self.level(Cow::Owned(self.companions.read(name, parse)?), name));
@@ -147,21 +130,31 @@ impl<'a> Library<'a> {
     fn tilesets(&mut self, named: &[Tileset], owner: &str) -> Tilesets {
         let mut load = |tileset: &Tileset| match &tileset.source {
             Some(name) => {
-                let read = |path: &String| self.companions.read(path, parse).map(upgraded);
+                let read = |path: &String| {
+                    self.companions.read(path, parse).and_then(|tileset| completed(tileset, path, self.companions))
+                };
                 self.tilesets.entry(beside(owner, name)).or_insert_with_key(read).clone()
             }
-            None => Ok(upgraded(tileset.clone())),
+            None => completed(tileset.clone(), owner, self.companions),
         };
         Tilesets(named.iter().map(|tileset| (tileset.firstgid, load(tileset))).collect())
     }
 }
 
-/// Moves the properties of a tileset from before Tiled 1.2 to its tiles.
-fn upgraded(mut tileset: Tileset) -> Rc<Tileset> {
+/// Moves the properties of a tileset from before Tiled 1.2 to its tiles, and fills in its shapes from their templates.
+fn completed(mut tileset: Tileset, path: &str, companions: &Companions) -> Result<Rc<Tileset>, FormatError> {
+    let mut templates = BTreeMap::new();
+    for object in tileset.tiles.values_mut().flat_map(|tile| &mut tile.objectgroup.objects) {
+        if let Some(name) = &object.template {
+            let template =
+                templates.entry(beside(path, name)).or_insert_with_key(|name| companions.read(name, parse::<Template>));
+            *object = object.over(&template.as_ref().map_err(Clone::clone)?.object);
+        }
+    }
     for (id, properties) in std::mem::take(&mut tileset.tileproperties) {
         if let Ok(id) = id.parse() {
             tileset.tiles.entry(id).or_default().properties = properties;
         }
     }
-    Rc::new(tileset)
+    Ok(Rc::new(tileset))
 }

@@ -3,7 +3,7 @@
 use glam::{DVec2, dvec2};
 
 use super::model::Layer;
-use crate::{offers::is_among, options::WallRule};
+use crate::{census::Facts, label::Label};
 
 /// A layer, with the groups that it lies in. It comes last.
 pub(super) struct Lineage<'a>(pub Vec<&'a Layer>);
@@ -22,13 +22,18 @@ impl<'a> Lineage<'a> {
         self.0[self.0.len() - 1]
     }
 
-    /// Whether `rule` makes walls of all that is in it.
-    pub fn is_wall_layer(&self, rule: &WallRule) -> bool {
-        self.0.iter().any(|layer| {
-            is_among(&layer.name, &rule.layers)
-                || is_among(&layer.class, &rule.classes)
-                || layer.properties.has_any_true(&rule.properties)
-        })
+    pub fn path(&self) -> String {
+        self.0.iter().map(|layer| layer.name.as_str()).collect::<Vec<_>>().join("/")
+    }
+
+    /// The name, the path, the class and the properties of the layer and of each group.
+    pub fn facts(&self) -> Facts {
+        let of_one = |(index, layer): (usize, &&'a Layer)| {
+            let names = [layer.name.clone(), Self(self.0[..=index].to_vec()).path()].map(Label::Layer);
+            let class = Some(Label::Class(layer.class.clone())).filter(|_| !layer.class.is_empty());
+            names.into_iter().chain(class).chain(layer.properties.facts())
+        };
+        self.0.iter().enumerate().flat_map(of_one).collect()
     }
 
     pub fn offset(&self) -> DVec2 {

@@ -12,7 +12,20 @@ pub(super) struct World {
     #[serde(default)]
     pub maps: Vec<Place>,
     #[serde(default)]
-    pub patterns: Vec<IgnoredAny>,
+    pub patterns: Vec<Pattern>,
+}
+
+/// Places each file whose name it matches, by the two numbers that it captures there.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Pattern {
+    pub regexp: String,
+    pub multiplier_x: Option<i32>,
+    pub multiplier_y: Option<i32>,
+    #[serde(default)]
+    pub offset_x: i32,
+    #[serde(default)]
+    pub offset_y: i32,
 }
 
 /// Where one map lies in a world, in pixels.
@@ -37,6 +50,10 @@ pub(super) struct TiledMap {
     pub staggeraxis: String,
     #[serde(default)]
     pub staggerindex: String,
+    #[serde(default)]
+    pub skewx: f64,
+    #[serde(default)]
+    pub skewy: f64,
     #[serde(default)]
     pub infinite: bool,
     #[serde(default)]
@@ -104,6 +121,13 @@ pub(super) struct Tileset {
     pub tiles: BTreeMap<u32, TileInfo>,
     /// Where Tiled kept the tiles' properties before 1.2.
     pub tileproperties: BTreeMap<String, Properties>,
+}
+
+impl Tileset {
+    /// Those of its tiles' collision shapes.
+    pub fn template_names(&self) -> impl Iterator<Item = &str> {
+        self.tiles.values().flat_map(|tile| &tile.objectgroup.objects).filter_map(|object| object.template.as_deref())
+    }
 }
 
 /// The grid that a tileset's collision shapes are drawn on.

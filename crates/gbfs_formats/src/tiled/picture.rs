@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, DVec2, dvec2};
 
-use super::{canvas::isometric_projection, level::Entry};
+use super::{geometry::isometric_projection, level::Entry};
 
 /// A tile's picture as it is drawn in a box.
 pub(super) struct Picture {

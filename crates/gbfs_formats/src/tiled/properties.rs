@@ -1,9 +1,11 @@
 //! The custom properties of a layer, tile or object.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::Value;
+
+use crate::label::Label;
 
 /// Names and values, as text, since XML has no other kind. A member of a class property is named `outer.inner`.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -35,8 +37,11 @@ impl From<Saved> for Properties {
             Saved::ByName(values) => values.into_iter().flatten().for_each(|(name, value)| all.add(name, value)),
             Saved::List(list) => {
                 for Property { name, value, properties } in list {
+                    let has_members = !properties.0.is_empty();
                     all.0.extend(properties.0.into_iter().map(|(member, value)| (format!("{name}.{member}"), value)));
-                    all.add(name, value);
+                    if !has_members {
+                        all.add(name, value);
+                    }
                 }
             }
         }
@@ -51,6 +56,7 @@ impl Properties {
                 members.into_iter().for_each(|(member, value)| self.add(format!("{name}.{member}"), value))
             }
             Value::String(text) => self.0.push((name, text)),
+            Value::Null => self.0.push((name, String::new())),
             other => self.0.push((name, other.to_string())),
         }
     }
@@ -64,12 +70,11 @@ impl Properties {
         self.0.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 
-    pub fn has_any_true(&self, names: &[impl AsRef<str>]) -> bool {
-        names.iter().any(|name| self.get(name.as_ref()).is_some_and(is_true))
-    }
-
-    pub fn true_names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|(name, value)| is_true(value) && name != "cost").map(|(name, _)| name.as_str())
+    /// The first of each name.
+    pub fn facts(&self) -> impl Iterator<Item = Label> {
+        let mut seen = BTreeSet::new();
+        let firsts = self.0.iter().filter(move |(name, _)| seen.insert(name.to_ascii_lowercase()));
+        firsts.map(|(name, value)| Label::Property(name.clone(), Some(value.clone())))
     }
 
     /// The property `cost`. If it is no cost that a cell can have, the error is its text.
@@ -78,8 +83,4 @@ impl Properties {
         let cost = text.parse().ok().filter(|cost: &f64| cost.fract() == 0.0 && (1.0..=255.0).contains(cost));
         Some(cost.map(|cost| cost as u8).ok_or(text))
     }
-}
-
-fn is_true(value: &str) -> bool {
-    value.eq_ignore_ascii_case("true") || value == "1"
 }

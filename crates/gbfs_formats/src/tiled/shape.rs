@@ -24,9 +24,27 @@ impl<'a> Shape<'a> {
         Self { object, size, placement: placement * DAffine2::from_translation(-size / 2.0) }
     }
 
-    /// Whether it is neither a point nor a line.
-    pub fn has_area(&self) -> bool {
-        self.object.polygon.is_some() || self.size.min_element() > 0.0
+    /// Where it is, if it is a point.
+    pub fn point(&self) -> Option<DVec2> {
+        let is_point = self.object.polygon.is_none() && self.object.polyline.is_none() && self.size == DVec2::ZERO;
+        is_point.then_some(self.placement.translation)
+    }
+
+    /// The corners of its outline, with the first again at the end. A round one gets those of a polygon inside it.
+    pub fn outline(&self) -> Vec<DVec2> {
+        let (half, turn) =
+            (self.size / 2.0, |index: u32| DVec2::from_angle(f64::from(index) * std::f64::consts::TAU / 16.0));
+        let corners: Vec<_> = match &self.object.polygon {
+            Some(points) => points.iter().map(|&point| point.into()).collect(),
+            None if self.object.polyline.is_some() || self.size == DVec2::ZERO => Vec::new(),
+            None if self.object.ellipse => (0..16).map(|index| half + half * turn(index)).collect(),
+            None if self.object.capsule => {
+                let radius = half.min_element();
+                (0..16).map(|index| half + (half - radius) * turn(index).signum() + radius * turn(index)).collect()
+            }
+            None => [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|corner| corner * self.size).into(),
+        };
+        corners.iter().chain(corners.first()).map(|&corner| self.placement.transform_point2(corner)).collect()
     }
 
     /// About how many times the work for a rectangle it takes to test a point.

@@ -1,7 +1,7 @@
 //! Which walls are found with no option, and what is said when none can be.
 
 use gbfs_core::{TerrainKind, ivec2};
-use gbfs_formats::MapOptions;
+use gbfs_formats::{Legend, MapOptions};
 
 use crate::{
     assert_has, legend, plain, read, shown,
@@ -32,13 +32,16 @@ fn the_usual_names_are_known() {
 }
 
 #[test]
-fn the_surer_convention_wins_and_the_other_is_named() {
-    let map = read(tmx(&(layer("Walls", "1,0,0,0,0,0") + &layer("Obstacles", "0,1,1,0,0,0"))), &MapOptions::default())
-        .unwrap();
-    assert_eq!(map.warnings, [r#"going by the layer "Obstacles" would make walls of 2 more cells"#]);
-    assert_eq!(shown(Ok(map)), "#../...");
+fn two_readings_with_different_walls_are_refused_with_both() {
+    let two = |obstacles| plain(tmx(&(layer("Walls", "1,1,0,0,0,0") + &layer("Obstacles", obstacles))));
+    assert_eq!(two("0,1,0,0,0,0"), "##./...");
+    assert_has(two("0,0,1,0,0,0"), "--layer Walls  gives 2 walls\n  --layer Obstacles  gives 1 wall");
+    assert_has(plain(with_tiles("collides", &layer("Ground", "1,0,0,2,3,0"))), "--tile-shapes  gives 2 walls");
+}
+
+#[test]
+fn a_stray_collision_shape_raises_no_doubt() {
     assert_eq!(plain(with_tiles("collides", &layer("Ground", "1,0,0,2,2,0"))), "#../...");
-    assert_eq!(plain(with_tiles("collides", &layer("Ground", "1,0,0,2,3,0"))), ".../##.");
     assert_eq!(plain(with_tiles("wet", &layer("Obstacles", "4,4,2,0,0,0"))), "###/...");
 }
 
@@ -47,23 +50,51 @@ fn a_guess_of_no_wall_or_all_wall_is_refused_with_all_that_the_file_offers() {
     assert_has(plain(tmx(&layer("Walls", "0,0,0,0,0,0"))), "gives no wall");
     let full =
         with_tiles("wet", &(layer("Walls", "1,1,1,1,1,1") + &objects("Items", r#"<object name="key" x="1" y="1"/>"#)));
-    for part in [
-        "nothing but wall",
-        r#""Walls", "Items" (--layer"#,
-        r#""wet" (--property"#,
-        r#""water" (--class"#,
-        r#""key" (--name"#,
-        "--tile-shapes",
-    ] {
+    for part in ["nothing but wall", "--layer Walls  gives 6 walls", "--layer Items  gives 1 wall", "--name key"] {
         assert_has(plain(&full), part);
     }
     assert_eq!(shown(read(&full, &MapOptions::default().with_layer("Walls"))), "###/###");
-    assert_has(shown(read(&full, &MapOptions::default().with_wall_class("lava"))), r#"there is no class "lava""#);
-    assert_has(shown(read(&full, &MapOptions::default().with_wall_tag("Solid"))), "has no tags");
+    assert_has(shown(read(&full, &MapOptions::default().with_wall_class("lava"))), r#"matches the class "lava""#);
+    assert_has(shown(read(&full, &MapOptions::default().with_wall_tag("Solid"))), r#"matches the tag "Solid""#);
 
     let terrain = include_str!("../fixtures/small/terrain_only.ldtk").replace("\"wall\"", "\"rock\"");
-    assert_has(plain(&terrain), r#"the values are: "grass", "rock" (--legend"#);
+    assert_has(plain(&terrain), "value:rock=wall  gives 1 wall");
     assert_eq!(shown(read(&terrain, &legend("rock=wall"))), "../.#");
+}
+
+#[test]
+fn each_kind_of_key_picks_walls_or_floor() {
+    let bush = r#"<object name="a, b" type="bush" x="32" y="16" width="16" height="16">
+        <properties><property name="kind" value="thorn"/></properties></object>"#;
+    let content = format!(r#"<group name="Up">{}</group>{}"#, layer("Ground", "1,2,4,0,4,0"), objects("Plants", bush));
+    let map = with_tiles("wet", &content);
+    for (key, picked) in [
+        ("layer:Up/Ground", "###/.#."),
+        ("class:water", "..#/.#."),
+        (r#"name:"a, b""#, ".../..#"),
+        ("tile:2", ".#./..."),
+        ("tile:shape", ".#./..."),
+        ("property:wet", "#../..."),
+        ("property:kind:thorn", ".../..#"),
+        ("layer:Ground+cell:empty", ".../#.#"),
+        ("layer:Up+tile:4", "..#/.#."),
+    ] {
+        let walls = legend(&format!("{key}=wall"));
+        assert_eq!(shown(read(&map, &walls)), picked, "{key}");
+        let inverse: String = picked
+            .chars()
+            .map(|cell| match cell {
+                '#' => '.',
+                '.' => '#',
+                other => other,
+            })
+            .collect();
+        let floor: Legend = format!("{key}=floor,cell:other=wall").parse().unwrap();
+        assert_eq!(floor.to_string().parse(), Ok(floor.clone()));
+        assert_eq!(shown(read(&map, &MapOptions::default().with_legend(floor))), inverse, "{key}");
+    }
+    assert_eq!(shown(read("ab\nc.", &legend("a=floor,cell:other=wall"))), ".#/##");
+    assert_has(read("#.", &legend("T=wall")).unwrap().warnings.concat(), r#"no cell matches "T""#);
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn values_are_walls_unless_a_legend_says_otherwise() {
     assert_eq!(shown(read(PROJECT, &MapOptions::default())), "#.#/..#");
     assert_eq!(shown(read(PROJECT, &legend("mud=4"))), "#.4/..#");
     assert_eq!(shown(read(PROJECT, &legend("stone=wall,2=4"))), "#.4/...");
-    assert_has(shown(read(PROJECT, &legend("rock=wall"))), r#"the values are: "table", "stone", "mud", "3""#);
+    assert_has(shown(read(PROJECT, &legend("rock=wall"))), "value:3, value:mud, value:stone, value:table");
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn levels_and_layers_are_chosen_by_name() {
     assert_eq!(shown(read(PROJECT, &level("hall-2").with_layer("Furniture"))), "#");
     assert_has(shown(read(PROJECT, &level("Hall"))), "several worlds");
     assert_has(shown(read(PROJECT, &level("Cellar"))), r#""House/Attic", "Castle/Hall""#);
-    assert_has(shown(read(PROJECT, &level("hall-1").with_layer("Roof"))), r#""Furniture", "Walls""#);
+    assert_has(shown(read(PROJECT, &level("hall-1").with_layer("Roof"))), "layer:Furniture, layer:Walls");
 }
 
 #[test]

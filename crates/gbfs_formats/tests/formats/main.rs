@@ -11,15 +11,32 @@ mod text;
 mod tiled;
 mod worlds;
 
+use gbfs_core::Grid;
 use gbfs_formats::{FormatError, Map, MapFile, MapOptions, write_ascii};
 
 fn read(bytes: impl AsRef<[u8]>, options: &MapOptions) -> Result<Map, FormatError> {
-    MapFile::from_bytes("", bytes.as_ref().to_vec())?.to_map(options)
+    checked(&MapFile::from_bytes("", bytes.as_ref().to_vec())?, options)
+}
+
+/// Takes a map from the file. If that is refused, each reading on offer must give what it says.
+fn checked(file: &MapFile, options: &MapOptions) -> Result<Map, FormatError> {
+    let outcome = file.to_map(options);
+    if let Err(FormatError::Doubt { readings, .. }) = &outcome {
+        assert!(!readings.is_empty());
+        for reading in readings {
+            let grid = file.to_map(&reading.options).unwrap().grid;
+            let walls = grid.bounds().cells().filter(|&cell| !grid.is_open(cell)).count();
+            assert_eq!((walls, grid.barriers().count()), (reading.walls, reading.thin_walls), "{reading}");
+        }
+    }
+    outcome
 }
 
 /// The map as rows split by `/`, or the error's text.
 fn shown(map: Result<Map, FormatError>) -> String {
-    map.and_then(|map| write_ascii(&map.grid))
+    let cells_alone =
+        |Map { grid, .. }| Grid::from_fn(grid.size().x, grid.size().y, |cell| grid.tile(cell).unwrap()).unwrap();
+    map.and_then(|map| write_ascii(&cells_alone(map)))
         .map_or_else(|error| error.to_string(), |art| art.trim().replace('\n', "/"))
 }
 

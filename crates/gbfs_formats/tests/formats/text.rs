@@ -61,7 +61,8 @@ fn every_spelling_and_encoding_gives_the_clean_map() {
 
 #[test]
 fn digits_are_costs_only_in_art() {
-    assert_eq!([plain("11\n11"), plain("1.\n91"), plain("12\n21")], ["##/##", "../9.", ".2/2."]);
+    assert_eq!([plain("11\n11"), plain("1#\n91"), plain("2.\n.2")], ["##/##", ".#/9.", "2./.2"]);
+    assert_has(plain("12\n21"), "1 may be a wall, or a cost");
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn a_legend_gives_meanings() {
 
 #[test]
 fn an_option_that_means_nothing_is_refused() {
-    assert_has(shown(read("01", &MapOptions::default().with_layer("Walls"))), "has no layers");
+    assert_has(shown(read("01", &MapOptions::default().with_layer("Walls"))), "has only cells");
     assert_has(shown(read(MOVING_AI, &MapOptions::default().with_level("One"))), "has no levels");
 }
 

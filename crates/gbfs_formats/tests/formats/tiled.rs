@@ -96,10 +96,10 @@ fn where_no_convention_fits_the_layers_are_listed() {
         r#"<object x="8" y="8"><properties><property name="cost" value="900"/></properties></object>"#,
     );
     let map = tmx(&format!("{TILESET}{}{potion}", layer("Ground", "1,3,0,0,0,0")));
-    assert_has(plain(&map), r#"the layers are: "Ground", "Items""#);
-    assert_has(shown(read(&map, &MapOptions::default().with_property("typo"))), "there is no true property");
-    assert_has(shown(read(&map, &MapOptions::default().with_layer("Roof"))), "there is no layer \"Roof\"");
-    assert_has(plain(map.replace("orthogonal", "staggered")), "staggered maps are not supported");
+    assert_has(plain(&map), "--layer Ground  gives 2 walls\n  --layer Items  gives 1 wall");
+    assert_has(shown(read(&map, &MapOptions::default().with_property("typo"))), "matches the property \"typo\"");
+    assert_has(shown(read(&map, &MapOptions::default().with_layer("Roof"))), "matches the layer \"Roof\"");
+    assert_has(plain(map.replace("orthogonal", "spherical")), "spherical maps are not supported");
     assert_has(plain(tmx(&layer("Walls", ""))), "0 tiles, not 6");
 }
 
@@ -107,14 +107,14 @@ fn where_no_convention_fits_the_layers_are_listed() {
 fn tiles_and_objects_say_what_is_solid_and_what_is_dear() {
     let with = |content: String| tmx(&format!("{TILESET}{content}"));
     assert_eq!(plain(with(layer("Ground", "1,2,3,1,1,1"))), ".#3/...");
-    assert_eq!(plain(with(layer("Walls", "1,2,3,0,0,0"))), "##3/...");
+    assert_eq!(plain(with(layer("Walls", "1,2,3,0,0,0"))), "###/...");
     assert_eq!(plain(with(objects("Props", r#"<object gid="2" x="16" y="32" width="16" height="16"/>"#))), ".../.#.");
     let marsh = r#"<object x="0" y="16" width="48" height="16"><properties><property name="cost" value="5"/></properties></object>"#;
     assert_eq!(plain(with(layer("Walls", "0,0,0,0,1,0") + &objects("Terrain", marsh))), ".../5#5");
 
     let walls = with(layer("Walls", "1,2,3,0,0,0"));
     assert_eq!(shown(read(&walls, &legend("mud=7,1=floor"))), ".#7/...");
-    assert_has(shown(read(&walls, &legend("Mud=wall"))), r#"the classes are: "mud""#);
+    assert_has(shown(read(&walls, &legend("Mud=wall"))), "class:mud");
 }
 
 #[test]

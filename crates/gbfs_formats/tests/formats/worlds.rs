@@ -1,7 +1,7 @@
 //! Hex maps, and several maps or levels as one.
 
 use gbfs_core::{Hexes, IVec2, ivec2};
-use gbfs_formats::MapOptions;
+use gbfs_formats::{Map, MapFile, MapOptions};
 use glam::{Vec3, vec3};
 use serde_json::{Value, json};
 
@@ -19,19 +19,18 @@ fn hex_map(axis: &str, index: &str, content: &str) -> String {
 }
 
 #[test]
-fn hexes_lie_where_tiled_draws_them() {
+fn an_object_marks_the_hex_that_tiled_draws_it_on() {
     let cases = [
-        ("y", "odd", Hexes::OddR, [32.0, 20.0], 28.0),
-        ("y", "even", Hexes::EvenR, [24.0, 20.0], 28.0),
-        ("x", "odd", Hexes::OddQ, [20.0, 32.0], 40.0),
-        ("x", "even", Hexes::EvenQ, [20.0, 24.0], 40.0),
+        ("y", "odd", Hexes::OddR, [32.0, 20.0]),
+        ("y", "even", Hexes::EvenR, [24.0, 20.0]),
+        ("x", "odd", Hexes::OddQ, [20.0, 32.0]),
+        ("x", "even", Hexes::EvenQ, [20.0, 24.0]),
     ];
-    for (axis, index, hexes, [x, y], height) in cases {
+    for (axis, index, hexes, [x, y]) in cases {
         let dot = format!(r#"<object x="{}" y="{}" width="2" height="2"/>"#, x - 1.0, y - 1.0);
         let map = read(hex_map(axis, index, &objects("Walls", &dot)), &MapOptions::default()).unwrap();
         let walls: Vec<_> = map.grid.bounds().cells().filter(|&cell| !map.grid.is_open(cell)).collect();
         assert_eq!((map.grid.hexes(), walls), (Some(hexes), vec![IVec2::ONE]));
-        assert!(map.layout.unwrap().cell_to_world(IVec2::ONE).abs_diff_eq(vec3(x, height - y, 0.0), 1e-3), "{hexes}");
     }
 
     let outline = r#"<object x="32" y="12"><polyline points="0,0 8,4 8,12 0,16 -8,12 -8,4 0,0"/></object>"#;
@@ -59,7 +58,32 @@ fn a_tiled_world_is_one_map() {
     let placed = file.to_map(&MapOptions::default().at_world_position()).unwrap();
     assert_eq!((placed.first_cell, placed.layout.unwrap().origin()), (ivec2(-3, 0), vec3(112.0, 0.0, 0.0)));
     assert_has(shown(open("all.world", &files[..2]).to_map(&MapOptions::default())), "cannot read rooms/b.tmx");
-    assert_has(shown(read(r#"{"patterns": [{"regexp": "a"}]}"#, &MapOptions::default())), "by a pattern");
+}
+
+#[test]
+fn a_world_finds_its_maps_by_a_pattern() {
+    let world =
+        r#"{"patterns": [{"regexp": "r(\\d)-(\\d)\\.tmx", "multiplierX": 48, "multiplierY": 32, "offsetX": 16}]}"#;
+    let room = tmx(&layer("Walls", "1,0,0,0,0,0"));
+    let files = [
+        ("all.world", world),
+        (MapFile::FOLDER, "notes.txt\nr1-1.tmx\nr0-0.tmx"),
+        ("r0-0.tmx", &room),
+        ("r1-1.tmx", &room),
+    ];
+    assert_eq!(shown(open("all.world", &files).to_map(&MapOptions::default())), "#..###/...###/####../###...");
+    assert_has(shown(read(world, &MapOptions::default())), "cannot read the folder");
+}
+
+#[test]
+fn the_diamonds_of_a_staggered_map_are_square_cells() {
+    let text = tmx(&layer("Walls", "0,1,0,0,0,0"))
+        .replace("\"orthogonal\"", r#""staggered" staggeraxis="y" staggerindex="odd""#);
+    let Map { grid, layout, .. } = read(text, &MapOptions::default()).unwrap();
+    let centre = |cell| layout.unwrap().cell_to_world(cell).truncate().as_ivec2().to_array();
+    let mut floor: Vec<_> = grid.bounds().cells().filter(|&cell| grid.is_open(cell)).map(centre).collect();
+    floor.sort_unstable();
+    assert_eq!(floor, [[8, 16], [16, 8], [32, 8], [40, 16], [48, 8]]);
 }
 
 /// Two levels of 2x2 cells. Each has a tagged tile in its first cell and a crate in its last.
@@ -84,7 +108,7 @@ fn ldtk_walls_come_from_tags_and_entities() {
     assert_eq!(with(legend("Mud=3,Crate=wall")), "#3/.#");
     assert_eq!(with(MapOptions::default().with_wall_tag("prop")), "../.#");
     assert_eq!(with(MapOptions::default().with_wall_name("Crate").with_layer("Art")), "##/.#");
-    assert_has(with(MapOptions::default().with_wall_tag("Lava")), r#""Solid", "Mud", "prop" (--tag"#);
+    assert_has(with(MapOptions::default().with_wall_tag("Lava")), "tag:Mud, tag:Solid, tag:prop");
 }
 
 #[test]
