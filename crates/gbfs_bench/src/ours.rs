@@ -16,6 +16,7 @@ use crate::{
 
 const ORDERS_A_FRAME: usize = 8;
 const EDITS_A_FRAME: usize = 10;
+const FRAMES_AFTER_EDITS: usize = 30;
 
 /// If this many orders have not paid for a guide, the map goes without.
 const MOST_ORDERS: usize = 20_000;
@@ -123,6 +124,8 @@ impl Pathfinder for Ours {
             grid.set_tiles(edits.iter().copied()).expect("the same");
             game.play_frame(grid, search);
         }
+        // The queries are timed on a grid that stands still, which must not be caught in the middle of a repair.
+        (0..FRAMES_AFTER_EDITS).take_while(|_| !edits.is_empty()).for_each(|_| game.play_frame(grid, search));
         orders
     }
 

@@ -226,15 +226,16 @@ impl Phases {
             estimator.drop_landmarks();
         }
         let is_guided = estimator.has_landmarks();
-        let weight = if is_guided {
-            Some(self.ranking.weight().unwrap_or(u64::MAX).min(MOST_GUIDED_WEIGHT))
-        } else {
-            self.ranking.weight()
+        // The landmarks know the terrain, but not the costs of a mask.
+        let knows_costs = is_guided && !query.unit.mask.has_costs();
+        let weight = match self.ranking.weight() {
+            Some(weight) if knows_costs => Some(weight.min(MOST_GUIDED_WEIGHT)),
+            weight => weight.or(is_guided.then_some(MOST_GUIDED_WEIGHT)),
         };
         if let Some(weight) = weight.filter(|_| is_rough || !can_jump) {
             dense.restart(view.board.bounds(), u64::MAX);
             // A path keeps to the cheaper cells, so it costs about four fifths of the mean.
-            let haste = if is_guided { weight } else { weight.max(view.tally().mean_over_cheapest() * 4 / 5) };
+            let haste = if knows_costs { weight } else { weight.max(view.tally().mean_over_cheapest() * 4 / 5) };
             let weights = Weights { bound: weight, haste };
             dense.add_start(start, &DenseToward { view, target, estimator, weights });
             return Phase::Dense(weights);
