@@ -14,6 +14,7 @@ pub(crate) mod landmarks;
 pub(crate) mod nearest;
 pub(crate) mod nodes;
 pub(crate) mod open_list;
+pub(crate) mod points;
 pub(crate) mod prune;
 pub(crate) mod scan;
 pub(crate) mod shorten;

@@ -12,3 +12,4 @@ pub(crate) mod rect;
 pub(crate) mod rule;
 pub(crate) mod score;
 pub(crate) mod sparse;
+pub(crate) mod topology;

@@ -7,13 +7,16 @@ mod classes;
 mod edit;
 pub(crate) mod guide;
 pub(crate) mod layer;
+mod levels;
 mod obstacles;
+mod opacity;
 mod overlays;
 mod portals;
 pub(crate) mod prepared;
 #[cfg(feature = "serde")]
 mod save;
 mod versions;
+mod voxels;
 
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
@@ -128,12 +131,12 @@ impl Grid {
         }
     }
 
-    /// Returns the number of columns and rows.
+    /// Returns the number of columns and rows. With [levels](Grid::from_levels), it spans them all, laid side by side.
     pub fn size(&self) -> UVec2 {
         self.bounds().size().as_uvec2()
     }
 
-    /// The rectangle of all cells.
+    /// The rectangle around all cells.
     pub fn bounds(&self) -> CellRect {
         self.base.board.bounds()
     }
@@ -247,8 +250,18 @@ impl Grid {
 impl PartialEq for Grid {
     /// Compares the maps and their rules. Obstacles, the guide and the costs beneath walls play no part.
     fn eq(&self, other: &Self) -> bool {
-        let rules = |grid: &Self| (grid.bounds(), grid.hexes(), grid.diagonals(), grid.diagonal_cost(), grid.floor);
-        let holds = |grid: &Self, cell| (grid.tile(cell), grid.kind(cell), grid.base.board.edges(cell));
+        let rules = |grid: &Self| {
+            (grid.topology(), grid.hexes(), grid.diagonals(), grid.diagonal_cost(), grid.floor, grid.locomotion())
+        };
+        let holds = |grid: &Self, cell| {
+            (
+                grid.tile(cell),
+                grid.kind(cell),
+                grid.base.board.edges(cell),
+                grid.opacity(cell),
+                grid.block(grid.position_of(cell)),
+            )
+        };
         rules(self) == rules(other)
             && (&self.base.board.links, &self.portals, &self.classes)
                 == (&other.base.board.links, &other.portals, &other.classes)

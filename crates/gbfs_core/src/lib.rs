@@ -1,7 +1,8 @@
 //! Fast grid pathfinding on maps that change. This crate needs no game engine; `bevy_gbfs` is its Bevy plugin.
 //!
 //! A [`Grid`] of squares or [`Hexes`] holds walls, movement costs, [`TerrainKind`]s, [`Barrier`]s between cells and
-//! [`Link`]s such as teleporters. You can edit it at any time, and each query is an ordinary method call:
+//! [`Link`]s such as teleporters. It may have [levels](Grid::from_levels), consist of [voxels](Grid::from_voxels) or
+//! [wrap](Grid::with_wrap). You can edit it at any time, and each query is an ordinary method call:
 //!
 //! | To find | Use |
 //! |---|---|
@@ -14,7 +15,8 @@
 //! | where a group can stand | [`Grid::cells_near`], [`Grid::form_up`] |
 //! | where agents go, frame by frame, as in the plugin | [`Simulation`] |
 //! | how many units can move this turn without colliding | [`Traffic`] |
-//! | whether one cell is visible from another | [`Grid::line_of_sight`] |
+//! | the path that takes the fewest turns | [`PathQuery::with_movement_points`] |
+//! | what can be seen from a cell | [`Grid::line_of_sight`], [`Grid::field_of_view`] |
 //!
 //! ```
 //! use gbfs_core::{Goal, Grid, PathQuery, Search, ivec2};
@@ -48,10 +50,12 @@ mod model;
 mod query;
 mod sim;
 
-pub use glam::{IVec2, UVec2, ivec2};
+pub use glam::{IVec2, IVec3, UVec2, UVec3, ivec2, ivec3, uvec3};
 
 pub use self::{
-    geometry::{cost::Cost, hex::Hexes, layout::GridLayout, parse::ParseError, rect::CellRect, rule::Diagonals},
+    geometry::{
+        cost::Cost, hex::Hexes, layout::GridLayout, parse::ParseError, rect::CellRect, rule::Diagonals, topology::Wrap,
+    },
     grid::Grid,
     guide::GuideState,
     map::{
@@ -67,10 +71,12 @@ pub use self::{
         link::Link,
         mask::Mask,
         path::{Path, Travel, Waypoint},
+        points::{MovementPoints, Overspend, TurnEnd},
         portal::{FloorId, Portal},
         setting::Setting,
-        tile::Tile,
+        tile::{Opacity, Tile},
         unit::Unit,
+        voxel::{Block, Locomotion},
         work::{Visit, Work},
     },
     query::{

@@ -3,6 +3,7 @@
 pub(crate) mod disconnect;
 pub(crate) mod ends;
 pub(crate) mod field;
+mod field_of_view;
 pub(crate) mod floors;
 pub(crate) mod journey;
 pub(crate) mod lines;

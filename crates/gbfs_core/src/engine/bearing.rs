@@ -40,7 +40,7 @@ impl Landmarks {
     #[inline]
     pub fn bearing(&self, board: &Board, areas: impl Iterator<Item = CellRect> + Clone) -> Bearing {
         let (table, scale) = (self.table.clone(), self.table.scale);
-        let is_even = board.open_costs.is_uniform() && board.links.is_empty();
+        let is_even = board.open_costs.is_uniform() && !board.has_links();
         let parts = scale.straight * (TOLERANCE + u64::from(table.is_worn));
         let mut bearing = Bearing {
             goal: Spot::of(&table, board, areas.clone()),

@@ -16,7 +16,7 @@ use crate::{
         direction::{Dir, DirSet},
         rect::CellRect,
     },
-    map::{board::Board, paged::Chunked, view::View},
+    map::{board::Board, paged::Chunked, steps::Move, view::View},
 };
 
 /// As many as fit in one vector register.
@@ -121,10 +121,10 @@ impl Scale {
     }
 
     /// The same for links.
-    pub fn links(self, board: &Board, cell: IVec2) -> impl Iterator<Item = (IVec2, u64)> {
-        let leaving = board.links.leaving(cell).map(|link| (link.to, link.cost));
-        let links = leaving.chain(board.links.entering(cell).map(|link| (link.from, link.cost)));
-        links.filter(|&(end, _)| !board.walls.get(end)).map(move |(end, cost)| (end, cost.0 * self.straight / STRAIGHT))
+    pub fn links(self, board: &Board, cell: IVec2, mut take: impl FnMut(IVec2, u64)) {
+        let mut take = |link: Move| take(link.cell, link.price * self.straight / STRAIGHT);
+        View::plain(board).links_from(cell, &mut take);
+        View::plain(board).links_into(cell, take);
     }
 }
 

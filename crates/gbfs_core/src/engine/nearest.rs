@@ -31,13 +31,43 @@ impl Nearest {
         }
     }
 
-    /// Considers the open cells around `spot`, row by row outward, until none can be nearer or the work is used up.
+    /// Considers the open cells around a spot of `home`'s level, until none can be nearer or the work is used up.
     ///
     /// `is_wanted` must answer alike for open cells that are side by side, since it is asked once for each stretch.
-    pub fn look_around(&mut self, spot: CellRect, view: &View, is_wanted: impl Fn(IVec2) -> bool, meter: &mut Meter) {
-        let map = view.board.bounds();
+    pub fn look_around(
+        &mut self,
+        home: IVec2,
+        spot: CellRect,
+        view: &View,
+        is_wanted: impl Fn(IVec2) -> bool,
+        meter: &mut Meter,
+    ) {
+        let topology = view.board.topology;
+        let own = topology.position(home).z;
+        let rises = (0..topology.levels).flat_map(|rise| [-rise, rise]).skip(1);
+        for rise in rises.filter(|rise| (0..topology.levels).contains(&(own + rise))) {
+            let (to_level, level) = (
+                topology.shift_of(own + rise) - topology.shift_of(own),
+                topology.first.moved(topology.shift_of(own + rise)),
+            );
+            for shift in topology.shifts() {
+                self.look_on_level(level, spot.moved(to_level + shift), rise * rise, view, &is_wanted, meter);
+            }
+        }
+    }
+
+    /// Row by row outward. `height` is the square of the distance from the spot's own level.
+    fn look_on_level(
+        &mut self,
+        map: CellRect,
+        spot: CellRect,
+        height: i32,
+        view: &View,
+        is_wanted: impl Fn(IVec2) -> bool,
+        meter: &mut Meter,
+    ) {
         for away in 0.. {
-            let spare = self.distance_squared - away * away;
+            let spare = self.distance_squared - height - away * away;
             let rows = [spot.min.y - away, spot.max.y + away];
             if spare < 0 || !meter.has_work_left() || rows[0] < map.min.y && rows[1] > map.max.y {
                 return;
@@ -52,7 +82,7 @@ impl Nearest {
                     meter.charge(1);
                     let nearest = spot.min.x.clamp(min.x, max.x)..=spot.max.x.clamp(min.x, max.x);
                     for cell in nearest.map(|x| ivec2(x, y)).take_while(|_| is_wanted(min)) {
-                        self.consider(cell, distance_squared(view.board.hexes, spot, cell));
+                        self.consider(cell, distance_squared(view.board.hexes, spot, cell).saturating_add(height));
                     }
                 }
             }

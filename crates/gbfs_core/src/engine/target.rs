@@ -3,8 +3,14 @@
 use glam::{IVec2, ivec2};
 
 use crate::{
-    geometry::{direction::Dir, hex::Hexes, rect::CellRect},
-    map::{lines::is_in_sight, view::View},
+    geometry::{
+        direction::Dir,
+        hex::Hexes,
+        limits::MAX_COORDINATE,
+        rect::CellRect,
+        topology::{Topology, Volume},
+    },
+    map::{sight::is_in_sight, view::View},
     model::{
         error::{Failure, Refusal},
         goal::{CellTest, Goal, Radius, Reach},
@@ -44,40 +50,60 @@ pub(crate) struct Target {
     by_row: Vec<Key>,
     by_column: Vec<Key>,
     hexes: Option<Hexes>,
+    topology: Topology,
+    /// A cell of the level that the core is on.
+    home: IVec2,
     /// That of the unit.
     overhang: i32,
 }
 
 impl Target {
     pub fn aim_at(&mut self, goal: &Goal, view: &View) -> Result<(), Failure> {
-        let map = view.board.bounds();
-        (self.hexes, self.overhang) = (view.board.hexes, view.unit.overhang());
+        let (map, topology) = (view.board.bounds(), view.board.topology);
+        (self.hexes, self.topology, self.overhang) = (view.board.hexes, topology, view.unit.overhang());
         let (area, reach) = match *goal {
-            Goal::Cell(cell) => return self.aim_at_rect(Shape::Rect, cell.into(), map),
-            Goal::Rect(area) => return self.aim_at_rect(Shape::Rect, area, map),
-            Goal::Matching(ref test) => return self.aim_at_rect(Shape::Matching(test.clone()), map, map),
+            Goal::Cell(cell) | Goal::NextTo(cell) | Goal::Within(cell, _) | Goal::InSight(cell, _)
+                if !view.board.contains(cell) =>
+            {
+                return Err(Failure::OutOfBounds);
+            }
+            Goal::Cell(cell) => {
+                self.aim_at_rect(Shape::Rect, cell.into());
+                return Ok(());
+            }
+            Goal::Matching(ref test) => {
+                self.aim_at_rect(Shape::Matching(test.clone()), map);
+                return Ok(());
+            }
             Goal::AnyOf(ref cells) | Goal::NextToAny(ref cells) => {
                 if cells.is_empty() {
                     return Err(Refusal::NoGoals.into());
-                } else if !cells.iter().all(|&cell| map.contains(cell)) {
+                } else if !cells.iter().all(|&cell| view.board.contains(cell)) {
                     return Err(Failure::OutOfBounds);
                 }
                 self.aim_at_cells(cells);
                 if let Goal::NextToAny(_) = goal {
-                    return self.aim_at_rect(Shape::BesideListed, view.unit.anchors_over(self.bounds).grown(1), map);
+                    self.shape = Shape::BesideListed;
+                    self.aim_at_rect(Shape::BesideListed, self.areas().reduce(CellRect::union).unwrap_or(map));
                 }
                 return Ok(());
             }
-            Goal::NextTo(cell) => (cell.into(), Reach::NextTo),
-            Goal::Within(cell, radius) => (cell.into(), Reach::Within(radius)),
-            Goal::InSight(cell, radius) => (cell.into(), Reach::InSight(radius)),
-            Goal::Near(area, reach) => (area, reach),
+            Goal::Rect(area) => (area, None),
+            Goal::NextTo(cell) => (cell.into(), Some(Reach::NextTo)),
+            Goal::Within(cell, radius) => (cell.into(), Some(Reach::Within(radius))),
+            Goal::InSight(cell, radius) => (cell.into(), Some(Reach::InSight(radius))),
+            Goal::Near(area, reach) => (area, Some(reach)),
         };
-        let area = area.intersection(map).ok_or(Failure::OutOfBounds)?;
-        self.shape = Shape::Near(area, reach);
-        self.core = view.unit.anchors_over(area);
-        let margin = self.radius().map_or(0, Radius::cells);
-        self.bounds = self.core.grown(margin).intersection(map).ok_or(Failure::OutOfBounds)?;
+        self.home = topology.level_around(area.middle()).min;
+        let area = topology.clipped(self.home, area).ok_or(Failure::OutOfBounds)?;
+        (self.shape, self.core) = match reach {
+            Some(reach) => (Shape::Near(area, reach), view.unit.anchors_over(area)),
+            None if topology.crosses_seam(self.home, area) => {
+                (Shape::Near(area, Reach::Within(Radius::Chebyshev(0))), area)
+            }
+            None => (Shape::Rect, area),
+        };
+        self.bounds = self.areas().reduce(CellRect::union).ok_or(Failure::OutOfBounds)?;
         Ok(())
     }
 
@@ -88,12 +114,14 @@ impl Target {
             Err(Failure::OutOfBounds) => {}
             aimed => return aimed.map(|()| Aim::AtGoal),
         }
-        let map = view.board.bounds();
-        let onto_edge = |area: CellRect| Goal::Rect(CellRect::new(map.nearest(area.min), map.nearest(area.max)));
+        let (map, level) = (view.board, |cell| view.board.topology.level_around(cell));
+        let onto_edge = |area: CellRect| {
+            Goal::Rect(CellRect::new(level(area.middle()).nearest(area.min), level(area.middle()).nearest(area.max)))
+        };
         let inside = |cells: &[IVec2]| cells.iter().copied().filter(|&cell| map.contains(cell)).collect();
         let (goal, aim) = match goal {
             Goal::AnyOf(cells) | Goal::NextToAny(cells) if !cells.iter().any(|&cell| map.contains(cell)) => {
-                (Goal::AnyOf(cells.iter().map(|&cell| map.nearest(cell)).collect()), Aim::AtEdge)
+                (Goal::AnyOf(cells.iter().map(|&cell| level(cell).nearest(cell)).collect()), Aim::AtEdge)
             }
             Goal::AnyOf(cells) => (Goal::AnyOf(inside(cells)), Aim::AtGoal),
             Goal::NextToAny(cells) => (Goal::NextToAny(inside(cells)), Aim::AtGoal),
@@ -106,16 +134,14 @@ impl Target {
         self.aim_at(&goal, view).map(|()| aim)
     }
 
-    fn aim_at_rect(&mut self, shape: Shape, area: CellRect, map: CellRect) -> Result<(), Failure> {
-        self.bounds = area.intersection(map).ok_or(Failure::OutOfBounds)?;
-        (self.shape, self.core) = (shape, self.bounds);
-        Ok(())
+    fn aim_at_rect(&mut self, shape: Shape, area: CellRect) {
+        (self.shape, self.bounds, self.core, self.home) = (shape, area, area, area.min);
     }
 
     /// Takes cells of the map that it was last aimed on, and at least one.
     pub fn aim_at_cells(&mut self, cells: &[IVec2]) {
         self.bounds = CellRect::around(cells.iter().copied()).unwrap_or_default();
-        self.core = self.bounds;
+        (self.core, self.home) = (self.bounds, self.bounds.min);
         self.shape = if self.bounds.min == self.bounds.max { Shape::Rect } else { Shape::Listed };
         for (keys, dir) in [(&mut self.by_row, Dir::POS_X), (&mut self.by_column, Dir::POS_Y)] {
             keys.clear();
@@ -159,15 +185,32 @@ impl Target {
             .map(move |index| if self.is_listed() { self.spot_of(listed(index)) } else { self.core })
     }
 
+    /// Where those really are.
+    pub fn volumes(&self) -> impl Iterator<Item = Volume> + '_ {
+        self.spots().map(|spot| match self.shape {
+            Shape::Matching(_) => self.topology.volume(spot),
+            _ => self.topology.volume_around(self.home_of(spot), spot),
+        })
+    }
+
+    /// A cell of the level that a spot is on.
+    pub fn home_of(&self, spot: CellRect) -> IVec2 {
+        if self.is_listed() { spot.max } else { self.home }
+    }
+
     /// The square of the distance to the nearest spot.
     pub fn distance_squared(&self, cell: IVec2) -> i32 {
-        self.spots().map(|spot| distance_squared(self.hexes, spot, cell)).min().unwrap_or(0)
+        let to = |volume| {
+            self.topology.separation(self.hexes, cell, volume, |cell, spot| distance_squared(self.hexes, spot, cell))
+        };
+        self.volumes().map(to).map(|(across, levels)| across.saturating_add(levels * levels)).min().unwrap_or(0)
     }
 
     /// The same, if that is at most `most`, with the work it took. Listed cells further away are not looked at.
     pub fn distance_squared_up_to(&self, cell: IVec2, most: i32) -> (Option<i32>, u64) {
         let near = CellRect::from(cell).grown(most.isqrt() + self.overhang).intersection(self.bounds);
         let (distance, looks) = match near {
+            _ if !self.topology.is_flat() => (Some(self.distance_squared(cell)), self.spots().len()),
             None if self.is_listed() => (None, 0),
             Some(near) if self.is_listed() && (near.size().y as usize) < self.by_row.len() / 8 => {
                 let spots = self.listed_in(near, Dir::POS_X).map(|listed| self.spot_of(listed));
@@ -188,11 +231,10 @@ impl Target {
 
     /// Rectangles that together hold every accepted cell.
     pub fn areas(&self) -> impl Iterator<Item = CellRect> + Clone + '_ {
-        self.spots().filter_map(|spot| match self.shape {
-            Shape::Listed => Some(spot),
-            Shape::BesideListed => spot.grown(1).intersection(self.bounds),
-            _ => Some(self.bounds),
-        })
+        let margin = self.radius().map_or(0, Radius::cells);
+        let parts = move |spot: CellRect| self.topology.parts(self.home_of(spot), spot.grown(margin));
+        let whole = self.is_tested().then_some(self.bounds);
+        self.spots().filter(move |_| whole.is_none()).flat_map(parts).chain(whole)
     }
 
     #[inline]
@@ -223,7 +265,7 @@ impl Target {
             let keys = self.listed_along(ray, dir);
             return [keys.first()?, keys.last()?].map(|key| (key[1] - key_along(from, dir)[1]).abs()).into_iter().min();
         }
-        if matches!(self.shape, Shape::BesideListed) {
+        if matches!(self.shape, Shape::BesideListed) && self.topology.wrap.is_none() {
             self.listed_in(CellRect::new(ray.min, ray.max + self.overhang).grown(1), dir).next()?;
         }
         let [one, other] = [ray.min, ray.max].map(|end| (end - from).dot(dir.offset()));
@@ -253,29 +295,29 @@ impl Target {
             Shape::Near(_, Reach::Within(_)) => 1,
             _ => OPEN_UNITS,
         };
-        let body = || view.unit.footprint(cell);
-        let reaches = |radius: Radius, area: CellRect, cell| match self.hexes {
-            Some(hexes) => hexes.distance(cell, area.nearest(cell)) <= radius.cells() as u32,
-            None => radius.reaches(area.gap(cell)),
-        };
+        let copies = || self.topology.shifts().map(move |shift| cell + shift);
         view.may_end_at(cell)
             && match self.shape {
                 Shape::Rect => true,
                 Shape::Matching(ref test) => test.passes(cell),
                 Shape::Listed => self.by_row.binary_search(&key_along(cell, Dir::POS_X)).is_ok(),
                 Shape::BesideListed => {
-                    self.listed_in(body().grown(1), Dir::POS_X).any(|listed| is_next_to(view, cell, listed.into()))
+                    let mut around = self.topology.parts(cell, view.unit.footprint(cell).grown(1));
+                    around.any(|part| {
+                        self.listed_in(part, Dir::POS_X).any(|listed| is_next_to(view, cell, listed.into()))
+                    })
                 }
                 Shape::Near(area, Reach::NextTo) => is_next_to(view, cell, area),
-                Shape::Near(_, Reach::Within(radius)) => reaches(radius, self.core, cell),
-                Shape::Near(area, Reach::InSight(radius)) => {
+                Shape::Near(_, Reach::Within(radius)) => copies().any(|cell| radius.spans(self.hexes, cell, self.core)),
+                Shape::Near(area, Reach::InSight(radius)) => copies().any(|copy| {
                     let sees = |seen: IVec2| {
-                        let own = body().nearest(seen);
+                        let own = view.unit.footprint(copy).nearest(seen);
+                        let ends = [seen, own].map(|end| self.topology.wrapped(cell, end));
                         *units += 1;
-                        reaches(radius, seen.into(), own) && is_in_sight(view.sight, seen, own, units)
+                        radius.spans(self.hexes, own, seen.into()) && is_in_sight(view.sight, ends[0], ends[1], units)
                     };
-                    self.core.contains(cell) || reaches(radius, self.core, cell) && area.outline().any(sees)
-                }
+                    self.core.contains(copy) || radius.spans(self.hexes, copy, self.core) && area.outline().any(sees)
+                }),
             }
     }
 }
@@ -289,13 +331,21 @@ pub(crate) enum Aim {
 
 /// Whether a step could lead from one of the unit's cells into `area`, if that were open. It must cover none of it.
 fn is_next_to<const PLAIN: bool>(view: &View<PLAIN>, anchor: IVec2, area: CellRect) -> bool {
-    let (body, ground) = (view.unit.footprint(anchor), view.ground);
-    let Some(facing) = area.grown(1).intersection(body).filter(|_| !body.overlaps(area)) else { return false };
-    let joins = |step| ground.joins(view.rule(), step, |side| view.is_floor(side), |cell| ground.edges(cell).closed);
-    facing.cells().any(|own| match ground.hexes {
+    let (ground, topology) = (view.ground, view.ground.topology);
+    let (mut bodies, wrapped) =
+        (topology.shifts().map(|shift| view.unit.footprint(anchor + shift)), |cell| topology.wrapped(anchor, cell));
+    let joins = |step| {
+        ground.joins(view.rule(), step, |side| view.is_floor(wrapped(side)), |cell| ground.edges(wrapped(cell)).closed)
+    };
+    let leads_in = |own| match ground.hexes {
         Some(hexes) => hexes.neighbours(own).any(|next| area.contains(next) && joins([own, next])),
         None => joins([own, area.nearest(own)]),
-    })
+    };
+    let is_on_level = || !topology.has_levels() || topology.level_around(anchor).overlaps(area);
+    !bodies.clone().any(|body| body.overlaps(area))
+        && bodies.any(|body| {
+            area.grown(1).intersection(body).is_some_and(|facing| is_on_level() && facing.cells().any(leads_in))
+        })
 }
 
 /// For a goal with a list of cells, the place in it of the one that a path ends on, next to, or near.
@@ -303,7 +353,13 @@ pub(crate) fn goal_index(goal: &Goal, view: &View, end: IVec2) -> Option<usize> 
     let (Goal::AnyOf(cells) | Goal::NextToAny(cells)) = goal else { return None };
     let is_met = |cell: IVec2| matches!(goal, Goal::NextToAny(_)) && is_next_to(view, end, cell.into());
     // A listed cell may lie anywhere off the map.
-    let gap = |cell: IVec2| cell.saturating_sub(end).max(-IVec2::MAX).as_i64vec2().length_squared();
+    let gap = |cell: IVec2| {
+        view.board
+            .topology
+            .offset(end, cell.clamp(end - 2 * MAX_COORDINATE, end + 2 * MAX_COORDINATE))
+            .as_i64vec3()
+            .length_squared()
+    };
     let rank = |cell: IVec2| (!is_met(cell), gap(cell));
     (0..cells.len()).min_by_key(|&index| rank(cells[index]))
 }

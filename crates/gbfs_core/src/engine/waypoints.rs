@@ -46,7 +46,7 @@ pub(crate) fn lay_out<const PLAIN: bool>(
     waypoints.push(last);
     for &Waypoint { cell, travel, .. } in chain {
         let price = match travel {
-            Travel::Link => view.board.links.get(last.cell, cell).map_or(0, |link| link.cost.0),
+            Travel::Link => view.link_price(last.cell, cell).unwrap_or(0),
             Travel::Walk => {
                 let prices = view.board.prices().times(view.cost(cell));
                 let bend = bend(view.rule(), last.cell, cell);

@@ -7,6 +7,7 @@ use glam::{IVec2, UVec2, Vec2, Vec3, vec2, vec3};
 use super::{
     hex::{HEX_ROWS, Hexes},
     rect::CellRect,
+    topology::Topology,
 };
 
 /// Where cells lie in the world: an origin and two axes.
@@ -32,7 +33,16 @@ pub struct GridLayout {
     column_step: Vec3,
     row_step: Vec3,
     hexes: Option<Hexes>,
+    /// From one level to the next. If the game has not said, it is one column's width along the normal.
+    #[cfg_attr(feature = "serde", serde(default))]
+    level_step: Option<Vec3>,
+    /// Of a grid that has levels.
+    #[cfg_attr(feature = "serde", serde(default))]
+    levels: Option<Topology>,
 }
+
+/// A position that lies this far below a level, as a share of the way to the next, still counts as on it.
+const SINKING: f32 = 0.25;
 
 impl Default for GridLayout {
     fn default() -> Self {
@@ -43,7 +53,7 @@ impl Default for GridLayout {
 impl GridLayout {
     /// A layout from the world offsets that lead to the next column and to the next row.
     pub fn from_axes(column_step: Vec3, row_step: Vec3) -> Self {
-        Self { origin: Vec3::ZERO, column_step, row_step, hexes: None }
+        Self { origin: Vec3::ZERO, column_step, row_step, hexes: None, level_step: None, levels: None }
     }
 
     /// For 2D, with row 0 on top: a map appears as it was typed.
@@ -79,6 +89,21 @@ impl GridLayout {
         Self { hexes: Some(hexes), ..self }
     }
 
+    /// Sets the world offset from one [level](crate::Grid::from_levels) to the next. By default it is one cell along the
+    /// [normal](GridLayout::normal). A position is on a level from a quarter of that before it to three quarters after.
+    #[must_use]
+    pub fn with_level_step(self, step: Vec3) -> Self {
+        Self { level_step: Some(step), ..self }
+    }
+
+    pub(crate) fn with_shape(self, hexes: Option<Hexes>, topology: Topology) -> Self {
+        Self { hexes, levels: topology.has_levels().then_some(topology), ..self }
+    }
+
+    fn level_step(&self) -> Vec3 {
+        self.level_step.unwrap_or_else(|| self.normal() * self.column_step.length())
+    }
+
     /// Puts the outer corner of cell (0, 0) at `origin`, or on hexes its centre.
     #[must_use]
     pub fn with_origin(self, origin: Vec3) -> Self {
@@ -89,7 +114,7 @@ impl GridLayout {
     #[must_use]
     pub fn scaled(self, factor: f32) -> Self {
         let [origin, column_step, row_step] = [self.origin, self.column_step, self.row_step].map(|part| part * factor);
-        Self { origin, column_step, row_step, ..self }
+        Self { origin, column_step, row_step, level_step: self.level_step.map(|step| step * factor), ..self }
     }
 
     /// Puts the middle of a map of `size` cells, from cell (0, 0) on, at the world's origin.
@@ -98,9 +123,10 @@ impl GridLayout {
         self.centered_on(CellRect { min: IVec2::ZERO, max: size.as_ivec2().saturating_sub(IVec2::ONE) })
     }
 
-    /// Puts the middle of `area` at the world's origin.
+    /// Puts the middle of `area`, or of its part on level 0, at the world's origin.
     #[must_use]
     pub fn centered_on(self, area: CellRect) -> Self {
+        let area = self.levels.and_then(|levels| levels.first.intersection(area)).unwrap_or(area);
         // On hexes, the outermost centres lie in the first two rows and columns, or in the last two.
         let corners = [area.min, area.max].map(|corner| CellRect::from(corner).grown(1).intersection(area));
         let points = corners.into_iter().flatten().flat_map(CellRect::cells).map(|cell| self.cell_to_point(cell));
@@ -150,15 +176,35 @@ impl GridLayout {
     /// The world position of a point.
     #[inline]
     pub fn point_to_world(&self, point: Vec2) -> Vec3 {
-        self.origin + self.offset_to_world(point)
+        let Some(levels) = self.levels else { return self.origin + self.offset_to_world(point) };
+        let level = self.point_to_cell(point).map_or(0, |cell| levels.position(cell).z);
+        self.origin + self.offset_to_world(point - self.shift_to(levels, level)) + self.level_step() * level as f32
     }
 
-    /// The point at a world position, whatever its depth or height.
+    /// From the points of level 0 to those of another.
+    fn shift_to(&self, levels: Topology, level: i32) -> Vec2 {
+        self.cell_to_point(levels.shift_of(level)) - self.cell_to_point(IVec2::ZERO)
+    }
+
+    /// The point at a world position. Its depth or height plays no part, except to choose among levels.
     #[inline]
     pub fn world_to_point(&self, world: Vec3) -> Vec2 {
+        let offset = world - self.origin;
+        let Some(levels) = self.levels else { return self.world_to_offset(offset) };
+        let level = (offset.dot(self.normal()) / self.level_step().dot(self.normal()) + SINKING).floor();
+        let point = self.world_to_offset(offset - self.level_step() * level);
+        let Some(cell) = self.point_to_cell(point).filter(|_| level.is_finite()) else { return Vec2::NAN };
+        // Beyond its level's edge, it must not come out on another.
+        let on_sheet = levels.cell(levels.wrapped(IVec2::ZERO, cell).extend(level as i32));
+        point - self.cell_to_point(cell) + self.cell_to_point(on_sheet)
+    }
+
+    /// The offset between two points that a world offset stands for.
+    #[inline]
+    pub fn world_to_offset(&self, offset: Vec3) -> Vec2 {
         // In double precision, so that a position on a cell's border falls on the right side of it.
         let [column, row] = [self.column_step, self.row_step].map(|axis| axis.as_dvec3());
-        let (offset, normal) = ((world - self.origin).as_dvec3(), column.cross(row));
+        let (offset, normal) = (offset.as_dvec3(), column.cross(row));
         let along = |area: glam::DVec3| (area.dot(normal) / normal.length_squared()) as f32;
         vec2(along(offset.cross(row)), along(column.cross(offset)))
     }
@@ -169,14 +215,27 @@ impl GridLayout {
         self.column_step * offset.x + self.row_step * offset.y
     }
 
-    /// Moves a world position to `point`, and keeps its depth or height.
+    /// The offset to a world position from the plane of the map, or from that of its level.
+    #[inline]
+    pub fn lift(&self, world: Vec3) -> Vec3 {
+        let on_plane =
+            if self.levels.is_some() { self.point_to_world(self.world_to_point(world)) } else { self.origin };
+        (world - on_plane).project_onto_normalized(self.normal())
+    }
+
+    /// Moves a world position to `point`, and keeps its [lift](GridLayout::lift).
     #[inline]
     pub fn moved_to(&self, world: Vec3, point: Vec2) -> Vec3 {
         let on_plane = self.point_to_world(point);
-        on_plane + (world - on_plane).project_onto_normalized(self.normal())
+        on_plane
+            + if self.levels.is_some() {
+                self.lift(world)
+            } else {
+                (world - on_plane).project_onto_normalized(self.normal())
+            }
     }
 
-    /// Where a ray meets the map's plane, unless it runs along it or away from it.
+    /// Where a ray meets the plane of level 0, unless it runs along it or away from it.
     ///
     /// A 2D camera's ray may start behind the plane, so one that is square to it always meets it.
     pub fn ray_to_world(&self, origin: Vec3, direction: Vec3) -> Option<Vec3> {

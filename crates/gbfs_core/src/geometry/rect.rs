@@ -103,6 +103,11 @@ impl CellRect {
         (self.min - cell).max(cell - self.max).max(IVec2::ZERO)
     }
 
+    /// The cell in its middle, or just before that.
+    pub(crate) fn middle(self) -> IVec2 {
+        ((self.min.as_i64vec2() + self.max.as_i64vec2()) >> 1_i32).as_ivec2()
+    }
+
     /// The cells along its edges.
     pub(crate) fn outline(self) -> impl Iterator<Item = IVec2> {
         (self.min.y..=self.max.y).flat_map(move |y| {

@@ -13,6 +13,11 @@ pub(crate) struct SparseBits<const N: usize> {
 }
 
 impl<const N: usize> SparseBits<N> {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.words[0].is_empty()
+    }
+
     pub fn get(&self, cell: IVec2) -> [bool; N] {
         let words = self.words[0].get(&[cell.y, cell.x >> 6]);
         words.map_or([false; N], |words| words.map(|word| word >> (cell.x & 63) & 1 == 1))
@@ -32,7 +37,6 @@ impl<const N: usize> SparseBits<N> {
     }
 
     /// The cells that have the bit with this index set, in no fixed order.
-    #[cfg(feature = "serde")]
     pub fn cells(&self, index: usize) -> impl Iterator<Item = IVec2> {
         self.words[0].iter().flat_map(move |(&[y, word], words)| {
             (0..64).filter(move |bit| words[index] >> bit & 1 == 1).map(move |bit| IVec2::new(word * 64 + bit, y))

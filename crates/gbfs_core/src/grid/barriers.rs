@@ -4,10 +4,7 @@ use glam::IVec2;
 
 use super::Grid;
 use crate::{
-    geometry::{
-        direction::{Dir, DirSet},
-        rect::CellRect,
-    },
+    geometry::direction::{Dir, DirSet},
     map::{barriers::Edges, board::Board, history::ChangeKind},
     model::{
         barrier::{Barrier, BarrierKind},
@@ -30,7 +27,7 @@ impl Grid {
 
     /// The barrier between two cells, given in any order.
     pub fn barrier(&self, a: IVec2, b: IVec2) -> Option<Barrier> {
-        let dir = (a.chebyshev_distance(b) == 1).then(|| Dir::toward(b - a))?;
+        let dir = direction(&self.base.board, [a, b])?;
         let (there, back) = (self.base.board.edges(a), self.base.board.edges(b));
         match (there.closed.contains(dir), back.closed.contains(dir.turned(4))) {
             _ if there.opaque.contains(dir) => Some(Barrier::wall(a, b)),
@@ -44,8 +41,12 @@ impl Grid {
     /// Every barrier, in a fixed order. If there is any, it takes a pass over the map.
     pub fn barriers(&self) -> impl Iterator<Item = Barrier> + '_ {
         self.bounds().cells().take_while(|_| !self.base.board.barriers.is_empty()).flat_map(move |cell| {
-            let closed =
-                self.base.board.edges(cell).closed.filter_map(move |dir| self.barrier(cell, cell + dir.offset()));
+            let closed = self
+                .base
+                .board
+                .edges(cell)
+                .closed
+                .filter_map(move |dir| self.barrier(cell, self.topology().wrapped(cell, cell + dir.offset())));
             // Every barrier closes the way back from its second cell, so each is listed there.
             closed.filter(move |barrier| barrier.cells()[1] == cell)
         })
@@ -58,16 +59,21 @@ impl Grid {
             let grows =
                 |from: Edges, to: Edges| !(to.closed.without(from.closed) | to.opaque.without(from.opaque)).is_empty();
             (gained, lost) = (gained || grows(old, new), lost || grows(new, old));
-            self.base.set_edges(cell, new);
+            self.relinking(cell, |grid| _ = grid.base.set_edges(cell, new));
         }
-        let area = CellRect::new(cells[0], cells[1]);
-        self.refresh_prepared(area);
+        cells.into_iter().for_each(|cell| self.refresh_prepared(cell.into()));
         for (_, kind) in
             [(gained, ChangeKind::Closed), (lost, ChangeKind::Opened)].into_iter().filter(|change| change.0)
         {
-            self.record(area, kind);
+            cells.into_iter().for_each(|cell| self.record(cell.into(), kind));
         }
     }
+}
+
+/// From one cell to another, if both are on the map and touch.
+fn direction(board: &Board, [from, to]: [IVec2; 2]) -> Option<Dir> {
+    let offset = (board.contains(from) && board.contains(to)).then(|| board.topology.offset(from, to))?;
+    (offset.z == 0 && offset.abs().max_element() == 1).then(|| Dir::toward(offset.truncate()))
 }
 
 fn check_barrier(board: &Board, barrier: Barrier) -> Result<(), GridError> {
@@ -75,8 +81,12 @@ fn check_barrier(board: &Board, barrier: Barrier) -> Result<(), GridError> {
     if let Some(outside) = [a, b].into_iter().find(|&cell| !board.contains(cell)) {
         return Err(GridError::OutOfBounds(outside));
     }
-    let steps = board.hexes.map_or(a.manhattan_distance(b), |hexes| hexes.distance(a, b));
-    if steps == 1 { Ok(()) } else { Err(GridError::NoSharedEdge(a, b)) }
+    let sides = board.hexes.map_or(DirSet::STRAIGHT, |hexes| hexes.directions(a));
+    if direction(board, [a, b]).is_some_and(|dir| sides.contains(dir)) {
+        Ok(())
+    } else {
+        Err(GridError::NoSharedEdge(a, b))
+    }
 }
 
 /// Puts up a barrier on a board that is not finished yet.
@@ -91,7 +101,7 @@ pub(super) fn draft_barrier(draft: &mut Board, barrier: Barrier) -> Result<(), G
 /// The edges of two neighbouring cells, once this stands between them.
 fn edges_with(board: &Board, [first, second]: [IVec2; 2], kind: Option<BarrierKind>) -> [(IVec2, Edges); 2] {
     [[first, second], [second, first]].map(|[from, to]| {
-        let (old, edge) = (board.edges(from), DirSet::from(Dir::toward(to - from)));
+        let (old, edge) = (board.edges(from), DirSet::from_iter(direction(board, [from, to])));
         let with = |edges: DirSet, is_set| if is_set { edges | edge } else { edges.without(edge) };
         let is_closed = kind.is_some_and(|kind| kind != BarrierKind::OneWay || from == second);
         (from, Edges { closed: with(old.closed, is_closed), opaque: with(old.opaque, kind == Some(BarrierKind::Wall)) })

@@ -34,13 +34,19 @@ impl Grid {
         let old = self.bounds();
         if bounds == old {
             return Ok(());
+        } else if !self.topology().is_flat() || self.base.board.voxels.is_some() {
+            return Err(GridError::FixedShape);
         }
         let mut draft = draft(bounds, Some(&self.base.board), tile_at)?.with_rules_of(&self.base.board);
         for link in self.links().filter(|link| !bounds.holds(CellRect::new(link.from, link.to))) {
-            Arc::make_mut(&mut draft.links).remove(link.from, link.to);
+            Arc::make_mut(&mut draft.links).remove(link.from, link.to, self.topology());
         }
         for barrier in self.barriers().filter(|barrier| barrier.cells().iter().all(|&cell| bounds.contains(cell))) {
             draft_barrier(&mut draft, barrier)?;
+        }
+        let clear_obstacles = self.take_clear_obstacles();
+        for cell in (0..2).flat_map(|bit| self.base.board.sight.cells(bit)).filter(|&cell| bounds.contains(cell)) {
+            Arc::make_mut(&mut draft.sight).set(cell, self.base.board.sight.get(cell));
         }
         for cell in Arc::make_mut(&mut self.obstacles).move_bounds(old, bounds) {
             let is_wall = draft.walls.get(cell);
@@ -56,6 +62,7 @@ impl Grid {
         self.portals.retain(|portal| bounds.contains(portal.entrance()));
         self.base = Layer::new(draft);
         self.prepare_anew(|_| true);
+        self.set_clear_obstacles(clear_obstacles);
         self.history.forget(self.base.board.digest());
         Ok(())
     }
@@ -70,7 +77,11 @@ pub(super) fn check_bounds(bounds: CellRect) -> Result<(), GridError> {
 }
 
 /// The tiles of `old` where it has them, and elsewhere those of `tile_at`.
-fn draft(bounds: CellRect, old: Option<&Board>, mut tile_at: impl FnMut(IVec2) -> Tile) -> Result<Board, GridError> {
+pub(super) fn draft(
+    bounds: CellRect,
+    old: Option<&Board>,
+    mut tile_at: impl FnMut(IVec2) -> Tile,
+) -> Result<Board, GridError> {
     check_bounds(bounds)?;
     let kept = |cell| old.filter(|old| old.contains(cell));
     // 0 stands for a new wall, which has no cost beneath it yet.

@@ -46,10 +46,11 @@ impl Grid {
         Ok(())
     }
 
-    /// Sets every cell of `area`, which must lie wholly on the map.
+    /// Sets every cell of `area`, which must lie wholly on one level of the map.
     pub fn fill(&mut self, area: CellRect, tile: Tile) -> Result<(), GridError> {
         self.check_edit(area.min, tile)?;
-        self.check_edit(area.max, tile)?;
+        self.check_edit(self.topology().level_around(area.min).grown(1).nearest(area.max), tile)
+            .map_err(|_| GridError::OutOfBounds(area.max))?;
         self.edit(area.cells().map(|cell| (cell, tile)), area.size().element_product() as usize, Self::put_tile);
         Ok(())
     }
@@ -75,10 +76,11 @@ impl Grid {
     /// See [`Grid::with_hexes`]. It takes a pass over the map.
     pub fn set_hexes(&mut self, hexes: Hexes) {
         if self.hexes() != Some(hexes) {
-            let parted = self.barriers().map(|barrier| barrier.cells()).filter(|&[a, b]| hexes.distance(a, b) > 1);
+            let is_parted = |&[a, b]: &[IVec2; 2]| hexes.distance(a, a + self.topology().offset(a, b).truncate()) > 1;
+            let parted = self.barriers().map(|barrier| barrier.cells()).filter(is_parted);
             parted.collect::<Vec<_>>().into_iter().for_each(|[a, b]| _ = self.remove_barrier(a, b));
             self.base.board_mut().hexes = Some(hexes);
-            self.base.catch_up(None);
+            self.base.catch_up(self.base.board.voxels.as_ref().map(|_| self.bounds()));
             self.rules_changed();
         }
     }
@@ -134,7 +136,7 @@ impl Grid {
         !present.is_empty()
     }
 
-    fn rules_changed(&mut self) {
+    pub(super) fn rules_changed(&mut self) {
         self.base.guide = None;
         self.prepare_anew(|_| true);
         self.record_new_rules();
@@ -146,7 +148,20 @@ impl Grid {
 
     fn check_edit(&self, cell: IVec2, tile: Tile) -> Result<(), GridError> {
         self.check_inside(cell)?;
-        if tile == Tile::Floor(0) { Err(GridError::ZeroCost(cell)) } else { Ok(()) }
+        match tile {
+            _ if self.base.board.voxels.is_some() => Err(GridError::Voxels),
+            Tile::Floor(0) => Err(GridError::ZeroCost(cell)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn most_edits_at_once(&self) -> usize {
+        ITEMISED_CELLS.max(self.base.board.cell_count() / BULK_SHARE)
+    }
+
+    /// For a copy on which walls are tried out. The cells must be on the map.
+    pub(crate) fn put_walls(&mut self, walls: &[IVec2]) {
+        self.edit(walls.iter().map(|&wall| (wall, Tile::Wall)), walls.len(), Self::put_tile);
     }
 
     /// Applies `count` edits that have been checked, each by a call of `put`.
@@ -156,7 +171,7 @@ impl Grid {
         count: usize,
         put: impl Fn(&mut Self, IVec2, Value, Upkeep) -> Effects,
     ) {
-        let bulk = count > ITEMISED_CELLS && count > self.base.board.cell_count() / BULK_SHARE;
+        let bulk = count > self.most_edits_at_once();
         let upkeep = if bulk { Upkeep::AfterBatch } else { Upkeep::AtOnce };
         let mut by_block: BTreeMap<([i32; 2], usize), CellRect> = BTreeMap::new();
         for (cell, value) in edits {
@@ -181,7 +196,7 @@ impl Grid {
     }
 
     /// Under an obstacle, the cell stays blocked.
-    fn put_tile(&mut self, cell: IVec2, tile: Tile, upkeep: Upkeep) -> Effects {
+    pub(super) fn put_tile(&mut self, cell: IVec2, tile: Tile, upkeep: Upkeep) -> Effects {
         let wall = tile == Tile::Wall;
         let repriced = matches!(tile, Tile::Floor(cost) if self.base.set_cost(cell, cost, upkeep));
         let flipped = match self.base.board.covered.get(cell) {

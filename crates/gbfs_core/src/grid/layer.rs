@@ -7,7 +7,7 @@ use glam::IVec2;
 use crate::{
     geometry::rect::CellRect,
     guide::{Edit, GuideKeeper},
-    map::{barriers::Edges, board::Board, regions::Regions},
+    map::{barriers::Edges, board::Board, history::ChangeKind, regions::Regions},
     model::link::Link,
 };
 
@@ -106,7 +106,7 @@ impl Layer {
         board.set_blocked(cell, blocked);
 
         if upkeep == Upkeep::AtOnce {
-            if !board.costs.tally.is_uniform() {
+            if !board.costs.tally.is_uniform() || board.is_link_end(cell) {
                 board.refresh_marks(CellRect::from(cell).grown(1));
             }
             board.refresh_stops_around(cell.into());
@@ -150,35 +150,68 @@ impl Layer {
 
     /// Takes a one-way link.
     pub(super) fn add_link(&mut self, way: Link) {
-        Arc::make_mut(&mut self.board_mut().links).insert(way);
-        if self.link_changed(way) {
-            Arc::make_mut(&mut self.regions).join_regions(way.from, way.to);
-            self.has_joined_regions = true;
-        }
-        [way.from, way.to].into_iter().for_each(|end| self.tell_guide(end, Edit::Cheapened));
+        let Board { links, topology, .. } = self.board_mut();
+        Arc::make_mut(links).insert(way, *topology);
+        self.link_came([way.from, way.to]);
     }
 
     /// Takes a one-way link that it has.
     pub(super) fn remove_link(&mut self, way: Link) {
-        Arc::make_mut(&mut self.board_mut().links).remove(way.from, way.to);
-        if self.link_changed(way) {
+        let Board { links, topology, .. } = self.board_mut();
+        Arc::make_mut(links).remove(way.from, way.to, *topology);
+        if self.link_changed([way.from, way.to]) {
             Arc::make_mut(&mut self.regions).split_region(&self.board, [way.from, way.to].into_iter());
         }
         self.tell_guide(way.from, Edit::Hindered);
     }
 
+    pub(super) fn implied_links(&self, entrances: &[IVec2]) -> Vec<[IVec2; 2]> {
+        let mut links = Vec::new();
+        entrances.iter().for_each(|&cell| self.board.implied_links_from(cell, &mut links));
+        links
+    }
+
+    /// Call after an edit, with the links that these cells implied before it. Returns the entrance of each that came or went.
+    pub(super) fn relink(&mut self, entrances: &[IVec2], before: &[[IVec2; 2]]) -> Vec<(IVec2, ChangeKind)> {
+        let after = self.implied_links(entrances);
+        let [gained, lost] = [(&after[..], before), (before, &after[..])]
+            .map(|(links, others)| Vec::from_iter(links.iter().copied().filter(|link| !others.contains(link))));
+        lost.iter().for_each(|&ends| _ = self.link_changed(ends));
+        gained.iter().for_each(|&ends| self.link_came(ends));
+        if !lost.is_empty() {
+            let seeds =
+                entrances.iter().chain(lost.as_flattened()).copied().filter(|&cell| !self.board.walls.get(cell));
+            Arc::make_mut(&mut self.regions).unlinked(&self.board, seeds);
+        }
+        lost.iter().for_each(|&[from, _]| self.tell_guide(from, Edit::Hindered));
+        let changes = |links: Vec<[IVec2; 2]>, kind| links.into_iter().map(move |[from, _]| (from, kind));
+        changes(lost, ChangeKind::Closed).chain(changes(gained, ChangeKind::Opened)).collect()
+    }
+
+    fn link_came(&mut self, ends: [IVec2; 2]) {
+        if self.link_changed(ends) {
+            Arc::make_mut(&mut self.regions).join_regions(ends[0], ends[1]);
+            self.has_joined_regions = true;
+        }
+        ends.into_iter().for_each(|end| self.tell_guide(end, Edit::Cheapened));
+    }
+
     /// Returns whether both its ends are open.
-    fn link_changed(&mut self, way: Link) -> bool {
+    fn link_changed(&mut self, ends: [IVec2; 2]) -> bool {
         let board = self.board_mut();
-        [way.from, way.to].into_iter().for_each(|end| board.refresh_marks(end.into()));
-        board.refresh_stops_around(way.from.into());
-        !board.walls.get(way.from) && !board.walls.get(way.to)
+        for end in ends {
+            board.refresh_marks(end.into());
+            board.refresh_stops_around(end.into());
+        }
+        !ends.iter().any(|&end| board.walls.get(end))
     }
 
     /// Works out anew the marks around `changed`, and all stops and regions.
     pub(super) fn catch_up(&mut self, changed: Option<CellRect>) {
         let board = self.board_mut();
-        if let Some(area) = changed.filter(|_| board.marks_through_walls.is_some() || !board.costs.tally.is_uniform()) {
+        if let Some(area) = changed
+            .filter(|_| board.marks_through_walls.is_some() || board.has_links() || !board.costs.tally.is_uniform())
+        {
             board.refresh_marks(area.grown(1));
         }
         board.refresh_stops_around(board.bounds());

@@ -11,10 +11,19 @@ use crate::{geometry::rect::CellRect, map::history::ChangeKind};
 pub(super) struct Obstacles {
     /// How many stand on each cell of the map that has any.
     pub counts: BTreeMap<[i32; 2], u32>,
+    /// How many of those let sight through.
+    pub clear_counts: BTreeMap<[i32; 2], u32>,
     /// By its corners, how often each area was added, less how often it was removed. New cells get their counts from this.
     pub areas: BTreeMap<[[i32; 2]; 2], i64>,
-    /// Those of the last [`Grid::set_obstacles`].
-    pub listed: Arc<[CellRect]>,
+    /// Those of the last [`Grid::set_obstacles`], and of the last [`Grid::set_clear_obstacles`].
+    pub listed: [Arc<[CellRect]>; 2],
+}
+
+/// What an obstacle blocks. It is the index of its list.
+#[derive(Clone, Copy, PartialEq)]
+enum Blocks {
+    StepsAndSight,
+    Steps,
 }
 
 impl Obstacles {
@@ -24,6 +33,17 @@ impl Obstacles {
         if count != 0 {
             self.areas.insert(key, count);
         }
+    }
+
+    /// With those that let sight through in their list alone, and not counted.
+    #[cfg(feature = "serde")]
+    pub fn without_clear_ones(&self) -> Self {
+        let mut rest = self.clone();
+        self.clear_counts
+            .iter()
+            .for_each(|(&cell, &count)| _ = change_count(&mut rest.counts, cell.into(), -(count as i32)));
+        self.listed[Blocks::Steps as usize].iter().for_each(|&area| rest.note_area(area, -1));
+        rest
     }
 
     /// Counts the obstacles on the cells that a map gains, and returns all cells that are covered now.
@@ -42,35 +62,25 @@ impl Obstacles {
     }
 }
 
+/// Changes a count, which never falls below zero.
+fn change_count(counts: &mut BTreeMap<[i32; 2], u32>, cell: IVec2, by: i32) -> u32 {
+    let count = counts.remove(&cell.to_array()).unwrap_or(0).saturating_add_signed(by);
+    counts.extend((count > 0).then_some((cell.to_array(), count)));
+    count
+}
+
 impl Grid {
     /// Blocks the cells of `area` that are on the map, and leaves their tiles as they are.
     ///
-    /// Obstacles are counted: where two overlap, a cell is free again once both are removed.
+    /// Obstacles are counted: where two overlap, a cell is free again once both are removed. One lies on the level that its
+    /// middle is on, and reaches over a seam.
     pub fn add_obstacle(&mut self, area: CellRect) {
-        Arc::make_mut(&mut self.obstacles).note_area(area, 1);
-        self.for_each_cover(area, ChangeKind::Closed, |grid, cell| {
-            let count = Arc::make_mut(&mut grid.obstacles).counts.entry(cell.to_array()).or_default();
-            *count += 1;
-            let is_first = *count == 1;
-            if is_first {
-                grid.cover(cell);
-            }
-            is_first
-        });
+        self.count_obstacle(area, Blocks::StepsAndSight, 1);
     }
 
     /// Takes back one [`Grid::add_obstacle`].
     pub fn remove_obstacle(&mut self, area: CellRect) {
-        Arc::make_mut(&mut self.obstacles).note_area(area, -1);
-        self.for_each_cover(area, ChangeKind::Opened, |grid, cell| {
-            let Some(count) = Arc::make_mut(&mut grid.obstacles).counts.get_mut(&cell.to_array()) else { return false };
-            *count -= 1;
-            let was_last = *count == 0;
-            if was_last {
-                grid.uncover(cell);
-            }
-            was_last
-        });
+        self.count_obstacle(area, Blocks::StepsAndSight, -1);
     }
 
     /// Replaces the obstacles of the last such call with `areas`. Those from [`Grid::add_obstacle`] stay.
@@ -89,50 +99,80 @@ impl Grid {
     /// # Ok::<(), gbfs_core::GridError>(())
     /// ```
     pub fn set_obstacles(&mut self, areas: impl Into<Arc<[CellRect]>>) {
-        let new = areas.into();
-        if Arc::ptr_eq(&new, &self.obstacles.listed) {
+        self.set_list(areas.into(), Blocks::StepsAndSight);
+    }
+
+    /// Like [`Grid::set_obstacles`], with a list of its own for those that don't block sight, such as tables.
+    pub fn set_clear_obstacles(&mut self, areas: impl Into<Arc<[CellRect]>>) {
+        self.set_list(areas.into(), Blocks::Steps);
+    }
+
+    /// Removes every obstacle.
+    pub fn clear_obstacles(&mut self) {
+        let Obstacles { counts, .. } = Arc::unwrap_or_clone(std::mem::take(&mut self.obstacles));
+        counts.into_keys().for_each(|cell| self.count_on_cells(IVec2::from(cell).into(), Blocks::StepsAndSight, 0));
+    }
+
+    /// Takes all obstacles off the map for a change to its shape, and puts them back.
+    pub(super) fn replacing_obstacles(&mut self, reshape: impl FnOnce(&mut Self)) {
+        let clear = self.take_clear_obstacles();
+        let Obstacles { areas, listed, .. } = Obstacles::clone(&self.obstacles);
+        self.clear_obstacles();
+        reshape(self);
+        for ([min, max], count) in areas.into_iter().filter(|&(_, count)| count > 0) {
+            self.count_obstacle(CellRect::new(min.into(), max.into()), Blocks::StepsAndSight, count as i32);
+        }
+        Arc::make_mut(&mut self.obstacles).listed = listed;
+        self.set_clear_obstacles(clear);
+    }
+
+    pub(super) fn take_clear_obstacles(&mut self) -> Arc<[CellRect]> {
+        let areas = self.obstacles.listed[Blocks::Steps as usize].clone();
+        self.set_clear_obstacles([]);
+        areas
+    }
+
+    fn set_list(&mut self, new: Arc<[CellRect]>, blocks: Blocks) {
+        let old = self.obstacles.listed[blocks as usize].clone();
+        if Arc::ptr_eq(&new, &old) || new.is_empty() && old.is_empty() {
             return;
         }
-        let old = std::mem::replace(&mut Arc::make_mut(&mut self.obstacles).listed, new.clone());
+        Arc::make_mut(&mut self.obstacles).listed[blocks as usize] = new.clone();
         let gained = new.iter().map(|&area| (area, 1)).chain(old.iter().map(|&area| (area, -1)));
         let mut gained: Vec<(CellRect, i32)> = gained.collect();
         gained.sort_by_key(|(area, _)| [area.min, area.max].map(|corner| corner.to_array()));
         let net = |same: &[(CellRect, i32)]| (same[0].0, same.iter().map(|(_, count)| count).sum::<i32>());
         let gained = || gained.chunk_by(|one, other| one.0 == other.0).map(net);
         // New places first, so that a cell under both the old and the new one never opens in between.
-        gained().for_each(|(area, count)| (0..count).for_each(|_| self.add_obstacle(area)));
-        gained().for_each(|(area, count)| (count..0).for_each(|_| self.remove_obstacle(area)));
-    }
-
-    /// Removes every obstacle.
-    pub fn clear_obstacles(&mut self) {
-        let Obstacles { areas, listed, .. } = Arc::make_mut(&mut self.obstacles);
-        (*areas, *listed) = Default::default();
-        while let Some((&cell, _)) = self.obstacles.counts.first_key_value() {
-            self.for_each_cover(IVec2::from(cell).into(), ChangeKind::Opened, |grid, cell| {
-                grid.uncover(cell);
-                true
-            });
+        for (area, count) in gained().filter(|&(_, count)| count > 0).chain(gained().filter(|&(_, count)| count < 0)) {
+            self.count_obstacle(area, blocks, count);
         }
     }
 
-    fn cover(&mut self, cell: IVec2) {
-        self.base.set_covered(cell, [true, self.base.board.walls.get(cell)]);
-        self.base.set_blocked(cell, true, Upkeep::AtOnce);
+    fn count_obstacle(&mut self, area: CellRect, blocks: Blocks, by: i32) {
+        Arc::make_mut(&mut self.obstacles).note_area(area, by.into());
+        self.topology().parts(area.middle(), area).for_each(|part| self.count_on_cells(part, blocks, by));
     }
 
-    fn uncover(&mut self, cell: IVec2) {
-        Arc::make_mut(&mut self.obstacles).counts.remove(&cell.to_array());
-        self.base.set_blocked(cell, self.base.board.is_wall_tile(cell), Upkeep::AtOnce);
-        self.base.set_covered(cell, [false; 2]);
-    }
-
-    /// Runs `change` on the map's cells in `area`, and records the area if it says that one changed.
-    fn for_each_cover(&mut self, area: CellRect, kind: ChangeKind, change: impl Fn(&mut Self, IVec2) -> bool) {
-        let Some(area) = area.intersection(self.bounds()) else { return };
-        if area.cells().filter(|&cell| change(self, cell)).count() > 0 {
+    /// Takes an area of the map, and records it if a cell has changed.
+    fn count_on_cells(&mut self, area: CellRect, blocks: Blocks, by: i32) {
+        let mut has_changed = false;
+        for cell in area.cells() {
+            let Obstacles { counts, clear_counts, .. } = Arc::make_mut(&mut self.obstacles);
+            let count = change_count(counts, cell, by);
+            let is_clear =
+                change_count(clear_counts, cell, if blocks == Blocks::Steps { by } else { 0 }) >= count.max(1);
+            let (is_wall, [is_tile_clear, is_tile_opaque, was_clear]) =
+                (self.base.board.is_wall_tile(cell), self.base.board.sight.get(cell));
+            has_changed |= self.base.set_covered(cell, [count > 0, count > 0 && is_wall]) || is_clear != was_clear;
+            self.base.set_blocked(cell, count > 0 || is_wall, Upkeep::AtOnce);
+            if is_clear != was_clear {
+                Arc::make_mut(&mut self.base.board_mut().sight).set(cell, [is_tile_clear, is_tile_opaque, is_clear]);
+            }
+        }
+        if has_changed {
             self.refresh_prepared(area);
-            self.record(area, kind);
+            self.record(area, if by > 0 { ChangeKind::Closed } else { ChangeKind::Opened });
         }
     }
 }

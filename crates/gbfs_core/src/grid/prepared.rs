@@ -110,6 +110,9 @@ impl Grid {
         {
             return Err(Refusal::NotOnHexes(Setting::Diagonals));
         }
+        if !self.topology().suits(self.hexes()) {
+            return Err(Refusal::OddSeam);
+        }
         let build = Build::of(unit);
         let ground = self.layer(build.ground()).ok_or(Refusal::UnknownClass(build.class.unwrap_or(0)))?;
         Ok([self.layer(build).unwrap_or(ground), ground, &self.base])
@@ -124,7 +127,9 @@ impl Grid {
 
     /// Whether `unit` has a way between any two anchors of one of its regions.
     pub(crate) fn has_exact_regions(&self, unit: &Unit) -> bool {
-        let is_two_way = |layer: &Layer| !layer.board.links.has_one_way() && layer.board.barriers.is_empty();
+        let is_two_way = |layer: &Layer| {
+            !layer.board.links.has_one_way() && layer.board.barriers.is_empty() && layer.board.voxels.is_none()
+        };
         unit.mask.is_empty() && self.layer(Build::of(unit)).is_some_and(is_two_way)
     }
 
@@ -156,7 +161,11 @@ impl Grid {
 
     pub(super) fn check_size_of(&self, unit: &Unit) -> Result<(), Refusal> {
         unit.check()?;
-        if self.hexes().is_some() && unit.size() > 1 { Err(Refusal::NotOnHexes(Setting::BigUnit)) } else { Ok(()) }
+        match unit.size() {
+            2.. if self.hexes().is_some() => Err(Refusal::NotOnHexes(Setting::BigUnit)),
+            2.. if self.base.board.voxels.is_some() => Err(Refusal::BigUnitOnVoxels),
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn check_room_for(&self, build: Build) -> Result<(), GridError> {
@@ -231,20 +240,30 @@ impl Grid {
     pub(super) fn refresh_layers(&mut self, area: CellRect, is_touched: impl Fn(Build) -> bool) {
         for index in 0..self.prepared.len() {
             let build = self.prepared[index].build;
-            let area = Unit::of_size(build.size).anchors_over(area).intersection(self.bounds());
-            let Some(area) = area.filter(|_| is_touched(build)) else { continue };
-            let anchors = self.survey(build, area);
-            let layer = &mut self.prepared[index].layer;
-            let unmade: Vec<_> =
-                layer.regions.zones().rev().take(layer.zones_left).filter(|zone| zone.overlaps(area)).collect();
-            let anchors =
-                || area.cells().zip(&anchors).filter(|&(cell, _)| !unmade.iter().any(|zone| zone.contains(cell)));
-            layer.set_costs(anchors().filter_map(|(cell, anchor)| Some((cell, anchor.cost?))));
-            for (cell, anchor) in anchors() {
-                layer.set_blocked(cell, anchor.is_blocked, Upkeep::AtOnce);
-                layer.set_edges(cell, anchor.edges);
-                layer.set_covered(cell, anchor.covered);
+            if is_touched(build) {
+                self.topology()
+                    .spread(area, Unit::of_size(build.size).overhang())
+                    .for_each(|part| self.refresh_layer(index, part));
             }
+        }
+    }
+
+    fn refresh_layer(&mut self, index: usize, area: CellRect) {
+        let anchors = self.survey(self.prepared[index].build, area);
+        let layer = &mut self.prepared[index].layer;
+        let unmade: Vec<_> =
+            layer.regions.zones().rev().take(layer.zones_left).filter(|zone| zone.overlaps(area)).collect();
+        let anchors = || area.cells().zip(&anchors).filter(|&(cell, _)| !unmade.iter().any(|zone| zone.contains(cell)));
+        layer.set_costs(anchors().filter_map(|(cell, anchor)| Some((cell, anchor.cost?))));
+        for (cell, anchor) in anchors() {
+            layer.set_blocked(cell, anchor.is_blocked, Upkeep::AtOnce);
+            if layer.board.edges(cell) != anchor.edges {
+                let near = layer.board.entrances_near(cell);
+                let before = layer.implied_links(&near);
+                layer.set_edges(cell, anchor.edges);
+                layer.relink(&near, &before);
+            }
+            layer.set_covered(cell, anchor.covered);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The saved form of a grid. docs/formats.md describes it.
 
 mod additions;
+mod shape;
 mod state;
 
 use std::fmt;
@@ -16,7 +17,7 @@ use super::{Grid, bounds::check_bounds};
 use crate::{
     geometry::{cost::Cost, rect::CellRect},
     map::{board::Board, costs::Costs, plane::Plane},
-    model::{link::Link, tile::Tile},
+    model::link::Link,
 };
 
 const FORMAT_VERSION: u32 = 3;
@@ -84,7 +85,7 @@ fn runs_of<Value: PartialEq>(values: impl Iterator<Item = Value>) -> Vec<(u32, V
 
 impl Saved {
     fn of(grid: &Grid, state: State) -> Self {
-        let cells = grid.bounds().cells().map(|cell| (grid.tile(cell) == Some(Tile::Wall), grid.base.board.cost(cell)));
+        let cells = grid.bounds().cells().map(|cell| (grid.base.board.is_wall_tile(cell), grid.base.board.cost(cell)));
         let link = |link: Link| SavedLink { from: link.from.into(), to: link.to.into(), cost: link.cost.0 };
         let mut saved = Self {
             version: FORMAT_VERSION,
@@ -138,6 +139,7 @@ impl Saved {
         let costs = Costs::from_cells(each_cell().map(|run| run.2).collect());
         let mut draft = Board::draft(bounds, Plane::from_fn(bounds, |index| walls[index]), costs);
         draft.rule = self.diagonals.parse()?;
+        self.state.shape.add_to_draft(&mut draft)?;
         self.additions.add_to_draft(&mut draft)?;
         let mut grid = Grid::from_draft(draft);
         grid.set_diagonal_cost(Cost(self.diagonal_cost).in_cells())?;

@@ -245,14 +245,14 @@ impl HubKeeper {
         let room = EDGES_A_BLOCK / self.hubs.of_block(block).len().pow(2).max(1);
         let kept = edges.into_iter().enumerate().take_while(|&(index, (worth, _))| index < room || worth == u64::MAX);
         let mut edges: Vec<_> = kept.map(|(_, (_, edge))| edge).collect();
-        for link in board
-            .links
-            .leaving_area(CellRect::of_block(block, BLOCK_BITS))
-            .filter(|link| hub.part & bit_of(link.from) != 0)
+        for entrance in
+            board.link_ends_in(CellRect::of_block(block, BLOCK_BITS)).filter(|&cell| hub.part & bit_of(cell) != 0)
         {
-            let price = self.search.cost(link.from).map(|cost| (cost + link.cost.0) as u32);
-            let steps = Steps::of(self.search.way_back(link.from).map(|step| step.cell)).unwrap_or(Steps::NONE);
-            edges.extend(price.map(|price| Edge { to: Place::of(link.to, board), price, steps }));
+            let Some(cost) = self.search.cost(entrance) else { continue };
+            let steps = Steps::of(self.search.way_back(entrance).map(|step| step.cell)).unwrap_or(Steps::NONE);
+            view.links_from(entrance, |link| {
+                edges.push(Edge { to: Place::of(link.cell, board), price: (cost + link.price) as u32, steps })
+            });
         }
         edges
     }

@@ -134,10 +134,9 @@ impl LandmarkKeeper {
     fn settle(&mut self, board: &Board, cell: IVec2, from_edit: u64) {
         let scale = self.table.scale;
         let (dirs, prices) = scale.steps(board, cell);
-        let moves = || {
-            let links = board.is_link_end(cell).then(|| scale.links(board, cell));
-            dirs.map(move |dir| (cell + dir.offset(), prices[dir.index()])).chain(links.into_iter().flatten())
-        };
+        let mut links = Vec::new();
+        scale.links(board, cell, |end, price| links.push((end, price)));
+        let moves = || dirs.map(move |dir| (cell + dir.offset(), prices[dir.index()])).chain(links.iter().copied());
         // Only an edit can leave a cell too high. One that was a wall during the survey has no distances to spare.
         if from_edit == 0 {
             let tolerance = if self.row(cell) == Distances::UNREACHED { u64::MAX } else { TOLERANCE };
@@ -178,7 +177,7 @@ impl LandmarkKeeper {
     /// No way through the cells around an edit can save more than their distances differ by.
     fn allow_for_shortcut(&mut self, board: &Board, cell: IVec2) {
         let LandmarkTable { rows: Rows::Coarse(spans), slack, .. } = Arc::make_mut(&mut self.table) else { return };
-        let near = || CellRect::from(cell).grown(1).cells().chain(board.links.partners(cell));
+        let near = || CellRect::from(cell).grown(1).cells().chain(board.partners(cell));
         let blocks = || near().filter(|&near| board.contains(near)).map(|near| near >> COARSE_BITS);
         let mut all = blocks().fold(Span::EMPTY, |all, block| all.union(*spans.get(block)));
         if all == Span::EMPTY {

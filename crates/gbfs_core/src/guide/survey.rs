@@ -106,7 +106,7 @@ impl Course for Measuring {
     }
 
     fn links<const PLAIN: bool>(&self, view: &View<PLAIN>, cell: IVec2, mut take: impl FnMut(IVec2, u64)) {
-        self.0.links(view.board, cell).for_each(|(end, price)| take(end, price << SHIFT));
+        self.0.links(view.board, cell, |end, price| take(end, price << SHIFT));
     }
 }
 

@@ -103,7 +103,7 @@ impl<const PLAIN: bool> Road<'_, PLAIN> {
     }
 
     fn take_link(&mut self, exit: IVec2) -> Option<()> {
-        let cost: Cost = self.last.cost + self.view.board.links.get(self.last.cell, exit)?.cost;
+        let cost: Cost = self.last.cost + Cost(self.view.link_price(self.last.cell, exit)?);
         (self.last, self.heading) = (Waypoint { cell: exit, travel: Travel::Link, cost }, DirSet::NONE);
         self.waypoints.push(self.last);
         Some(())

@@ -11,6 +11,7 @@ use super::{
     barriers::{Barriers, Edges},
     costs::{Costs, Tally},
     plane::{Plane, window_at},
+    voxels::Voxels,
 };
 use crate::{
     geometry::{
@@ -21,6 +22,7 @@ use crate::{
         rect::CellRect,
         rule::Diagonals,
         sparse::SparseBits,
+        topology::Topology,
     },
     model::link::{Link, Links},
 };
@@ -32,6 +34,8 @@ const TILE_BITS: i32 = 6;
 #[derive(Clone, Debug)]
 pub(crate) struct Board {
     bounds: CellRect,
+    pub topology: Topology,
+    pub voxels: Option<Arc<Voxels>>,
     pub hexes: Option<Hexes>,
     pub rule: Diagonals,
     pub diagonal_price: u64,
@@ -39,6 +43,8 @@ pub(crate) struct Board {
     pub walls: Plane,
     /// For each cell under an obstacle: a set bit, and whether its tile is a wall.
     pub covered: Arc<SparseBits<2>>,
+    /// Whether a cell's tile is said to be clear, whether opaque, and whether the obstacles on it all let sight through.
+    pub sight: Arc<SparseBits<3>>,
     /// Cells that a jump must look at, whatever its direction: those next to an open cell of another cost or
     /// to a barrier, and those where a link starts. Absent until there is one.
     pub marks: Option<Plane>,
@@ -49,7 +55,7 @@ pub(crate) struct Board {
     /// The cells with a barrier on them or on a neighbour. Absent until there is one.
     pub near_barriers: Option<Plane>,
     /// The cells where a link starts or ends. Absent until there is one.
-    link_ends: Option<Plane>,
+    pub(super) link_ends: Option<Plane>,
     /// Where a jump in each direction ends: at a wall, a mark, or a corner that opens a new way.
     /// Edits keep it current, which makes a scan one read instead of five.
     pub stops: Plane,
@@ -72,6 +78,9 @@ impl Board {
         };
         Self {
             bounds,
+            topology: Topology::flat(bounds),
+            voxels: None,
+            sight: Arc::default(),
             hexes: None,
             rule: Diagonals::default(),
             diagonal_price: DIAGONAL,
@@ -92,8 +101,8 @@ impl Board {
 
     /// A board with the bounds and the rules of this one that is all wall, with this cost beneath.
     pub fn walled_up(&self, cost: u8) -> Self {
-        Self::draft(self.bounds, Plane::filled(self.bounds, true), Costs::uniform(self.cell_count(), cost))
-            .with_rules_of(self)
+        let draft = Self::draft(self.bounds, Plane::filled(self.bounds, true), Costs::uniform(self.cell_count(), cost));
+        Self { topology: self.topology, voxels: self.voxels.clone(), ..draft.with_rules_of(self) }
     }
 
     /// Takes the shape of the cells, the diagonal rules and the links of `other`.
@@ -110,12 +119,13 @@ impl Board {
 
     /// The same for an area that was all wall, and has had its cells set.
     pub fn finish_area(&mut self, area: CellRect) {
-        if !self.costs.tally.is_uniform() || !self.barriers.is_empty() {
+        if !self.costs.tally.is_uniform() || !self.barriers.is_empty() || self.voxels.is_some() {
             self.refresh_marks(area.grown(1));
         } else {
             let links = self.links.clone();
-            let ends = links.leaving_area(area).map(Link::entrance).chain(links.entering_area(area).map(Link::exit));
+            let ends = links.leaving(area).map(Link::entrance).chain(links.entering(area).map(Link::exit));
             ends.for_each(|end| self.refresh_marks(end.into()));
+            self.topology.seams().filter_map(|seam| seam.intersection(area)).for_each(|seam| self.refresh_marks(seam));
         }
         self.refresh_stops_around(area);
     }
@@ -127,15 +137,16 @@ impl Board {
 
     #[inline]
     pub fn contains(&self, cell: IVec2) -> bool {
-        self.bounds.contains(cell)
+        self.bounds.contains(cell) && (!self.topology.has_levels() || self.topology.contains(cell))
     }
 
-    /// Of the bounds, the walls and the costs.
+    /// Of the bounds, the walls, the costs and the blocks.
     pub fn digest(&self) -> Digest {
         let walls = self.walls.lane(Dir::POS_X).words().map(|word| self.walls.words.get(word));
         let differing = if self.costs.tally.is_uniform() { 1 } else { self.cell_count() };
         let costs = (0..differing).map(|index| self.costs.get(index));
-        Digest::default().and_cell(self.bounds.min).and_cell(self.bounds.max).and_all(walls).and_all(costs)
+        let bounds = Digest::default().and_cell(self.bounds.min).and_cell(self.bounds.max);
+        bounds.and_all(walls).and_all(costs).and_all(self.voxels.iter().flat_map(|voxels| voxels.values()))
     }
 
     pub fn cell_count(&self) -> usize {
@@ -156,7 +167,7 @@ impl Board {
     /// The edges of any cell at all.
     #[inline]
     pub fn edges(&self, cell: IVec2) -> Edges {
-        if self.barriers.is_empty() || !self.contains(cell) {
+        if self.barriers.is_empty() || !self.bounds.contains(cell) {
             Edges::default()
         } else {
             self.barriers.get(self.index(cell))
@@ -239,7 +250,7 @@ impl Board {
         for part in
             area.in_blocks(TILE_BITS).cells().filter_map(|tile| CellRect::of_block(tile, TILE_BITS).intersection(area))
         {
-            let has_links = self.links.leaving_area(part).chain(self.links.entering_area(part)).next().is_some();
+            let has_links = self.links.leaving(part).chain(self.links.entering(part)).next().is_some();
             let marks: Vec<_> = part.cells().map(|cell| self.marks_of(cell, has_links)).collect();
             let planes = [&mut self.marks, &mut self.marks_through_walls, &mut self.near_barriers, &mut self.link_ends];
             for (kind, plane) in planes.into_iter().enumerate() {
@@ -258,17 +269,18 @@ impl Board {
     fn marks_of(&self, cell: IVec2, has_links: bool) -> [bool; 4] {
         let on_map = match self.bounds.holds(CellRect::from(cell).grown(1)) {
             true => DirSet::ALL,
-            false => DirSet::ALL.filter(|dir| self.contains(cell + dir.offset())).collect(),
+            false => DirSet::ALL.filter(|dir| self.bounds.contains(cell + dir.offset())).collect(),
         };
         let (cost, around) = (self.cost(cell), self.costs_around(cell));
         let differing = DirSet::from_fn(|index| around[index] != cost).within(on_map);
         let open = Diagonals::Always.exits(Around::from_rows(self.walls.rows_around(cell)));
         let is_fenced = |cell| !self.edges(cell).closed.is_empty();
         let is_near_barrier = !self.barriers.is_empty() && CellRect::from(cell).grown(1).cells().any(is_fenced);
-        let is_link_end = has_links && self.links.partners(cell).next().is_some();
-        let is_special = is_near_barrier || is_link_end && self.links.leaving(cell).next().is_some();
-        let is_marked = is_special | (!self.walls.get(cell) & !differing.within(open).is_empty());
-        [is_marked, is_special | !differing.is_empty(), is_near_barrier, is_link_end]
+        let implies_link = self.implies_links() && self.contains(cell) && self.implies_link_at(cell);
+        let is_entrance = implies_link || has_links && self.links.leaving(cell.into()).next().is_some();
+        let is_link_end = is_entrance || has_links && self.links.entering(cell.into()).next().is_some();
+        let is_marked = is_near_barrier | (!self.walls.get(cell) & (is_entrance | !differing.within(open).is_empty()));
+        [is_marked, is_near_barrier | is_entrance | !differing.is_empty(), is_near_barrier, is_link_end]
     }
 
     /// Brings the stops up to date after a change to the walls in `area`, or to the marks in it or next to it.

@@ -33,7 +33,8 @@ impl Version {
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Change {
-    /// Holds the cells that changed, and perhaps others. For a link, it is the entrance.
+    /// Holds the cells that changed, and perhaps others. For a link, it is the entrance. A change near a seam
+    /// comes once more, moved beyond the opposite edge.
     pub area: CellRect,
     /// What happened.
     pub kind: ChangeKind,

@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::{board::Board, view::View};
+use super::view::View;
 use crate::{
     geometry::{
         cost::STRAIGHT,
@@ -10,7 +10,6 @@ use crate::{
         hex::{Hexes, Lean},
         line::Line,
         rect::CellRect,
-        rule::Diagonals,
     },
     model::{
         clearance::Clearance,
@@ -27,24 +26,6 @@ pub(crate) struct HexLine {
     to: IVec2,
     lean: Lean,
     pub price: u64,
-}
-
-/// Both cells must be on the map. It adds a unit of work for each cell that it looks at.
-pub(crate) fn is_in_sight(board: &Board, from: IVec2, to: IVec2, units: &mut u64) -> bool {
-    // With no diagonal steps to go by, sight passes a corner as the strictest step would.
-    let rule = if board.rule == Diagonals::Never { Diagonals::Strict } else { board.rule };
-    let is_open = |cell| !board.walls.get(cell);
-    let mut look_on = |last, cell| {
-        *units += 1;
-        let is_clear = cell == to || is_open(cell);
-        (is_clear && board.joins(rule, [last, cell], is_open, |cell| board.edges(cell).opaque)).then_some(cell)
-    };
-    match board.hexes {
-        Some(hexes) => {
-            Lean::BOTH.into_iter().any(|lean| hexes.steps(from, to, lean).try_fold(from, &mut look_on).is_some())
-        }
-        None => Line::new(from, to).try_fold(from, &mut look_on).is_some(),
-    }
 }
 
 /// Each line's ends must be on the map.
@@ -101,7 +82,7 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         let (mut waypoints, mut cost) = (vec![Waypoint::walked_to(start, 0)], 0);
         for Step { from, to, travel, .. } in steps {
             cost += match travel {
-                Travel::Link => self.board.links.get(from, to).map_or(0, |link| link.cost.0),
+                Travel::Link => self.board.contains(from).then(|| self.link_price(from, to)).flatten().unwrap_or(0),
                 Travel::Walk if self.board.contains(to) => {
                     self.board.prices().step(Dir::toward(to - from)) * self.cost(to)
                 }

@@ -199,8 +199,8 @@ impl Regions {
         if sides_in_zone.count() > 1 {
             self.split_piece(board, sides_in_zone.map(|dir| cell + dir.offset()));
         }
-        let mut linked = open_partners(board, cell).peekable();
-        if all_sides.count() > 1 || linked.peek().is_some() {
+        let linked = board.partners(cell);
+        if all_sides.count() > 1 || !linked.is_empty() {
             self.split_region(board, all_sides.map(|dir| cell + dir.offset()).chain(linked));
         }
         self.tidy(board);
@@ -226,12 +226,19 @@ impl Regions {
         self.tidy(board);
     }
 
+    /// Call after links between some of these open cells have gone.
+    pub fn unlinked(&mut self, board: &Board, cells: impl Iterator<Item = IVec2>) {
+        let by_region = grouped(cells.filter(|&cell| self.label(cell) != ALONE), |cell| self.of(cell));
+        by_region.into_iter().for_each(|seeds| self.split_region(board, seeds.into_iter()));
+        self.tidy(board);
+    }
+
     fn join_neighbours(&mut self, board: &Board, cell: IVec2) {
         let zone = self.zone_of(cell);
         for next in joined(board, cell).map(|dir| cell + dir.offset()) {
             if zone.contains(next) { self.join_pieces(cell, next) } else { self.join_regions(cell, next) }
         }
-        open_partners(board, cell).for_each(|partner| self.join_regions(cell, partner));
+        board.partners(cell).into_iter().for_each(|partner| self.join_regions(cell, partner));
     }
 
     fn join_pieces(&mut self, a: IVec2, b: IVec2) {
@@ -412,11 +419,7 @@ fn joined(board: &Board, cell: IVec2) -> DirSet {
 
 fn neighbours(board: &Board, cell: IVec2) -> impl Iterator<Item = IVec2> {
     let steps = joined(board, cell).map(move |dir| cell + dir.offset());
-    steps.chain(open_partners(board, cell))
-}
-
-fn open_partners(board: &Board, cell: IVec2) -> impl Iterator<Item = IVec2> {
-    board.links.partners(cell).filter(|&partner| !board.walls.get(partner))
+    steps.chain(board.partners(cell))
 }
 
 /// Calls `each` with a cell of every span in `zone` that `span` touches.

@@ -10,7 +10,7 @@ use crate::{
         rule::Diagonals,
         score::Score,
     },
-    model::{link::Link, path::Travel},
+    model::path::Travel,
 };
 
 /// One move out of a cell, or into it.
@@ -25,10 +25,6 @@ pub(crate) struct Move {
 }
 
 impl Move {
-    fn by_link(cell: IVec2, link: Link) -> Self {
-        Self { cell, price: link.cost.0, length: 0, travel: Travel::Link }
-    }
-
     /// The score of a way with this move added, where the shorter of equally cheap ways is the better.
     #[inline]
     pub fn added_to(self, score: Score) -> Score {
@@ -79,7 +75,7 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         if self.is_plain() || self.board.contains(anchor) && !self.may_be_near_barrier(anchor) {
             return self.board.edges(anchor);
         }
-        let covered = self.unit.footprint(anchor).cells();
+        let covered = self.covered(anchor).flat_map(CellRect::cells);
         Edges {
             closed: covered.fold(DirSet::NONE, |all, cell| all | self.board.edges(cell).closed),
             ..Edges::default()
@@ -118,6 +114,9 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         if self.is_plain() {
             return near.get(cell);
         }
+        if self.is_astride(cell.into()) {
+            return true;
+        }
         let rows = (cell.y..=cell.y + self.unit.overhang()).take_while(|&y| y <= self.board.bounds().max.y);
         rows.fold(0, |any, y| any | near.window(cell.with_y(y), Dir::POS_X)) << (63 - self.unit.overhang()) != 0
     }
@@ -136,11 +135,7 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
     pub fn moves_into(&self, cell: IVec2, mut each: impl FnMut(Move)) {
         let cost = self.cost(cell);
         self.entries(cell).for_each(|dir| each(self.step(cell, dir, cost)));
-        if self.board.is_link_end(cell) {
-            for link in self.board.links.entering(cell).filter(|link| self.is_open(link.from)) {
-                each(Move::by_link(link.from, link));
-            }
-        }
+        self.links_into(cell, each);
     }
 
     #[inline]
@@ -149,17 +144,9 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         Move { cell: cell + dir.offset(), price: self.board.prices().step(dir) * cost, length, travel: Travel::Walk }
     }
 
-    #[inline]
-    pub fn links_from(&self, cell: IVec2, mut each: impl FnMut(Move)) {
-        if self.board.is_link_end(cell) {
-            for link in self.board.links.leaving(cell).filter(|link| self.is_open(link.to)) {
-                each(Move::by_link(link.to, link));
-            }
-        }
-    }
-
-    /// The least that the way from `cell` to `area` can cost on foot.
+    /// The least that the way from `cell` to `area` can cost, if it takes no link but those over a seam.
     pub fn least_price(&self, cell: IVec2, area: CellRect) -> u64 {
-        self.lowest_prices().between(self.board.hexes, cell, area)
+        let (Board { topology, hexes, .. }, prices) = (self.board, self.lowest_prices());
+        topology.separation(*hexes, cell, topology.volume(area), |cell, area| prices.between(*hexes, cell, area)).0
     }
 }

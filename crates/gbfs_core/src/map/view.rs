@@ -89,7 +89,8 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     #[inline(always)]
     pub fn is_plain_in(&self, anchors: CellRect) -> bool {
         let covered = || CellRect { max: anchors.max + self.unit.overhang(), ..anchors };
-        self.is_plain() || self.is_size_folded_in() && !self.unit.mask.may_name_any(covered())
+        self.is_plain()
+            || self.is_size_folded_in() && !self.unit.mask.may_name_any(covered()) && !self.is_astride(anchors)
     }
 
     /// The same for where the unit fits, whatever that costs.
@@ -135,7 +136,7 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     /// Like [`Self::is_open`], for any cell at all.
     #[inline]
     pub fn fits(&self, cell: IVec2) -> bool {
-        self.board.contains(cell) && self.is_open(cell)
+        self.board.bounds().contains(cell) && self.is_open(cell)
     }
 
     #[inline]
@@ -172,6 +173,10 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     /// Which of `first` and the 63 cells after it are on the map. No mask opens the others.
     #[inline]
     pub fn on_map(&self, first: IVec2, dir: Dir) -> u64 {
+        if self.board.topology.has_levels() {
+            return (0..64)
+                .fold(0, |bits, steps| bits | u64::from(self.board.contains(first + dir.offset() * steps)) << steps);
+        }
         let Some(part) = CellRect::new(first, first + dir.offset() * 63).intersection(self.board.bounds()) else {
             return 0;
         };
@@ -182,13 +187,15 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     /// Whether the unit's move ends when it comes to `anchor`.
     #[inline]
     pub fn ends_move(&self, anchor: IVec2) -> bool {
-        !PLAIN && self.unit.mask.has_stops() && self.unit.mask.has_stop_in(self.unit.footprint(anchor))
+        !PLAIN && self.unit.mask.has_stops() && self.covered(anchor).any(|part| self.unit.mask.has_stop_in(part))
     }
 
     /// Whether a path or a range may end at `anchor`, if the unit fits there.
     #[inline]
     pub fn may_end_at(&self, anchor: IVec2) -> bool {
-        PLAIN || !self.unit.mask.has_pass_only() || !self.unit.mask.has_pass_only_in(self.unit.footprint(anchor))
+        PLAIN
+            || !self.unit.mask.has_pass_only()
+            || !self.covered(anchor).any(|part| self.unit.mask.has_pass_only_in(part))
     }
 
     #[inline]
@@ -211,6 +218,11 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     pub fn costs_around(&self, cell: IVec2) -> [u16; 8] {
         if self.is_plain() {
             return self.board.costs_around(cell).map(u16::from);
+        }
+        if self.is_astride(CellRect::from(cell).grown(1)) {
+            return std::array::from_fn(|index| {
+                self.dearest_covered(cell + Dir::POS_X.turned(index as i8).offset()) as u16
+            });
         }
         // A big unit's own board has no cost where only its mask lets it go.
         let is_fitted =
@@ -264,8 +276,14 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
             return self.tally().cheapest().into();
         }
         // The map may have shrunk under a unit, or under a field's old distances.
-        let covered = self.unit.footprint(anchor).intersection(self.board.bounds());
-        covered.into_iter().flat_map(CellRect::cells).map(self.own_costs()).max().unwrap_or(1).into()
+        let mut own_cost = self.own_costs();
+        let dearest = |part: CellRect| part.cells().map(&mut own_cost).max();
+        match self.board.topology.wrap {
+            None => self.unit.footprint(anchor).intersection(self.board.bounds()).and_then(dearest),
+            Some(_) => self.covered(anchor).flat_map(dearest).max(),
+        }
+        .unwrap_or(1)
+        .into()
     }
 
     /// It reads each cell once, though up to nine footprints cover it.
@@ -323,6 +341,21 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     /// For `length` anchors from `first` on, whether the unit covers a wall there, and whether a mark.
     #[inline(never)]
     fn strip(&self, first: IVec2, dir: Dir, length: i32) -> Strip {
+        let mut strip = self.strip_within_edges(first, dir, length);
+        if self.is_astride(CellRect::new(first, first + dir.offset() * (length - 1)).grown(1)) {
+            for (anchor, bit) in (0..length).map(|steps| (first + dir.offset() * steps, 1 << steps)) {
+                if self.board.contains(anchor) && self.is_astride(anchor.into()) {
+                    strip.walls = if self.fits_astride(anchor) { strip.walls & !bit } else { strip.walls | bit };
+                    strip.marks |= bit;
+                }
+            }
+        }
+        strip
+    }
+
+    /// The same, as if the map did not wrap.
+    #[inline(always)]
+    fn strip_within_edges(&self, first: IVec2, dir: Dir, length: i32) -> Strip {
         let overhang = self.unit.overhang();
         let across = IVec2::ONE - dir.offset().abs();
         // Going backward, a footprint's first cell is its far end.
@@ -331,7 +364,7 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
         let (mut lines, mut fenced) = (Strip::default(), 0);
         for line in 0..=overhang {
             let start = lead + across * line;
-            if !self.board.contains(start * across + self.board.bounds().min * (1 - across)) {
+            if !self.board.bounds().contains(start * across + self.board.bounds().min * (1 - across)) {
                 return Strip { walls: !0, marks: 0 };
             }
             for shift in (0..length + overhang).step_by(64) {
@@ -358,8 +391,9 @@ impl<'a, const PLAIN: bool> View<'a, PLAIN> {
     }
 
     /// Whether a wall or a fence runs through the cells that the unit covers.
-    fn straddles_barrier(&self, anchor: IVec2) -> bool {
-        let (body, is_closed) = (self.unit.footprint(anchor), |cell, dir| self.board.edges(cell).closed.contains(dir));
+    pub(super) fn straddles_barrier(&self, anchor: IVec2) -> bool {
+        let is_closed = |cell, dir| self.board.edges(self.board.topology.wrapped(anchor, cell)).closed.contains(dir);
+        let body = self.unit.footprint(anchor);
         body.cells().any(|cell| {
             [Dir::POS_X, Dir::POS_Y].into_iter().any(|dir| {
                 let next = cell + dir.offset();

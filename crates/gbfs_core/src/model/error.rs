@@ -2,7 +2,7 @@
 
 #[cfg(feature = "reflect")]
 use bevy_reflect::prelude::*;
-use glam::{IVec2, UVec2};
+use glam::{IVec2, UVec2, UVec3};
 use thiserror::Error;
 
 use super::{
@@ -85,8 +85,28 @@ pub enum GridError {
     )]
     Portal(Portal),
     /// The grid has as many portals as it can have.
-    #[error("a map can have up to {MAX_PORTALS} portals")]
+    #[error(
+        "a map can have up to {MAX_PORTALS} portals: for more stairs, make one grid with levels, and join those by links"
+    )]
     TooManyPortals,
+    /// The levels are empty, or past the limits.
+    #[error("{} levels of {}x{} are not possible: with a margin of 2 or 3 cells to each, they may have {MAX_CELLS} cells in all", .0.z, .0.x, .0.y)]
+    Levels(UVec3),
+    /// A map of this size can't wrap so.
+    #[error("a map of {}x{} cannot wrap so: it needs 3 cells from seam to seam, and an even number of staggered lines of hexes", .0.x, .0.y)]
+    Wrap(UVec2),
+    /// The map has levels or wraps, and was asked to change its bounds or its seams.
+    #[error("a map that has levels or wraps keeps its bounds and its seams")]
+    FixedShape,
+    /// A [`Locomotion`](crate::Locomotion) is out of range.
+    #[error("a unit must be 1 to 32 blocks high, and may climb and drop up to 32")]
+    Locomotion,
+    /// A block was set on a map that has none.
+    #[error("the map is not made of voxels")]
+    NoVoxels,
+    /// A tile was set on a map that is made of voxels.
+    #[error("the tiles of a voxel map follow from its blocks: set a block, or for costs an overlay")]
+    Voxels,
 }
 
 /// A search that gave no path: why, and how much work it took to know.
@@ -186,4 +206,16 @@ pub enum Refusal {
     /// A map that has to be a floor has no [number](crate::Grid::set_floor).
     #[error("the map has no floor number")]
     NoFloor,
+    /// A unit that covers several cells was sent over a map of voxels.
+    #[error("voxel maps do not support big units")]
+    BigUnitOnVoxels,
+    /// The map has been given hexes that don't meet at its seam.
+    #[error("a map can wrap only across an even number of staggered lines of hexes")]
+    OddSeam,
+    /// The [`MovementPoints`](crate::MovementPoints) are out of range.
+    #[error("a turn must have more than 0 movement points and at most {}, and no more may be left", Link::MAX_COST)]
+    Points,
+    /// A query with movement points has a setting that does not go with them.
+    #[error("movement points cannot be combined with {0}")]
+    NotWithPoints(Setting),
 }

@@ -7,12 +7,12 @@ use bevy_reflect::prelude::*;
 use glam::IVec2;
 
 use super::shared::Shared;
-use crate::geometry::{cost::Prices, limits::MAX_SIDE, rect::CellRect};
+use crate::geometry::{cost::Prices, hex::Hexes, limits::MAX_SIDE, rect::CellRect};
 
 /// The cells on which a path may end. An `IVec2`, a [`CellRect`] and a list of cells each convert into a goal.
 ///
 /// For a [`Unit`](crate::Unit) bigger than one cell, `Cell`, `AnyOf`, `Rect` and `Matching` say where its anchor must
-/// end. The other goals are measured from the nearest cell that the unit covers.
+/// end. The other goals are measured from the nearest cell that the unit covers. They reach over a seam, but stay on one level.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -178,11 +178,14 @@ impl Radius {
         cells.min(2 * MAX_SIDE) as i32
     }
 
-    pub(crate) fn reaches(self, gap: IVec2) -> bool {
+    /// Whether it reaches from a cell to an area of the same plane.
+    pub(crate) fn spans(self, hexes: Option<Hexes>, cell: IVec2, area: CellRect) -> bool {
+        let gap = area.gap(cell).as_i64vec2();
         match self {
-            Self::Euclidean(_) => gap.length_squared() <= self.cells().pow(2),
-            Self::Manhattan(_) => gap.element_sum() <= self.cells(),
-            Self::Chebyshev(_) => gap.max_element() <= self.cells(),
+            _ if let Some(hexes) = hexes => hexes.distance(cell, area.nearest(cell)) <= self.cells() as u32,
+            Self::Euclidean(_) => gap.length_squared() <= self.cells().pow(2).into(),
+            Self::Manhattan(_) => gap.element_sum() <= self.cells().into(),
+            Self::Chebyshev(_) => gap.max_element() <= self.cells().into(),
         }
     }
 

@@ -1,12 +1,12 @@
 //! Jumps between cells that are not neighbours.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 #[cfg(feature = "reflect")]
 use bevy_reflect::prelude::*;
-use glam::{IVec2, ivec2};
+use glam::{IVec2, IVec3, UVec3};
 
-use crate::geometry::{cost::Cost, rect::CellRect};
+use crate::geometry::{cost::Cost, rect::CellRect, topology::Topology};
 
 /// A jump from one cell to another: stairs, a ladder, a teleporter.
 ///
@@ -72,31 +72,59 @@ impl Link {
     }
 }
 
-/// Both ends of a link as `[y, x, y, x]`, so that the links along a row sort together.
-type Key = [i32; 4];
+/// Links by the cell at one of their ends. A clone shares each row until that is edited.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct ByCell(BTreeMap<i32, Arc<BTreeMap<[i32; 3], Link>>>);
 
-fn key(near: IVec2, far: IVec2) -> Key {
-    [near.y, near.x, far.y, far.x]
+impl ByCell {
+    fn insert(&mut self, near: IVec2, far: IVec2, link: Link) {
+        Arc::make_mut(self.0.entry(near.y).or_default()).insert([near.x, far.y, far.x], link);
+    }
+
+    fn remove(&mut self, near: IVec2, far: IVec2) -> Option<Link> {
+        let row = Arc::make_mut(self.0.get_mut(&near.y)?);
+        let link = row.remove(&[near.x, far.y, far.x]);
+        if row.is_empty() {
+            self.0.remove(&near.y);
+        }
+        link
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Link> + Clone + '_ {
+        self.0.values().flat_map(|row| row.values().copied())
+    }
+
+    fn in_area(&self, CellRect { min, max }: CellRect) -> impl Iterator<Item = Link> + '_ {
+        let columns = move || [min.x, i32::MIN, i32::MIN]..=[max.x, i32::MAX, i32::MAX];
+        self.0.range(min.y..=max.y).flat_map(move |(_, row)| row.range(columns()).map(|(_, link)| *link))
+    }
 }
 
 /// A grid's one-way links, to be looked up by either end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Links {
-    by_entrance: BTreeMap<Key, Link>,
-    by_exit: BTreeMap<Key, Link>,
+    by_entrance: ByCell,
+    by_exit: ByCell,
+    /// *Stairs* lead to another level, and at most one cell to the side. These are the counts of each cost, by their offset.
+    stairs: BTreeMap<[u32; 3], BTreeMap<Cost, u32>>,
+    /// All others are *jumps*, which a distance can't allow for. These are by their exits.
+    jumps: ByCell,
+    jump_count: usize,
     /// How many have no link that leads back.
     one_way: usize,
+}
+
+impl Link {
+    fn offset_as_stairs(self, topology: Topology) -> Option<[u32; 3]> {
+        let offset = (topology.position(self.to) - topology.position(self.from)).abs().as_uvec3();
+        (offset.z > 0 && offset.x.max(offset.y) <= 1).then_some(offset.into())
+    }
 }
 
 impl Links {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.by_entrance.is_empty()
-    }
-
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.by_entrance.len()
+        self.by_entrance.0.is_empty()
     }
 
     pub fn has_one_way(&self) -> bool {
@@ -104,55 +132,67 @@ impl Links {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Link> + Clone + '_ {
-        self.by_entrance.values().copied()
+        self.by_entrance.iter()
     }
 
     pub fn get(&self, from: IVec2, to: IVec2) -> Option<Link> {
-        self.by_entrance.get(&key(from, to)).copied()
+        self.by_entrance.0.get(&from.y)?.get(&[from.x, to.y, to.x]).copied()
     }
 
-    pub fn insert(&mut self, link: Link) {
-        self.remove(link.from, link.to);
+    pub fn insert(&mut self, link: Link, topology: Topology) {
+        self.remove(link.from, link.to, topology);
         self.one_way = if self.get(link.to, link.from).is_some() { self.one_way - 1 } else { self.one_way + 1 };
-        self.by_entrance.insert(key(link.from, link.to), link);
-        self.by_exit.insert(key(link.to, link.from), link);
-    }
-
-    pub fn remove(&mut self, from: IVec2, to: IVec2) {
-        if self.by_entrance.remove(&key(from, to)).is_some() {
-            self.by_exit.remove(&key(to, from));
-            self.one_way = if self.get(to, from).is_some() { self.one_way + 1 } else { self.one_way - 1 };
+        self.by_entrance.insert(link.from, link.to, link);
+        self.by_exit.insert(link.to, link.from, link);
+        if let Some(offset) = link.offset_as_stairs(topology) {
+            *self.stairs.entry(offset).or_default().entry(link.cost).or_default() += 1;
+        } else {
+            self.jumps.insert(link.to, link.from, link);
+            self.jump_count += 1;
         }
     }
 
-    pub fn leaving(&self, cell: IVec2) -> impl Iterator<Item = Link> + '_ {
-        along_row(&self.by_entrance, cell, cell.x)
-    }
-
-    pub fn entering(&self, cell: IVec2) -> impl Iterator<Item = Link> + '_ {
-        along_row(&self.by_exit, cell, cell.x)
+    pub fn remove(&mut self, from: IVec2, to: IVec2, topology: Topology) {
+        let Some(link) = self.by_entrance.remove(from, to) else { return };
+        self.by_exit.remove(to, from);
+        self.one_way = if self.get(to, from).is_some() { self.one_way + 1 } else { self.one_way - 1 };
+        if let Some(costs) = link.offset_as_stairs(topology).and_then(|offset| self.stairs.get_mut(&offset)) {
+            let others = costs.remove(&link.cost).unwrap_or(1) - 1;
+            costs.extend((others > 0).then_some((link.cost, others)));
+            self.stairs.retain(|_, costs| !costs.is_empty());
+        } else {
+            self.jumps.remove(to, from);
+            self.jump_count -= 1;
+        }
     }
 
     /// The links that start in `area`.
-    pub fn leaving_area(&self, area: CellRect) -> impl Iterator<Item = Link> + '_ {
-        in_area(&self.by_entrance, area)
+    pub fn leaving(&self, area: CellRect) -> impl Iterator<Item = Link> + '_ {
+        self.by_entrance.in_area(area)
     }
 
     /// The links that end in `area`.
-    pub fn entering_area(&self, area: CellRect) -> impl Iterator<Item = Link> + '_ {
-        in_area(&self.by_exit, area)
+    pub fn entering(&self, area: CellRect) -> impl Iterator<Item = Link> + '_ {
+        self.by_exit.in_area(area)
     }
 
-    /// The far ends of all links, either way, that touch `cell`.
-    pub fn partners(&self, cell: IVec2) -> impl Iterator<Item = IVec2> + '_ {
-        self.leaving_area(cell.into()).map(Link::exit).chain(self.entering_area(cell.into()).map(Link::entrance))
+    /// For each offset that stairs have, the least that they cost.
+    pub fn cheapest_stairs(&self) -> impl Iterator<Item = (IVec3, u64)> + '_ {
+        self.stairs
+            .iter()
+            .filter_map(|(&offset, costs)| Some((UVec3::from(offset).as_ivec3(), costs.first_key_value()?.0.0)))
     }
-}
 
-fn along_row(links: &BTreeMap<Key, Link>, first: IVec2, last_x: i32) -> impl Iterator<Item = Link> + '_ {
-    links.range(key(first, IVec2::MIN)..=key(ivec2(last_x, first.y), IVec2::MAX)).map(|(_, link)| *link)
-}
+    #[inline]
+    pub fn jump_count(&self) -> usize {
+        self.jump_count
+    }
 
-fn in_area(links: &BTreeMap<Key, Link>, CellRect { min, max }: CellRect) -> impl Iterator<Item = Link> + '_ {
-    (min.y..=max.y).take_while(|_| !links.is_empty()).flat_map(move |y| along_row(links, min.with_y(y), max.x))
+    pub fn jumps(&self) -> impl Iterator<Item = Link> + '_ {
+        self.jumps.iter()
+    }
+
+    pub fn jumps_into(&self, area: CellRect) -> impl Iterator<Item = Link> + '_ {
+        self.jumps.in_area(area)
+    }
 }

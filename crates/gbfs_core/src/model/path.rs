@@ -7,7 +7,7 @@ mod save;
 use bevy_reflect::prelude::*;
 use glam::IVec2;
 
-use super::{clearance::Clearance, unit::Unit, work::Work};
+use super::{clearance::Clearance, points::TurnEnd, unit::Unit, work::Work};
 use crate::geometry::{cost::Cost, line::Line, rect::CellRect};
 
 /// How a unit gets to a cell.
@@ -19,7 +19,7 @@ use crate::geometry::{cost::Cost, line::Line, rect::CellRect};
 pub enum Travel {
     /// Over the ground.
     Walk,
-    /// Through a [`Link`](crate::Link).
+    /// Through a [`Link`](crate::Link), over the seam of a map that wraps, or to another level of voxels.
     Link,
 }
 
@@ -77,6 +77,7 @@ pub struct Path {
     /// What its smoothed lines keep from walls.
     pub(crate) clearance: Clearance,
     pub(crate) unit: Unit,
+    pub(crate) turns: Vec<TurnEnd>,
 }
 
 /// Where a path ends, compared with the goal that was asked for.
@@ -103,6 +104,7 @@ impl Path {
             goal_index: None,
             clearance: Clearance::NONE,
             unit: unit.clone(),
+            turns: Vec::new(),
         }
     }
 
@@ -172,6 +174,31 @@ impl Path {
     /// For a goal with a list of cells, returns the index of the cell that the path ends on or next to.
     pub fn goal_index(&self) -> Option<usize> {
         self.goal_index
+    }
+
+    /// For a query with [movement points](crate::PathQuery::with_movement_points), where each turn ends. The last is the path's end.
+    pub fn turns(&self) -> &[TurnEnd] {
+        &self.turns
+    }
+
+    /// The part that the unit walks in the present turn. Without movement points, that is all of it.
+    #[must_use]
+    pub fn first_turn(&self) -> Self {
+        let [end, _, ..] = self.turns[..] else { return self.clone() };
+        let mut waypoints = vec![self.waypoints[0]];
+        let mut steps = 0;
+        for [from, to] in self.waypoints.array_windows() {
+            let length = if to.travel == Travel::Link { 1 } else { from.cell.chebyshev_distance(to.cell) as usize };
+            if steps < end.steps {
+                waypoints.push(if steps + length < end.steps {
+                    *to
+                } else {
+                    Waypoint { cell: end.cell, cost: end.cost, ..*to }
+                });
+            }
+            steps += length;
+        }
+        Self { turns: vec![end], ..Self::new(&waypoints, &self.unit, self.work) }
     }
 
     fn last(&self) -> &Waypoint {

@@ -23,17 +23,21 @@ pub enum Setting {
     Smoothing,
     /// The fewest turns.
     FewestTurns,
-    /// A map with links.
+    /// A map with links, also those that a seam or voxels imply.
     Links,
     /// A diagonal rule or cost that is not the default.
     Diagonals,
     /// A budget on a search of the game's own.
     CustomBudget,
+    /// Movement points.
+    Points,
+    /// A search across floors.
+    Floors,
     /// One that a loaded save does not name.
     Other,
 }
 
-const TEXTS: [(Setting, &str); 12] = [
+const TEXTS: [(Setting, &str); 14] = [
     (Setting::GoalSet, "goals other than one cell"),
     (Setting::Class, "unit classes"),
     (Setting::SizeOrMask, "unit sizes or masks"),
@@ -45,6 +49,8 @@ const TEXTS: [(Setting, &str); 12] = [
     (Setting::Links, "maps with links"),
     (Setting::Diagonals, "a diagonal rule or cost"),
     (Setting::CustomBudget, "a budget on a custom search"),
+    (Setting::Points, "movement points"),
+    (Setting::Floors, "portals between floors"),
     (Setting::Other, "one of the query's settings"),
 ];
 

@@ -31,3 +31,16 @@ impl Tile {
         }
     }
 }
+
+/// Whether a cell's tile blocks sight. An obstacle on it may do so all the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Opacity {
+    /// A wall does, and floor does not.
+    #[default]
+    AsTile,
+    /// It never does: water, a pit or a window.
+    Clear,
+    /// It always does: tall grass, smoke or a shut door.
+    Opaque,
+}

@@ -8,7 +8,7 @@ use crate::{
     geometry::direction::{Dir, DirSet},
     grid::Grid,
     map::{regions::sides, view::View},
-    model::{error::Failure, goal::Goal, tile::Tile, unit::Unit},
+    model::{error::Failure, goal::Goal, unit::Unit},
 };
 
 /// With more new walls than this, looking at each one's neighbours costs more than it is likely to save.
@@ -57,7 +57,7 @@ impl Grid {
         let built = (target.needs_sight() || has_exact_regions).then(|| {
             let mut built = self.clone();
             built.drop_guide();
-            walls.iter().for_each(|&wall| _ = built.set_tile(wall, Tile::Wall));
+            built.put_walls(walls);
             built
         });
         if let Some(built) = built.as_ref().filter(|_| has_exact_regions) {
@@ -77,11 +77,10 @@ impl Grid {
 
 /// Whether each wall in turn leaves its neighbours connected, and ends no link.
 fn can_all_be_walked_around(view: &View, walls: &[IVec2]) -> bool {
-    let links = &view.board.links;
     walls.len() <= LOCALLY_CHECKED
         && walls.iter().enumerate().all(|(index, &wall)| {
             let earlier = DirSet::ALL.filter(|dir| walls[..index].contains(&(wall + dir.offset())));
             let around = earlier.fold(view.around(wall), |around, dir| around.with_wall(dir));
-            sides(view.rule(), around).count() <= 1 && links.partners(wall).next().is_none()
+            sides(view.rule(), around).count() <= 1 && !view.board.is_link_end(wall)
         })
 }

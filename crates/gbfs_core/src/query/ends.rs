@@ -52,6 +52,7 @@ pub(super) fn settle_ends(
         return Err(Refusal::Bound(bound).into());
     }
     query.clearance()?;
+    query.check_points()?;
     if query.smoothing.is_some() && view.board.hexes.is_some() {
         return Err(Refusal::NotOnHexes(Setting::Smoothing).into());
     }
@@ -77,7 +78,13 @@ pub(super) fn settle_ends(
         LOOKING_UNITS + view.board.cell_count() as u64 / 32 + UNITS_PER_SPOT * target.spots().len() as u64,
     );
     target.spots().for_each(|spot| {
-        nearest.look_around(spot, &view, |cell| may_reach(cell) && view.may_end_at(cell), &mut looking)
+        nearest.look_around(
+            target.home_of(spot),
+            spot,
+            &view,
+            |cell| may_reach(cell) && view.may_end_at(cell),
+            &mut looking,
+        )
     });
     meter.charge(looking.work.units);
     let needs_flood = !looking.has_work_left() || nearest.cells.is_empty();
@@ -113,7 +120,7 @@ fn settle_start(
     }
     nearest.clear();
     if query.snap {
-        nearest.look_around(query.start.into(), view, |_| true, meter);
+        nearest.look_around(query.start, query.start.into(), view, |_| true, meter);
     }
     let cells = nearest.cells.iter().copied();
     cells.min_by_key(|&cell| (target.distance_squared(cell), cell.y, cell.x)).ok_or(Failure::StartBlocked)

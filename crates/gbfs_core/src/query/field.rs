@@ -259,7 +259,7 @@ impl DistanceField {
     fn reconsider_first_row(&mut self, area: CellRect, view: &View, meter: &mut Meter) {
         for cell in CellRect::new(area.min, ivec2(area.max.x, area.min.y)).cells() {
             self.reconsider(cell, view, meter);
-            view.board.links.entering(cell).for_each(|link| self.reconsider(link.from, view, meter));
+            view.links_into(cell, |link| self.reconsider(link.cell, view, meter));
         }
         if area.min.y < area.max.y {
             self.dirty.push(CellRect::new(area.min + IVec2::Y, area.max));

@@ -92,6 +92,19 @@ impl<'a> Floors<'a> {
         self.grids.get(&floor).copied().ok_or(Refusal::UnknownFloor(floor))
     }
 
+    pub(crate) fn portal_count(&self) -> u64 {
+        self.grids.values().map(|grid| grid.portals().count() as u64).sum()
+    }
+
+    /// Each cell of a floor from which a portal leads, with its cost.
+    pub(crate) fn entrances(&self, floor: FloorId) -> impl Iterator<Item = (IVec2, Cost)> {
+        let portals = self.grids.iter().flat_map(|(&own, grid)| grid.portals().map(move |portal| (own, portal)));
+        portals.filter_map(move |(own, portal)| match own == floor {
+            true => Some((portal.entrance(), portal.cost())),
+            false => (portal.is_two_way() && portal.exit_floor() == floor).then(|| (portal.exit(), portal.cost())),
+        })
+    }
+
     /// The ways through portals that are open to `unit`.
     pub(crate) fn crossings(&self, unit: &Unit) -> Vec<Crossing> {
         let mut crossings = Vec::new();

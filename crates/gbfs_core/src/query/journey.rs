@@ -3,7 +3,12 @@
 //! It is A* over the portals. A *hop* leads over one floor, from the start or a portal's exit to an entrance or the goal.
 //! A hop waits on the open list with the least that it can cost, and is searched for only when it comes first.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BinaryHeap},
+};
+
+use glam::IVec2;
 
 use super::{
     floors::{Crossing, Floors, Landing},
@@ -14,9 +19,10 @@ use crate::{
     engine::target::Target,
     geometry::{cost::Cost, rect::CellRect},
     model::{
-        error::{Failure, PathError},
+        error::{Failure, PathError, Refusal},
         path::{Ending, Path},
         portal::FloorId,
+        setting::Setting,
         work::{OPEN_UNITS, Work},
     },
 };
@@ -76,6 +82,8 @@ pub(crate) struct JourneySearch {
     query: PathQuery,
     to: FloorId,
     target: Target,
+    /// Until the crossings have been listed: the least that a way through any can cost, and the start.
+    first_portal: Option<(u64, Landing)>,
     crossings: Vec<Crossing>,
     /// By crossing: the least that the way from its entrance can cost. Once it has been reached, there is no way.
     estimates: Vec<u64>,
@@ -94,7 +102,8 @@ impl JourneySearch {
         let mut search = Self {
             to,
             target: Target::default(),
-            crossings: floors.crossings(&query.unit),
+            first_portal: None,
+            crossings: Vec::new(),
             estimates: Vec::new(),
             hops: Vec::new(),
             open: BinaryHeap::new(),
@@ -105,10 +114,17 @@ impl JourneySearch {
             query,
         };
         let view = floors.grid(from).and(floors.grid(to)).and_then(|grid| grid.view(&search.query.unit));
+        let view = view
+            .and_then(|view| search.query.points.map_or(Ok(view), |_| Err(Refusal::NotWithPoints(Setting::Floors))));
         match view.map_err(Failure::from).and_then(|view| search.query.aim(&mut search.target, &view)) {
             Ok(_) => {
-                search.estimate(floors);
-                search.offer_hops(floors, None, Landing { floor: from, cell: search.query.start }, 0);
+                // A way over the start's own floor comes first, and often makes the portals needless.
+                let start = Landing { floor: from, cell: search.query.start };
+                search.offer_hops(floors, None, start, 0);
+                search.work.units += floors.portal_count() / 4;
+                let by_portal =
+                    |(entrance, toll): (IVec2, Cost)| search.least_cost(floors, start, entrance.into()) + toll.0;
+                search.first_portal = floors.entrances(from).map(by_portal).min().map(|least| (least, start));
             }
             Err(failure) => search.failure = failure,
         }
@@ -126,6 +142,16 @@ impl JourneySearch {
         while self.work.units < limit {
             if let Some((hop, search)) = self.running.take() {
                 self.go_on_with(hop, search, limit - self.work.units);
+                continue;
+            }
+            let is_due =
+                |&mut (least, _): &mut (u64, Landing)| self.open.peek().is_none_or(|&Reverse((rank, _))| least < rank);
+            if let Some((_, start)) = self.first_portal.take_if(is_due) {
+                self.crossings = floors.crossings(&self.query.unit);
+                self.estimate(floors);
+                if !self.crossings.is_empty() {
+                    self.offer_hops(floors, None, start, 0);
+                }
                 continue;
             }
             let Some(Reverse((_, index))) = self.open.pop() else {
@@ -156,7 +182,7 @@ impl JourneySearch {
     /// The least that the way from a cell to an area of its floor can cost.
     fn least_cost(&self, floors: &Floors, from: Landing, area: CellRect) -> u64 {
         let view = floors.grid(from.floor).and_then(|grid| grid.view(&self.query.unit)).ok();
-        let on_foot = view.filter(|view| view.board.links.is_empty() && view.fits(from.cell));
+        let on_foot = view.filter(|view| !view.board.has_links() && view.fits(from.cell));
         on_foot.map_or(0, |view| view.least_price(from.cell, area))
     }
 
@@ -167,22 +193,33 @@ impl JourneySearch {
             false => NO_WAY,
         };
         let mut estimates: Vec<_> = self.crossings.iter().map(to_goal).collect();
-        let mut unsettled: Vec<_> = (0..estimates.len()).collect();
-        while let Some(place) = (0..unsettled.len()).min_by_key(|&place| estimates[unsettled[place]]) {
-            let settled = unsettled.swap_remove(place);
-            let (entrance, rest) = (self.crossings[settled].entrance, estimates[settled]);
-            self.work.units += OPEN_UNITS + unsettled.len() as u64;
-            for &other in unsettled.iter().filter(|&&other| self.crossings[other].exit.floor == entrance.floor) {
+        let mut into_floor = BTreeMap::<_, Vec<_>>::new();
+        self.crossings
+            .iter()
+            .enumerate()
+            .for_each(|(index, crossing)| into_floor.entry(crossing.exit.floor).or_default().push(index));
+        let mut open: BinaryHeap<_> = estimates.iter().copied().zip(0..).map(Reverse).collect();
+        while let Some(Reverse((rest, settled))) = open.pop().filter(|&Reverse((rest, _))| rest != NO_WAY) {
+            let entrance = self.crossings[settled as usize].entrance;
+            let others = into_floor.get(&entrance.floor).filter(|_| rest == estimates[settled as usize]);
+            for &other in others.into_iter().flatten() {
                 let Crossing { exit, cost, .. } = self.crossings[other];
-                let by_way_of = rest.saturating_add(cost.0 + self.least_cost(floors, exit, entrance.cell.into()));
-                estimates[other] = estimates[other].min(by_way_of);
+                self.work.units += 1;
+                if rest + cost.0 < estimates[other]
+                    && let by_way_of = rest + cost.0 + self.least_cost(floors, exit, entrance.cell.into())
+                    && by_way_of < estimates[other]
+                {
+                    estimates[other] = by_way_of;
+                    open.push(Reverse((by_way_of, other as u32)));
+                }
             }
         }
         self.estimates = estimates;
     }
 
     fn offer_hops(&mut self, floors: &Floors, after: Option<(usize, usize)>, from: Landing, cost_before: u64) {
-        for toward in [None].into_iter().chain((0..self.crossings.len()).map(Some)) {
+        let is_goal_offered = after.is_none() && !self.crossings.is_empty();
+        for toward in [None].into_iter().chain((0..self.crossings.len()).map(Some)).skip(is_goal_offered.into()) {
             let (floor, area, rest) = match toward {
                 Some(index) => {
                     let entrance = self.crossings[index].entrance;
@@ -248,7 +285,7 @@ impl JourneySearch {
             }
             Progress::Done(Err(PathError { reason: Failure::Unreachable, .. })) => {}
             Progress::Done(Err(PathError { reason: Failure::OverBudget, .. })) => {
-                (self.failure, self.nearest) = (Failure::OverBudget, None);
+                (self.failure, self.nearest, self.first_portal) = (Failure::OverBudget, None, None);
                 self.open.clear();
             }
             // What is wrong with the journey's own ends is its failure. Any other hop is just no way.

@@ -5,16 +5,17 @@ use glam::IVec2;
 use crate::{
     geometry::cost::Cost,
     grid::Grid,
-    map::lines::is_in_sight,
+    map::sight::is_in_sight,
     model::{unit::Unit, work::Meter},
 };
 
 impl Grid {
-    /// Whether no wall or obstacle lies on the line between two cell centres. It is the same both ways.
+    /// Whether nothing that blocks sight lies on the line between two cell centres. It is the same both ways.
     ///
-    /// Either end may be a wall, so a unit can see the tower that it attacks. Where the line passes
-    /// exactly through a corner the diagonal rule decides, with `Never` as strict as `Strict`. Where it runs along
-    /// the edge between two hexes, one clear side will do. Thin walls block sight. Fences and kinds of terrain don't.
+    /// Walls, obstacles and thin walls block sight, unless their [opacity](Grid::set_opacity) says otherwise. Either end may be a wall, and
+    /// that is seen wherever the floor before it is. Where the line passes exactly through a corner the diagonal rule decides, with
+    /// `Never` as strict as `Strict`. Where it runs along the edge between two hexes, one clear side will do. Sight takes the
+    /// shorter way round a map that wraps, and stays on one level.
     pub fn line_of_sight(&self, from: IVec2, to: IVec2) -> bool {
         self.contains(from) && self.contains(to) && is_in_sight(&self.base.board, from, to, &mut 0)
     }

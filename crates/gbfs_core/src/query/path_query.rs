@@ -9,7 +9,7 @@ use glam::IVec2;
 use super::reference::{Reference, heuristic::Heuristic};
 use crate::{
     geometry::parse::ParseError,
-    model::{clearance::Clearance, error::Refusal, goal::Goal, unit::Unit},
+    model::{clearance::Clearance, error::Refusal, goal::Goal, points::MovementPoints, setting::Setting, unit::Unit},
 };
 
 /// The search algorithm, which trades search time against the cost of the path.
@@ -121,6 +121,8 @@ pub struct PathQuery {
     pub(crate) smoothing: Option<f32>,
     pub(crate) fewest_turns: bool,
     pub(crate) budget: Option<u64>,
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(crate) points: Option<MovementPoints>,
 }
 
 impl PathQuery {
@@ -137,6 +139,7 @@ impl PathQuery {
             smoothing: None,
             fewest_turns: false,
             budget: None,
+            points: None,
         }
     }
 
@@ -208,6 +211,26 @@ impl PathQuery {
         Self { fewest_turns: true, ..self }
     }
 
+    /// Finds the path that takes the fewest turns of a turn-based game, and of those the one that leaves the most points.
+    /// [`Path::turns`](crate::Path::turns) says where each turn ends.
+    ///
+    /// A cell with a [stop](crate::Mask::with_stops) ends the turn and not the path, and no turn ends on a cell that the unit
+    /// may [only pass](crate::Mask::with_pass_only). The answer is exact whichever [`Search`] is chosen.
+    ///
+    /// ```
+    /// use gbfs_core::{Grid, MovementPoints, PathQuery, ivec2};
+    ///
+    /// let query = PathQuery::new(ivec2(0, 0), ivec2(4, 0)).with_movement_points(MovementPoints::per_turn(3));
+    /// let path = Grid::from_ascii("..3..")?.search(&query)?;
+    /// assert!(path.turns().iter().map(|end| end.cell.x).eq([1, 2, 4]));
+    /// assert_eq!(path.turns()[2].points_left, 1.into());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_movement_points(self, points: MovementPoints) -> Self {
+        Self { points: Some(points), ..self }
+    }
+
     /// Gives up with [`Failure::OverBudget`](crate::Failure::OverBudget) after about this many
     /// [units of work](crate::Work::units). To pause instead, see [`Grid::start_search`](crate::Grid::start_search).
     #[must_use]
@@ -258,6 +281,15 @@ impl PathQuery {
     /// Returns the limit on the search's [units of work](crate::Work::units), if there is one.
     pub fn budget(&self) -> Option<u64> {
         self.budget
+    }
+
+    pub(crate) fn check_points(&self) -> Result<(), Refusal> {
+        match self.points {
+            Some(points) if !points.is_valid() => Err(Refusal::Points),
+            Some(_) if self.smoothing.is_some() => Err(Refusal::NotWithPoints(Setting::Smoothing)),
+            Some(_) if self.fewest_turns => Err(Refusal::NotWithPoints(Setting::FewestTurns)),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn clearance(&self) -> Result<Clearance, Refusal> {

@@ -2,6 +2,8 @@
 
 mod choose;
 
+use std::cell::RefCell;
+
 use super::{
     ends::{Ends, settle_ends},
     path_query::{PathQuery, Search},
@@ -14,6 +16,7 @@ use crate::{
         frontier::{Ranking, Space, Stop},
         jump::JumpSpace,
         nearest::NearestReachable,
+        points::{Passed, PointsSpace, turn_ends},
         shorten::{Shortcut, end_at_first_goal},
         target::goal_index,
         turns::TurnSpace,
@@ -25,6 +28,7 @@ use crate::{
     model::{
         error::{Failure, PathError},
         path::{Ending, Path},
+        points::MovementPoints,
         work::{Meter, Watcher},
     },
 };
@@ -49,6 +53,7 @@ enum Phase {
     /// Cell by cell, for what a dense search does not serve.
     Stepping,
     CountingTurns,
+    SpendingPoints(MovementPoints, Box<Passed>),
     /// Looking for the reachable cells nearest to the goal.
     Flooding {
         started: bool,
@@ -78,7 +83,11 @@ impl Phases {
             }
             _ => settle_ends(grid, query, &mut scratch, meter).map(|settled| {
                 ends = settled;
-                if ends.needs_flood { Phase::Flooding { started: false } } else { Phase::Choosing }
+                if ends.needs_flood && query.points.is_none() {
+                    Phase::Flooding { started: false }
+                } else {
+                    Phase::Choosing
+                }
             }),
         };
         let guide = grid.layers_for(&query.unit).ok().and_then(|layers| {
@@ -150,7 +159,7 @@ impl Phases {
                     Stop::Found(last) => self.found(view, last, query),
                     Stop::Exhausted if ceiling.is_some() => {
                         self.ranking = AUTO;
-                        estimator.suit(AUTO, &view);
+                        estimator.suit(AUTO);
                         frontier.rerank(AUTO, &JumpSpace { view, target, estimator, ceiling: None }, meter);
                         Phase::Jumping { ceiling: None }
                     }
@@ -173,6 +182,30 @@ impl Phases {
                     }
                     Stop::Exhausted => self.missed(view.general(), query),
                 }
+            }
+            Phase::SpendingPoints(points, passed) => {
+                let (view, points) = (view.general(), *points);
+                let last = match frontier
+                    .run(&mut PointsSpace { view, target, estimator, points, passed: RefCell::new(passed) }, meter)
+                {
+                    Stop::Paused => return None,
+                    Stop::Found(last) => Some(last),
+                    // It has been everywhere, so it takes no flood to find the nearest cell.
+                    Stop::Exhausted if query.partial || self.ends.ending != Ending::AtGoal => {
+                        self.ends.ending =
+                            if self.ends.ending == Ending::AtGoal { Ending::Partial } else { self.ends.ending };
+                        query.aim(target, &view).ok().and_then(|_| {
+                            PointsSpace { view, target, estimator, points, passed: RefCell::new(passed) }
+                                .nearest(frontier.nodes())
+                        })
+                    }
+                    Stop::Exhausted => None,
+                };
+                let Some(last) = last else { return Some(Phase::Failed(Failure::Unreachable)) };
+                let space = PointsSpace { view, target, estimator, points, passed: RefCell::new(passed) };
+                chain(frontier.nodes(), last, |place| space.cell(place), &mut shortener.old);
+                lay_out(&view, start, &shortener.old, waypoints);
+                Phase::Found
             }
             Phase::Flooding { started } => {
                 let is_new = !std::mem::replace(started, true);
@@ -254,6 +287,7 @@ impl Phases {
         (path.ending, path.snapped_start) = (self.ends.ending, self.ends.start != query.start);
         path.clearance = query.clearance().unwrap_or_default();
         path.goal_index = goal_index(&query.goal, view, path.end());
+        path.turns = query.points.map(|points| turn_ends(view, &path, points)).unwrap_or_default();
         path
     }
 }

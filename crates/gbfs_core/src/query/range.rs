@@ -194,7 +194,7 @@ impl Grid {
         }
         let (mut scratch, mut meter) = (Lease::new(), Meter::up_to(u64::MAX));
         scratch.nearest.clear();
-        scratch.nearest.look_around(goal.into(), &view, |_| true, &mut meter);
+        scratch.nearest.look_around(goal, goal.into(), &view, |_| true, &mut meter);
         let &middle = scratch.nearest.cells.first().ok_or(Failure::GoalBlocked)?;
         let mut space = CellSpace { view, rules: Spread { view, count, anchors: Vec::new() } };
         space.start(&mut scratch.frontier, middle, &mut meter);

@@ -36,7 +36,7 @@ impl Grid {
                 && view.fits(step.to)
                 && match step.travel {
                     Travel::Walk => step.from.chebyshev_distance(step.to) == 1 && view.allows_step(step.from, step.to),
-                    Travel::Link => self.base.board.links.get(step.from, step.to).is_some(),
+                    Travel::Link => view.link_price(step.from, step.to).is_some(),
                 }
         })
     }
@@ -64,10 +64,11 @@ impl Grid {
             .map(move |change| unit.anchors_over(change.area).grown(margin))
             .filter(|area| area.overlaps(path.bounds));
         let Some(all_closed) = closed.clone().reduce(CellRect::union) else { return false };
-        let is_near =
-            |from, to| comes_near(from, to, all_closed) && closed.clone().any(|area| comes_near(from, to, area));
-        is_near(start, end) && is_present_leg_cut()
-            || legs.any(|leg| is_near(leg[0].cell, leg[1].cell) && is_leg_cut(leg))
+        let is_near = |from, to: &Waypoint| {
+            leg_touches(from, to, all_closed) && closed.clone().any(|area| leg_touches(from, to, area))
+        };
+        is_near(start, &Waypoint::walked_to(end, 0)) && is_present_leg_cut()
+            || legs.any(|leg| is_near(leg[0].cell, &leg[1]) && is_leg_cut(leg))
     }
 
     /// Why `query` can't reach its own goal, where the map and its regions show that with no search.
@@ -79,13 +80,22 @@ impl Grid {
     }
 }
 
+/// Whether an edit in `area` may bear on the way from a cell to a waypoint.
+pub(crate) fn leg_touches(from: IVec2, to: &Waypoint, area: CellRect) -> bool {
+    match to.travel {
+        Travel::Walk => comes_near(from, to.cell, area),
+        // A diagonal step over a seam passes the cells beside its ends.
+        Travel::Link => [from, to.cell].into_iter().any(|end| area.grown(1).contains(end)),
+    }
+}
+
 /// The price of the way from a cell to a waypoint, if it is clear.
 pub(crate) fn leg_price(view: &View, from: IVec2, to: &Waypoint, clearance: Clearance) -> Option<u64> {
     if !view.board.contains(from) || !view.fits(to.cell) {
         return None;
     }
     match to.travel {
-        Travel::Link => view.board.links.get(from, to.cell).map(|link| link.cost.0),
+        Travel::Link => view.link_price(from, to.cell),
         Travel::Walk => {
             let meter = &mut Meter::up_to(u64::MAX);
             let price = view.line_price(from, to.cell, meter)?;

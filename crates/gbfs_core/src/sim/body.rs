@@ -2,11 +2,11 @@
 //!
 //! All of it is integers. Floats only show where on its line or curve a body is.
 
-use glam::{I16Vec2, I64Vec2, IVec2, Vec2};
+use glam::{I16Vec2, I64Vec2, IVec2, U16Vec2, Vec2};
 
 use super::{ids::MapId, position::Position};
 use crate::{
-    geometry::{direction::Dir, hex::Hexes, rect::CellRect},
+    geometry::{direction::Dir, hex::Hexes, rect::CellRect, topology::Topology},
     model::{cursor::Step, path::Travel},
 };
 
@@ -40,6 +40,8 @@ pub(super) struct Body {
     pub tally: u64,
     pub speed: u32,
     pub size: u8,
+    /// As in [`Area`].
+    pub period: U16Vec2,
     pub drive: Drive,
     pub company: Company,
     /// In this frame.
@@ -57,7 +59,7 @@ pub(super) enum Motion {
     Waiting,
     /// With no direction, it walks to the middle of its own cell. Both points count from that cell's centre.
     Walking { dir: Option<Dir>, border: I16Vec2, end: I16Vec2, is_curved: bool },
-    /// Through a link or a portal. The body stays at the entrance until its time is up.
+    /// Through a link or a portal. The body holds the entrance until its time is up.
     Jumping { map: MapId, to: IVec2 },
 }
 
@@ -89,19 +91,36 @@ pub(super) enum Company {
 pub(super) struct Area {
     pub map: MapId,
     pub cells: CellRect,
+    /// For a big unit in traffic, which may reach over a seam: after how many cells the map repeats. Else it is zero.
+    pub period: U16Vec2,
 }
 
 impl Area {
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {
-        self.map == other.map && self.cells.overlaps(other.cells)
+        self.map == other.map && self.cells.overlaps(self.nearest_copy(other))
     }
 
     /// Whether a body that moves from here to `to` comes onto a cell of `other`. So agents on one cell can part.
     #[inline]
     pub fn enters(self, to: Self, other: Self) -> bool {
-        let shared = to.cells.intersection(other.cells).filter(|_| to.map == other.map);
-        shared.is_some_and(|shared| self.map != to.map || !self.cells.holds(shared))
+        let shared = to.cells.intersection(to.nearest_copy(other)).filter(|_| to.map == other.map);
+        shared.is_some_and(|shared| self.map != to.map || !to.nearest_copy(self).holds(shared))
+    }
+
+    #[must_use]
+    pub fn grown(self, margin: i32) -> Self {
+        Self { cells: self.cells.grown(margin), ..self }
+    }
+
+    #[inline]
+    fn nearest_copy(self, other: Self) -> CellRect {
+        if self.period == other.period && self.period == U16Vec2::ZERO {
+            return other.cells;
+        }
+        let period = self.period.max(other.period).as_ivec2();
+        let twice_apart = self.cells.min + self.cells.max - other.cells.min - other.cells.max;
+        other.cells.moved(IVec2::select(twice_apart.abs().cmpgt(period), period * twice_apart.signum(), IVec2::ZERO))
     }
 }
 
@@ -127,6 +146,12 @@ pub(super) fn offset_between(hexes: Option<Hexes>, from: IVec2, to: IVec2) -> Ve
     hexes.map_or((to - from).as_vec2(), |hexes| hexes.offset(from, to))
 }
 
+/// For a link that leads one cell aside at most, over a seam or to another level: that offset. A body is seen to go along it.
+pub(super) fn glide(topology: Topology, step: Step) -> Option<IVec2> {
+    let offset = topology.offset(step.from, step.to).truncate();
+    (offset.abs().max_element() <= 1 && offset != step.to - step.from).then_some(offset)
+}
+
 pub(super) fn length_of(offset: I64Vec2) -> u64 {
     (offset.length_squared() as u64 * (CELL / SPAN as u64).pow(2)).isqrt()
 }
@@ -146,6 +171,7 @@ impl Body {
             tally: 0,
             speed: 0,
             size: 1,
+            period: U16Vec2::ZERO,
             drive: Drive::Even,
             company: Company::Alone,
             has_moved: false,
@@ -180,7 +206,7 @@ impl Body {
 
     #[inline]
     pub fn area_at(&self, (map, anchor): (MapId, IVec2)) -> Area {
-        Area { map, cells: CellRect { min: anchor, max: anchor + (i32::from(self.size) - 1) } }
+        Area { map, cells: CellRect { min: anchor, max: anchor + (i32::from(self.size) - 1) }, period: self.period }
     }
 
     #[inline]

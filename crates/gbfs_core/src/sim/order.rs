@@ -12,6 +12,7 @@ use crate::{
     model::{
         goal::{Goal, Reach},
         path::Path,
+        points::MovementPoints,
         portal::FloorId,
         unit::Unit,
     },
@@ -71,6 +72,8 @@ pub struct OrderOptions {
     pub fewest_turns: bool,
     /// See [`PathQuery::with_budget`].
     pub budget: Option<u64>,
+    /// See [`PathQuery::with_movement_points`]. The agent walks all turns of that path.
+    pub points: Option<MovementPoints>,
     /// Where the path starts, if not where the agent stands. An agent that moves walks there first.
     pub start: Option<IVec2>,
     /// The floor of the goals. The default is the floor that the agent starts on, or that of a chased agent.
@@ -202,7 +205,7 @@ impl From<Path> for Order {
 impl From<PathQuery> for Order {
     /// An order with the query's start, goal and options. If the query has the default unit, the agent's own is used.
     fn from(query: PathQuery) -> Self {
-        let PathQuery { start, goal, search, unit, snap, partial, smoothing, fewest_turns, budget } = query;
+        let PathQuery { start, goal, search, unit, snap, partial, smoothing, fewest_turns, budget, points } = query;
         let (start, unit, rest) = (Some(start), Some(unit).filter(|unit| !unit.is_plain()), OrderOptions::default());
         Self::to(goal).with_options(OrderOptions {
             search,
@@ -212,6 +215,7 @@ impl From<PathQuery> for Order {
             smoothing,
             fewest_turns,
             budget,
+            points,
             start,
             ..rest
         })
@@ -221,8 +225,19 @@ impl From<PathQuery> for Order {
 impl OrderOptions {
     /// The query that these options make of a start, a goal and a unit.
     pub fn query(&self, start: IVec2, goal: Goal, unit: Unit) -> PathQuery {
-        let Self { snap, partial, smoothing, fewest_turns, budget, .. } = *self;
-        PathQuery { start, goal, search: self.search.clone(), unit, snap, partial, smoothing, fewest_turns, budget }
+        let Self { snap, partial, smoothing, fewest_turns, budget, points, .. } = *self;
+        PathQuery {
+            start,
+            goal,
+            search: self.search.clone(),
+            unit,
+            snap,
+            partial,
+            smoothing,
+            fewest_turns,
+            budget,
+            points,
+        }
     }
 
     pub(super) fn shapes_search(&self) -> bool {
@@ -232,6 +247,9 @@ impl OrderOptions {
 
     /// Whether any good path will do, so that one may be extended, or led round traffic.
     pub(super) fn is_lenient(&self) -> bool {
-        matches!(self.search, Search::Auto | Search::Greedy) && !self.fewest_turns && self.path.is_none()
+        matches!(self.search, Search::Auto | Search::Greedy)
+            && !self.fewest_turns
+            && self.points.is_none()
+            && self.path.is_none()
     }
 }

@@ -7,7 +7,7 @@ use glam::{I16Vec2, IVec2, Vec2};
 use super::{
     Simulation,
     agent::{Agent, Profile, Progress, Stage},
-    body::{Body, Drive, Motion, to_fixed, to_float},
+    body::{Body, Drive, Motion, WHOLE, glide, offset_between, to_fixed, to_float},
     event::{AgentEvent, AgentState, OrderError},
     ids::{AgentId, MapId},
     order::Order,
@@ -122,6 +122,25 @@ pub struct Bookmark {
 
 impl Simulation {
     #[inline]
+    fn shown_position(&self, body: &Body) -> Position {
+        let hexes = self.review.hexes(body.map);
+        let position = body.position(hexes);
+        let Motion::Jumping { map, to } = body.motion else { return position };
+        let along =
+            glide(self.review.topology(map), Step::new(body.cell, to, Travel::Link)).filter(|_| map == body.map);
+        let Some(along) = along.map(|along| offset_between(hexes, body.cell, body.cell + along)) else {
+            return position;
+        };
+        // It keeps off the very border, which is the map's edge too.
+        match body.phase() as f32 / WHOLE as f32 {
+            share @ ..0.5 => {
+                Position { offset: position.offset * (1.0 - 2.0 * share) + along * share.min(0.49), ..position }
+            }
+            share => Position { cell: to, offset: along * (share.max(0.51) - 1.0), ..position },
+        }
+    }
+
+    #[inline]
     fn agent(&self, agent: AgentId) -> Option<&Agent> {
         Some(&self.agents[self.slot(agent)?])
     }
@@ -152,8 +171,7 @@ impl Simulation {
     #[inline]
     pub fn position(&self, agent: AgentId) -> Option<Position> {
         let slot = self.slot(agent)?;
-        let body = &self.bodies[slot];
-        Some(self.agents[slot].gait().steered_to.unwrap_or_else(|| body.position(self.review.hexes(body.map))))
+        Some(self.agents[slot].gait().steered_to.unwrap_or_else(|| self.shown_position(&self.bodies[slot])))
     }
 
     /// Where an agent is, if it has moved or turned in this frame, or is to be steered. It touches very little memory.
@@ -162,7 +180,7 @@ impl Simulation {
         let is_steered = |body: &Body| body.drive == Drive::Steered && body.is_moving();
         let body = self.bodies.get(agent.index()).filter(|body| body.has_moved || is_steered(body))?;
         let is_straight = body.drive == Drive::Even && !matches!(body.motion, Motion::Walking { is_curved: true, .. });
-        Some(Moved { position: body.position(self.review.hexes(body.map)), size: body.size.into(), is_straight })
+        Some(Moved { position: self.shown_position(body), size: body.size.into(), is_straight })
     }
 
     /// The direction in which an agent is going, as an offset in cells. With a turn rate, it is the one that it faces.

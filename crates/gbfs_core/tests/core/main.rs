@@ -14,9 +14,14 @@ mod random;
 #[cfg(feature = "serde")]
 mod saves;
 mod searching;
+mod shape;
+mod sight;
 mod sim;
 mod terrain;
 mod traffic;
+mod turns;
+mod voxels;
+mod worlds;
 
 use gbfs_core::{Diagonals, Failure, Grid, Path, PathError, PathQuery, Search, ivec2};
 

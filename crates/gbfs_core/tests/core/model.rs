@@ -6,11 +6,14 @@ use std::{
 };
 
 use gbfs_core::{
-    Barrier, BarrierKind, CellRect, ClassRules, Cost, Diagonals, Goal, Grid, Hexes, IVec2, Link, Mask, Overlay, Path,
-    PathCursor, Radius, Reach, TerrainKind, Tile, Travel, Unit, UnitClass, ivec2,
+    Barrier, BarrierKind, CellRect, ClassRules, Cost, Diagonals, Goal, Grid, Hexes, IVec2, Link, Mask, Opacity,
+    Overlay, Path, PathCursor, Radius, Reach, TerrainKind, Tile, Travel, Unit, UnitClass, ivec2,
 };
 
-use crate::hexes::{hex_distance, hex_lines, to_hexx};
+use crate::{
+    hexes::{hex_distance, hex_lines, to_hexx},
+    shape::Shape,
+};
 
 pub const STRAIGHT: u64 = 2378;
 
@@ -22,13 +25,17 @@ pub fn units(cost: Cost) -> u64 {
 pub struct Model {
     /// The first cell.
     pub origin: IVec2,
+    /// Of one level.
     pub size: IVec2,
+    pub shape: Shape,
     pub rule: Diagonals,
     pub diagonal: u64,
     pub walls: HashSet<IVec2>,
     /// Of every cell, walls too.
     pub costs: HashMap<IVec2, u8>,
     pub obstacles: Vec<CellRect>,
+    pub clear_obstacles: Vec<CellRect>,
+    pub opacity: HashMap<IVec2, Opacity>,
     /// In cells, by entrance and exit.
     pub links: BTreeMap<([i32; 2], [i32; 2]), u32>,
     pub hexes: Option<Hexes>,
@@ -69,6 +76,8 @@ pub fn is_treasure(cell: IVec2) -> bool {
 #[derive(Clone, Debug)]
 pub struct Mover {
     pub size: i32,
+    /// That of its map, if it is big.
+    pub shape: Shape,
     pub walls: HashSet<IVec2>,
     pub opened_walls: HashSet<IVec2>,
     pub opened_obstacles: HashSet<IVec2>,
@@ -84,6 +93,7 @@ impl Mover {
         let none = HashSet::new;
         Self {
             size: 1,
+            shape: Shape::default(),
             walls: none(),
             opened_walls: none(),
             opened_obstacles: none(),
@@ -115,7 +125,12 @@ impl Mover {
         self.covers(anchor).any(|cell| self.stops.contains(&cell))
     }
 
-    pub fn covers(&self, anchor: IVec2) -> impl Iterator<Item = IVec2> + use<> {
+    pub fn covers(&self, anchor: IVec2) -> impl Iterator<Item = IVec2> + Clone {
+        self.body(anchor).map(move |cell| self.shape.wrapped(anchor, cell))
+    }
+
+    /// The same, counted on past any seam.
+    fn body(&self, anchor: IVec2) -> impl Iterator<Item = IVec2> + Clone + use<> {
         let size = self.size;
         (0..size * size).map(move |index| anchor + ivec2(index % size, index / size))
     }
@@ -124,8 +139,19 @@ impl Mover {
 impl Model {
     pub fn to_grid(&self) -> Grid {
         let floor = |cell| Tile::Floor(self.costs[&cell]);
-        let mut grid = Grid::from_bounds(self.bounds(), floor).unwrap().with_diagonals(self.rule);
+        let mut grid = match self.shape.levels.len() as i32 {
+            0 | 1 => Grid::from_bounds(self.bounds(), floor),
+            levels => Grid::from_levels(self.size.extend(levels).as_uvec3(), |at| {
+                floor(self.shape.levels[at.z as usize].min() + at.truncate())
+            }),
+        }
+        .unwrap()
+        .with_diagonals(self.rule);
         self.hexes.inspect(|&hexes| grid.set_hexes(hexes));
+        self.obstacles.iter().for_each(|&area| grid.add_obstacle(area));
+        grid.set_clear_obstacles(self.clear_obstacles.clone());
+        grid = self.shape.wrap.into_iter().try_fold(grid, Grid::with_wrap).unwrap();
+        grid.set_opacity(self.opacity.clone()).unwrap();
         grid.set_kinds(self.kinds.iter().map(|(&cell, &kind)| (cell, TerrainKind(kind)))).unwrap();
         self.barriers.iter().for_each(|(&[from, to], &kind)| grid.add_barrier(barrier(to, from, kind)).unwrap());
         grid.set_tiles(self.cells().filter(|cell| self.walls.contains(cell)).map(|cell| (cell, Tile::Wall))).unwrap();
@@ -133,7 +159,6 @@ impl Model {
         for (&(from, to), &cost) in &self.links {
             grid.add_link(Link::one_way(from.into(), to.into(), cost)).unwrap();
         }
-        self.obstacles.iter().for_each(|&area| grid.add_obstacle(area));
         for (class, number) in self.classes.iter().zip(0..) {
             grid.set_class(UnitClass::new(number), class.rules()).unwrap();
         }
@@ -148,8 +173,19 @@ impl Model {
     }
 
     pub fn cells(&self) -> impl Iterator<Item = IVec2> + use<> {
-        let (origin, size) = (self.origin, self.size);
-        (0..size.x * size.y).map(move |index| origin + ivec2(index % size.x, index / size.x))
+        let levels = if self.shape.levels.is_empty() { vec![self.bounds()] } else { self.shape.levels.clone() };
+        levels.into_iter().flat_map(CellRect::cells)
+    }
+
+    /// The cells of the map that an area covers. It starts on one.
+    pub fn cells_of(&self, area: CellRect) -> impl Iterator<Item = IVec2> {
+        area.cells().map(move |cell| self.shape.wrapped(area.min(), cell)).filter(|&cell| self.contains(cell))
+    }
+
+    fn is_under(&self, obstacles: &[CellRect], cell: IVec2) -> bool {
+        obstacles.iter().any(|&area| {
+            if self.shape.levels.is_empty() { area.contains(cell) } else { self.cells_of(area).any(|own| own == cell) }
+        })
     }
 
     /// What the mover's class says that a cell costs, if it does. 0 is a ban.
@@ -203,15 +239,21 @@ impl Model {
 
     /// Whether a buried mover may take this step on its way out. It must cross no barrier, and come onto no wall.
     pub fn lets_out(&self, mover: &Mover, from: IVec2, to: IVec2) -> bool {
-        let bare = Self { obstacles: Vec::new(), ..self.clone() };
+        let bare = Self { obstacles: Vec::new(), clear_obstacles: Vec::new(), ..self.clone() };
         let is_passable = |cell| mover.covers(from).any(|own| own == cell) || bare.is_floor(mover, cell);
         !self.fits(mover, from) && self.is_next_to(mover, from, to) && mover.covers(to).all(is_passable)
     }
 
     /// Whether two anchors are one straight step apart, with no barrier between them.
     pub fn is_next_to(&self, mover: &Mover, from: IVec2, to: IVec2) -> bool {
-        let is_shut = |from, to: IVec2| mover.covers(from).any(|cell| self.is_fenced(mover, cell, cell + to - from));
-        self.joins(Diagonals::Never, [from, to], |_| true, is_shut)
+        self.joins(Diagonals::Never, [from, to], |_| true, |one, other| self.is_shut(mover, from, [one, other]))
+    }
+
+    /// Whether a barrier stands against any cell of the mover between two anchors, which are counted on from `home`.
+    fn is_shut(&self, mover: &Mover, home: IVec2, [from, to]: [IVec2; 2]) -> bool {
+        let wrapped = |cell| self.shape.wrapped(home, cell);
+        !self.barriers.is_empty()
+            && mover.body(from).any(|cell| self.is_fenced(mover, wrapped(cell), wrapped(cell + to - from)))
     }
 
     pub fn is_floor(&self, mover: &Mover, cell: IVec2) -> bool {
@@ -221,15 +263,20 @@ impl Model {
             _ => self.walls.contains(&cell) || self.class_cost(mover, cell) == Some(0),
         };
         let is_walled = is_wall && !mover.opened_walls.contains(&cell);
-        let is_covered =
-            self.obstacles.iter().any(|area| area.contains(cell)) && !mover.opened_obstacles.contains(&cell);
+        let is_covered = (self.is_under(&self.obstacles, cell) || self.is_under(&self.clear_obstacles, cell))
+            && !mover.opened_obstacles.contains(&cell);
         self.contains(cell) && !mover.walls.contains(&cell) && !is_walled && !is_covered
     }
 
     pub fn fits(&self, mover: &Mover, anchor: IVec2) -> bool {
-        let is_between = |one, other| self.is_fenced(mover, one, other) && self.is_fenced(mover, other, one);
-        let straddles = || mover.covers(anchor).any(|one| mover.covers(anchor).any(|other| is_between(one, other)));
-        mover.covers(anchor).all(|cell| self.is_floor(mover, cell)) && (self.barriers.is_empty() || !straddles())
+        let is_between = |one: IVec2, other| {
+            let [near, far] = [one, other].map(|cell| self.shape.wrapped(anchor, cell));
+            one.manhattan_distance(other) == 1 && self.is_fenced(mover, near, far) && self.is_fenced(mover, far, near)
+        };
+        let straddles = || mover.body(anchor).any(|one| mover.body(anchor).any(|other| is_between(one, other)));
+        self.contains(anchor)
+            && mover.covers(anchor).all(|cell| self.is_floor(mover, cell))
+            && (self.barriers.is_empty() || !straddles())
     }
 
     pub fn entry(&self, mover: &Mover, anchor: IVec2) -> u64 {
@@ -243,24 +290,39 @@ impl Model {
             .unwrap()
     }
 
-    /// The price of one step, if it is legal.
+    /// The price of one step, if it is legal and crosses no seam.
     pub fn step(&self, mover: &Mover, from: IVec2, to: IVec2) -> Option<u64> {
-        let is_shut = |from, to: IVec2| mover.covers(from).any(|cell| self.is_fenced(mover, cell, cell + to - from));
-        let legal = self.fits(mover, to) && self.joins(self.rule, [from, to], |side| self.fits(mover, side), is_shut);
+        self.step_anywhere(mover, from, to).filter(|_| self.contains(to))
+    }
+
+    /// The same toward a cell that may lie beyond a seam.
+    fn step_anywhere(&self, mover: &Mover, from: IVec2, to: IVec2) -> Option<u64> {
+        let fits = |anchor| self.fits(mover, self.shape.wrapped(from, anchor));
+        let legal =
+            fits(to) && self.joins(self.rule, [from, to], fits, |one, other| self.is_shut(mover, from, [one, other]));
         let is_diagonal = self.hexes.is_none() && from.manhattan_distance(to) == 2;
-        legal.then(|| self.entry(mover, to) * if is_diagonal { self.diagonal } else { STRAIGHT })
+        legal.then(|| {
+            self.entry(mover, self.shape.wrapped(from, to)) * if is_diagonal { self.diagonal } else { STRAIGHT }
+        })
+    }
+
+    fn links_from(&self, mover: &Mover, from: IVec2) -> impl Iterator<Item = (IVec2, u64)> {
+        let beyond =
+            CellRect::new(from - 1, from + 1).cells().filter(|&to| self.shape.wrap.is_some() && !self.contains(to));
+        let over_seam =
+            beyond.filter_map(move |to| Some((self.shape.wrapped(from, to), self.step_anywhere(mover, from, to)?)));
+        let links =
+            self.links.iter().filter(move |&(link, _)| link.0 == from.to_array() && self.fits(mover, link.1.into()));
+        over_seam.chain(links.map(|(link, &cost)| (link.1.into(), u64::from(cost) * STRAIGHT)))
     }
 
     pub fn link(&self, mover: &Mover, from: IVec2, to: IVec2) -> Option<u64> {
-        let cost = self.links.get(&(from.into(), to.into())).filter(|_| self.fits(mover, to))?;
-        Some(u64::from(*cost) * STRAIGHT)
+        self.links_from(mover, from).filter(|&(exit, _)| exit == to).map(|(_, price)| price).min()
     }
 
     pub fn moves(&self, mover: &Mover, from: IVec2) -> Vec<(IVec2, u64)> {
         let near = (0..9).map(|index| from + ivec2(index % 3 - 1, index / 3 - 1));
-        let steps = near.filter_map(|to| Some((to, self.step(mover, from, to)?)));
-        let exits = self.links.keys().filter(|link| link.0 == from.to_array()).map(|link| IVec2::from(link.1));
-        steps.chain(exits.filter_map(|to| Some((to, self.link(mover, from, to)?)))).collect()
+        near.filter_map(|to| Some((to, self.step(mover, from, to)?))).chain(self.links_from(mover, from)).collect()
     }
 
     /// The cheapest cost to every cell that can be reached.
@@ -328,8 +390,11 @@ impl Model {
     /// How near the middle of the mover comes to a wall between two anchors, by trying many points.
     pub fn distance_to_walls(&self, mover: &Mover, from: IVec2, to: IVec2) -> f32 {
         let area = CellRect::new(from.min(to) - 1, from.max(to) + mover.size);
-        let walls: Vec<_> =
-            area.cells().filter(|&cell| !self.is_floor(mover, cell)).map(|cell| (cell - from).as_vec2()).collect();
+        let walls: Vec<_> = area
+            .cells()
+            .filter(|&cell| !self.is_floor(mover, self.shape.wrapped(from, cell)))
+            .map(|cell| (cell - from).as_vec2())
+            .collect();
         let points = (0..=200).map(|step| (to - from).as_vec2() * (step as f32 / 200.0) + mover.size as f32 / 2.0);
         let gaps =
             points.flat_map(|point| walls.iter().map(move |&wall| point.distance(point.clamp(wall, wall + 1.0))));
@@ -339,40 +404,57 @@ impl Model {
     /// Every anchor at which the goal is met.
     pub fn ends(&self, mover: &Mover, goal: &Goal) -> Vec<IVec2> {
         let is_near = |anchor: IVec2, area: CellRect, reach: Reach| {
-            let Some(area) = area.intersection(self.bounds()) else { return false };
-            let nearest = |cell: IVec2| mover.covers(anchor).min_by_key(|own| own.distance_squared(cell)).unwrap();
-            let is_over = mover.covers(anchor).any(|own| area.contains(own));
+            let (level, period) = (self.shape.level_of(anchor).unwrap_or(self.bounds()), self.shape.period());
+            let whole = CellRect::new(
+                area.min(),
+                area.max().min(area.min() + IVec2::select(period.cmpgt(IVec2::ZERO), period - 1, IVec2::splat(99))),
+            );
+            let is_elsewhere = self.shape.level_of(area.min()).is_some_and(|own| own != level);
+            let Some(area) =
+                whole.intersection(CellRect::new(level.min(), level.max() + period)).filter(|_| !is_elsewhere)
+            else {
+                return false;
+            };
+            let wrapped = |cell| self.shape.wrapped(anchor, cell);
+            let is_over = mover.covers(anchor).any(|own| self.cells_of(area).any(|cell| cell == own));
             let is_outer = |cell: IVec2| cell.cmpeq(area.min()).any() || cell.cmpeq(area.max()).any();
-            let mut pairs = area.cells().map(|cell| [nearest(cell), cell]);
-            match reach {
-                Reach::NextTo => {
-                    let steps = mover.covers(anchor).flat_map(|own| area.cells().map(move |cell| [own, cell]));
-                    let is_facing =
-                        |&[own, cell]: &[IVec2; 2]| self.hexes.is_some() || cell == own.clamp(area.min(), area.max());
-                    let is_shut = |from, to| self.is_fenced(mover, from, to);
-                    !is_over
-                        && steps
-                            .filter(is_facing)
-                            .any(|pair| self.joins(self.rule, pair, |side| self.is_floor(mover, side), is_shut))
+            self.shape.shifts().into_iter().map(|shift| mover.body(anchor + shift)).any(|body| {
+                let mut pairs =
+                    area.cells().map(|cell| [body.clone().min_by_key(|own| own.distance_squared(cell)).unwrap(), cell]);
+                match reach {
+                    Reach::NextTo => {
+                        let steps = body.clone().flat_map(|own| area.cells().map(move |cell| [own, cell]));
+                        let is_facing = |&[own, cell]: &[IVec2; 2]| {
+                            self.hexes.is_some() || cell == own.clamp(area.min(), area.max())
+                        };
+                        let is_shut = |from, to| self.is_fenced(mover, wrapped(from), wrapped(to));
+                        !is_over
+                            && steps.filter(is_facing).any(|pair| {
+                                self.joins(self.rule, pair, |side| self.is_floor(mover, wrapped(side)), is_shut)
+                            })
+                    }
+                    Reach::Within(radius) => pairs.any(|pair| self.is_within(pair, radius)),
+                    Reach::InSight(radius) => {
+                        is_over
+                            || pairs.any(|[own, cell]| {
+                                is_outer(cell)
+                                    && self.is_within([own, cell], radius)
+                                    && self.sees(wrapped(own), wrapped(cell))
+                            })
+                    }
+                    _ => unreachable!(),
                 }
-                Reach::Within(radius) => pairs.any(|pair| self.is_within(pair, radius)),
-                Reach::InSight(radius) => {
-                    is_over
-                        || pairs.any(|[own, cell]| {
-                            is_outer(cell) && self.is_within([own, cell], radius) && self.sees(own, cell)
-                        })
-                }
-                _ => unreachable!(),
-            }
+            })
         };
         let meets = |anchor: IVec2| match *goal {
             Goal::Cell(cell) => anchor == cell,
             Goal::AnyOf(ref cells) => cells.contains(&anchor),
-            Goal::Rect(area) => area.contains(anchor),
+            Goal::Rect(area) => self.cells_of(area).any(|cell| cell == anchor),
             Goal::Matching(_) => is_treasure(anchor),
             Goal::NextTo(cell) => is_near(anchor, cell.into(), Reach::NextTo),
             Goal::NextToAny(ref cells) => {
-                let mut close = cells.iter().filter(|cell| cell.chebyshev_distance(anchor) as i32 <= mover.size);
+                let mut close =
+                    cells.iter().filter(|&&cell| self.distance_squared(cell, anchor) <= 2 * mover.size.pow(2));
                 close.any(|&cell| is_near(anchor, cell.into(), Reach::NextTo))
             }
             Goal::Within(cell, radius) => is_near(anchor, cell.into(), Reach::Within(radius)),
@@ -384,10 +466,15 @@ impl Model {
     }
 
     pub fn distance_squared(&self, a: IVec2, b: IVec2) -> i32 {
-        self.hexes.map_or(a.distance_squared(b), |hexes| hex_distance(hexes, a, b).pow(2) as i32)
+        let [a, b] = [a, b].map(|cell| self.shape.position(cell));
+        let across = |b| {
+            self.hexes
+                .map_or(a.truncate().distance_squared(b), |hexes| hex_distance(hexes, a.truncate(), b).pow(2) as i32)
+        };
+        self.shape.shifts().into_iter().map(|shift| across(b.truncate() + shift)).min().unwrap() + (a.z - b.z).pow(2)
     }
 
-    fn is_within(&self, [a, b]: [IVec2; 2], radius: Radius) -> bool {
+    pub fn is_within(&self, [a, b]: [IVec2; 2], radius: Radius) -> bool {
         let (distance, cells) = match radius {
             Radius::Euclidean(cells) => (a.as_dvec2().distance(b.as_dvec2()), cells),
             Radius::Manhattan(cells) => (a.manhattan_distance(b).into(), cells),
@@ -413,24 +500,62 @@ impl Model {
                 cells.iter().map(|&cell| nearest(mover.covers(anchor).collect(), cell)).min().unwrap()
             }
             Goal::AnyOf(ref cells) => nearest(cells.to_vec(), anchor),
-            Goal::Rect(area) => nearest(area.cells().filter(|&cell| self.contains(cell)).collect(), anchor),
+            Goal::Rect(area) => nearest(self.cells_of(area).collect(), anchor),
             Goal::NextTo(cell) | Goal::Within(cell, _) | Goal::InSight(cell, _) => {
                 nearest(mover.covers(anchor).collect(), cell)
             }
             Goal::Near(area, _) => {
-                area.cells().map(|cell| nearest(mover.covers(anchor).collect(), cell)).min().unwrap()
+                self.cells_of(area).map(|cell| nearest(mover.covers(anchor).collect(), cell)).min().unwrap()
             }
             _ => unreachable!(),
         }
     }
 
-    pub fn sees(&self, from: IVec2, to: IVec2) -> bool {
+    fn is_opaque(&self, cell: IVec2) -> bool {
+        let hides = match self.opacity.get(&cell) {
+            Some(Opacity::Clear) => false,
+            Some(Opacity::Opaque) => true,
+            _ => self.walls.contains(&cell),
+        };
+        hides || !self.contains(cell) || self.is_under(&self.obstacles, cell)
+    }
+
+    pub fn sees(&self, home: IVec2, other: IVec2) -> bool {
         let rule = if self.rule == Diagonals::Never { Diagonals::Strict } else { self.rule };
-        let is_open = |cell| self.is_floor(&Mover::plain(), cell);
-        let is_shut = |from, to| self.barriers.get(&[from, to]) == Some(&BarrierKind::Wall);
-        let is_clear =
-            |&pair: &[IVec2; 2]| (pair[1] == to || is_open(pair[1])) && self.joins(rule, pair, is_open, is_shut);
-        self.lines(from, to).iter().any(|cells| cells.array_windows().all(is_clear))
+        let wrapped = |cell| self.shape.wrapped(home, cell);
+        let is_open = |cell| !self.is_opaque(wrapped(cell));
+        let is_shut = |from, to| self.barriers.get(&[wrapped(from), wrapped(to)]) == Some(&BarrierKind::Wall);
+        let has_line = |from, to| {
+            let is_clear =
+                |&pair: &[IVec2; 2]| (pair[1] == to || is_open(pair[1])) && self.joins(rule, pair, is_open, is_shut);
+            self.lines(from, to).iter().any(|cells| cells.array_windows().all(is_clear))
+        };
+        let shows = |wall: IVec2, viewer: IVec2| {
+            let toward = (viewer - wall).signum();
+            let [aside, along] = [toward.with_x(0), toward.with_y(0)].map(|step| wall + step);
+            let is_before = |&cell: &IVec2| match self.hexes {
+                Some(hexes) => {
+                    self.joins(rule, [cell, wall], is_open, is_shut)
+                        && hex_distance(hexes, cell, viewer) < hex_distance(hexes, wall, viewer)
+                }
+                None if cell == aside || cell == along => !is_shut(cell, wall),
+                None => {
+                    cell == wall + toward
+                        && [aside, along].into_iter().all(|side| !is_open(side) && !is_shut(cell, side))
+                }
+            };
+            !is_open(wall)
+                && CellRect::new(wall - 1, wall + 1)
+                    .cells()
+                    .filter(is_before)
+                    .any(|cell| is_open(cell) && has_line(viewer, cell))
+        };
+        let copies = self.shape.shifts().into_iter().map(|shift| other + shift);
+        let least = copies.clone().map(|copy| (copy - home).abs()).reduce(IVec2::min).unwrap();
+        self.shape.level_of(home) == self.shape.level_of(other)
+            && copies
+                .filter(|&copy| (copy - home).abs() == least)
+                .any(|copy| has_line(home, copy) || shows(copy, home) || shows(home, copy))
     }
 
     /// The price of a straight line, if it can be walked.

@@ -69,6 +69,11 @@ fn every_query_is_right_between_edits_with_classes_barriers_hexes_and_moving_bou
     for_seeds(200, |rng| check_between_edits(random::rich_model(rng), rng));
 }
 
+#[test]
+fn every_query_is_right_between_edits_on_levels_and_over_seams() {
+    for_seeds(200, |rng| check_between_edits(random::world_model(rng), rng));
+}
+
 fn check_between_edits(mut model: Model, rng: &mut StdRng) {
     let mut grid = model.to_grid();
     let field_mover = random::mover(rng, &model);
@@ -331,7 +336,7 @@ fn nearest_of(reachable: &HashMap<IVec2, u64>, nearness: impl Fn(IVec2) -> i32) 
     reachable.keys().copied().filter(|&cell| Some(nearness(cell)) == least).collect()
 }
 
-fn in_slices(rng: &mut StdRng, grid: &Grid, query: &PathQuery) -> Result<Path, PathError> {
+pub fn in_slices(rng: &mut StdRng, grid: &Grid, query: &PathQuery) -> Result<Path, PathError> {
     let mut search = grid.start_search(query.clone());
     loop {
         match search.advance_watched(rng.random_range(0..200), |_| {}) {
@@ -359,7 +364,7 @@ fn check_regions(rng: &mut StdRng, model: &Model, grid: &Grid) {
     assert!(model.cells().all(|cell| grid.connected(start, cell) == region.contains(&cell)));
 
     let Mover { size, class, .. } = random::mover(rng, model);
-    let mover = Mover { size, class, ..Mover::plain() };
+    let mover = Mover { size, class, shape: model.shape.clone(), ..Mover::plain() };
     let (unit, region) = (mover.unit(), model.region_of(&mover, start));
     if let Some(own) = grid.region_for(start, &unit).filter(|_| grid.is_prepared_for(&unit)) {
         assert!(model.cells().all(|cell| (grid.region_for(cell, &unit) == Some(own)) == region.contains(&cell)));
@@ -426,4 +431,8 @@ fn check_lines(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover) {
         let price = model.line(mover, from, to).filter(|_| model.fits(mover, from));
         assert_eq!(grid.line_cost(from, to, &mover.unit()).map(units), price);
     }
+    let (from, radius) = (random::cell(rng, model), random::radius(rng, 30));
+    let is_near = |cell| model.shape.shifts().into_iter().any(|shift| model.is_within([from, cell + shift], radius));
+    let seen: Vec<_> = model.cells().filter(|&cell| is_near(cell) && model.sees(from, cell)).collect();
+    assert_eq!(grid.field_of_view(from, radius), seen, "from {from} within {radius:?}");
 }

@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use gbfs_core::{
-    BarrierKind, CellRect, Diagonals, Goal, Grid, IVec2, Link, Overlay, Radius, Reach, TerrainKind, Tile, Unit,
-    UnitClass, ivec2,
+    BarrierKind, CellRect, Diagonals, Goal, Grid, IVec2, Link, Opacity, Overlay, Radius, Reach, TerrainKind, Tile,
+    Unit, UnitClass, Wrap, ivec2,
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
 use crate::{
     hexes::LAYOUTS,
     model::{Class, Model, Mover, STRAIGHT, barrier, is_treasure},
+    shape::Shape,
 };
 
 /// Runs `test` with this many seeds, times `GBFS_TEST_ROUNDS` if that is set, and names a seed that fails.
@@ -25,7 +26,8 @@ pub fn for_seeds(count: u64, test: impl Fn(&mut StdRng) + std::panic::RefUnwindS
 }
 
 pub fn cell(rng: &mut StdRng, model: &Model) -> IVec2 {
-    model.origin + ivec2(rng.random_range(0..model.size.x), rng.random_range(0..model.size.y))
+    model.shape.levels.choose(rng).map_or(model.origin, |level| level.min())
+        + ivec2(rng.random_range(0..model.size.x), rng.random_range(0..model.size.y))
 }
 
 /// Mostly a cell where the mover fits.
@@ -37,7 +39,43 @@ pub fn likely_open(rng: &mut StdRng, model: &Model, mover: &Mover) -> IVec2 {
 pub fn area(rng: &mut StdRng, model: &Model, longest: i32) -> CellRect {
     let corner = cell(rng, model);
     let extent = ivec2(rng.random_range(0..longest), rng.random_range(0..longest));
-    CellRect::new(corner, (corner + extent).min(model.bounds().max()))
+    CellRect::new(corner, (corner + extent).min(model.shape.level_of(corner).unwrap_or(model.bounds()).max()))
+}
+
+/// It may reach over a seam.
+fn loose_area(rng: &mut StdRng, model: &Model, longest: i32) -> CellRect {
+    let area = area(rng, model, longest);
+    CellRect::new(area.min(), area.max() + model.shape.period().signum() * rng.random_range(0..2))
+}
+
+/// A map with all that [`rich_model`] gives, that has levels or wraps or both.
+pub fn world_model(rng: &mut StdRng) -> Model {
+    let size = ivec2(*[3, 4, 7, 10, 14, 70].choose(rng).unwrap(), rng.random_range(3..9));
+    let model = model_of_size(rng, size);
+    let model = if rng.random_bool(0.7) { enriched(rng, model) } else { model };
+    shaped(rng, model)
+}
+
+/// Each level gets the cells of the first, and then some walls of its own.
+fn shaped(rng: &mut StdRng, mut model: Model) -> Model {
+    let levels = if model.origin == IVec2::ZERO { *[1, 2, 3, 5].choose(rng).unwrap() } else { 1 };
+    let sheet = Grid::from_levels(model.size.extend(levels).as_uvec3(), |_| Tile::FLOOR).unwrap();
+    let shifts: Vec<_> = (0..levels).map(|level| sheet.cell_at(IVec2::ZERO.extend(level))).collect();
+    model.costs =
+        shifts.iter().flat_map(|shift| model.costs.iter().map(move |(cell, &cost)| (cell + shift, cost))).collect();
+    let may_wrap = |&wrap: &Wrap| model.to_grid().with_wrap(wrap).is_ok();
+    let wrap = [Wrap::X, Wrap::X, Wrap::Y, Wrap::Both]
+        .choose(rng)
+        .copied()
+        .filter(may_wrap)
+        .filter(|_| levels == 1 || rng.random());
+    model.shape = Shape { levels: shifts.iter().map(|&shift| model.bounds().moved(shift)).collect(), wrap };
+    let density = model.walls.len() as f64 / f64::from(model.size.element_product());
+    model.walls.extend(model.cells().skip(model.size.element_product() as usize).filter(|_| rng.random_bool(density)));
+    let mut grid = model.to_grid();
+    (0..3 * (levels - 1)).for_each(|_| add_stairs(rng, &mut model, &mut grid));
+    (0..model.barriers.len().min(8)).for_each(|_| _ = put_barrier(rng, &mut model));
+    model
 }
 
 /// A map with no links. Some are long enough to cross word borders, in either direction.
@@ -57,11 +95,12 @@ pub fn rich_model(rng: &mut StdRng) -> Model {
 }
 
 /// A map on which a few agents get in each other's way. Half of them have all that [`rich_model`] gives.
-pub fn tiny_model(rng: &mut StdRng) -> Model {
+pub fn tiny_model(rng: &mut StdRng, may_have_shape: bool) -> Model {
     let size = ivec2(rng.random_range(3..12), rng.random_range(1..9));
     let mut model = model_of_size(rng, size);
     model.walls = model.cells().filter(|cell| model.walls.contains(cell) && rng.random()).collect();
-    if rng.random() { enriched(rng, model) } else { model }
+    let model = if rng.random() { enriched(rng, model) } else { model };
+    if may_have_shape && rng.random_bool(0.4) { shaped(rng, model) } else { model }
 }
 
 fn enriched(rng: &mut StdRng, mut model: Model) -> Model {
@@ -91,8 +130,11 @@ fn class(rng: &mut StdRng) -> Class {
 /// Returns the barrier, unless its second cell is off the map.
 fn put_barrier(rng: &mut StdRng, model: &mut Model) -> Option<gbfs_core::Barrier> {
     let a = cell(rng, model);
-    let near: Vec<_> = CellRect::new(a - 1, a + 1).cells().filter(|&b| model.distance_squared(a, b) == 1).collect();
-    let &b = near.choose(rng).filter(|&&b| model.contains(b))?;
+    let near: Vec<_> = CellRect::new(a - 1, a + 1)
+        .cells()
+        .filter(|&b| a != b && model.is_within([a, b], Radius::Manhattan(1)))
+        .collect();
+    let b = Some(model.shape.wrapped(a, *near.choose(rng)?)).filter(|&b| model.contains(b))?;
     let kind = *[BarrierKind::Wall, BarrierKind::Fence, BarrierKind::OneWay].choose(rng).unwrap();
     model.barriers.extend([([a, b], kind), ([b, a], kind)]);
     if kind == BarrierKind::OneWay {
@@ -124,7 +166,7 @@ pub fn guided_model(rng: &mut StdRng) -> Model {
         model.classes = vec![class(rng), class(rng)];
         (0..*[0, 0, 3, 100].choose(rng).unwrap()).for_each(|_| _ = put_barrier(rng, &mut model));
     }
-    model
+    if size.x == 45 && rng.random() { shaped(rng, model) } else { model }
 }
 
 /// Makes a wall of an open cell or floor of a wall, near the lines where the first zones of a map end.
@@ -147,11 +189,14 @@ fn model_of_size(rng: &mut StdRng, size: IVec2) -> Model {
     let mut model = Model {
         origin: IVec2::ZERO,
         size,
+        shape: Shape::default(),
         rule: *Diagonals::ALL.choose(rng).unwrap(),
         diagonal: *[3363, 3363, 3363, STRAIGHT, 3567, 2 * STRAIGHT].choose(rng).unwrap(),
         walls: HashSet::new(),
         costs: Default::default(),
         obstacles: Vec::new(),
+        clear_obstacles: Vec::new(),
+        opacity: Default::default(),
         links: Default::default(),
         hexes: None,
         barriers: Default::default(),
@@ -176,7 +221,7 @@ fn model_of_size(rng: &mut StdRng, size: IVec2) -> Model {
 }
 
 pub fn mover(rng: &mut StdRng, model: &Model) -> Mover {
-    let mut mover = classless_mover(rng, model);
+    let mut mover = Mover { shape: model.shape.clone(), ..classless_mover(rng, model) };
     if !model.classes.is_empty() {
         let mut cells = || (0..*[0, 0, 0, 5].choose(rng).unwrap()).flat_map(|_| area(rng, model, 2).cells()).collect();
         (mover.pass_only, mover.stops) = (cells(), cells());
@@ -194,15 +239,19 @@ fn classless_mover(rng: &mut StdRng, model: &Model) -> Mover {
     let (walls, opened_walls, dearer): (_, HashSet<_>, _) = (cells(), cells(), cells());
     let opened_obstacles = match rng.random_range(0..3) {
         0 => opened_walls.clone(),
-        1 => model.obstacles.iter().flat_map(|area| area.cells()).collect(),
+        1 => model.obstacles.iter().flat_map(|&area| model.cells_of(area)).collect(),
         _ => HashSet::new(),
     };
     let size = *[1, 1, 2, 2, 3].choose(rng).unwrap();
     Mover { size, walls, opened_walls, opened_obstacles, dearer, extra: rng.random_range(0..6), ..Mover::plain() }
 }
 
+pub fn radius(rng: &mut StdRng, most: u32) -> Radius {
+    [Radius::Euclidean, Radius::Manhattan, Radius::Chebyshev].choose(rng).unwrap()(rng.random_range(0..=most))
+}
+
 pub fn goal(rng: &mut StdRng, model: &Model, mover: &Mover) -> Goal {
-    let radius = [Radius::Euclidean, Radius::Manhattan, Radius::Chebyshev].choose(rng).unwrap()(rng.random_range(0..6));
+    let radius = radius(rng, 5);
     match rng.random_range(0..if model.classes.is_empty() { 10 } else { 13 }) {
         10 => Goal::next_to_any((0..*[1, 3, 40].choose(rng).unwrap()).map(|_| cell(rng, model))),
         11 => Goal::matching(is_treasure),
@@ -210,10 +259,10 @@ pub fn goal(rng: &mut StdRng, model: &Model, mover: &Mover) -> Goal {
         1 => Goal::Within(cell(rng, model), radius),
         2 => Goal::InSight(cell(rng, model), radius),
         3 => Goal::AnyOf((0..*[1, 2, 4, 40].choose(rng).unwrap()).map(|_| cell(rng, model)).collect()),
-        4 => Goal::Rect(area(rng, model, 4)),
+        4 => Goal::Rect(loose_area(rng, model, 4)),
         5 => Goal::Cell(cell(rng, model)),
         6 => Goal::Near(
-            area(rng, model, 4),
+            loose_area(rng, model, 4),
             *[Reach::NextTo, Reach::Within(radius), Reach::InSight(radius)].choose(rng).unwrap(),
         ),
         _ => Goal::Cell(likely_open(rng, model, mover)),
@@ -221,7 +270,21 @@ pub fn goal(rng: &mut StdRng, model: &Model, mover: &Mover) -> Goal {
 }
 
 pub fn add_link(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
-    let (from, to, cost) = (cell(rng, model), cell(rng, model), rng.random_range(1..12_u32));
+    let ends = [cell(rng, model), cell(rng, model)];
+    link(rng, model, grid, ends);
+}
+
+/// Stairs, a ramp or a lift.
+fn add_stairs(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
+    let (from, aside) = (cell(rng, model), IVec2::X * rng.random_range(0..2));
+    let to = model.shape.position(from).truncate() + aside + model.shape.levels.choose(rng).unwrap().min();
+    if model.contains(to) {
+        link(rng, model, grid, [from, to]);
+    }
+}
+
+fn link(rng: &mut StdRng, model: &mut Model, grid: &mut Grid, [from, to]: [IVec2; 2]) {
+    let cost = rng.random_range(1..12_u32);
     let two_way = rng.random();
     let link = if two_way { Link::two_way(from, to, cost) } else { Link::one_way(from, to, cost) };
     assert_eq!(grid.add_link(link).is_ok(), from != to);
@@ -253,6 +316,7 @@ pub fn edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
     }
     let kind = rng.random_range(0..24);
     match kind {
+        0 | 23 if model.shape.levels.len() > 1 && rng.random_bool(0.8) => add_stairs(rng, model, grid),
         0 => add_link(rng, model, grid),
         1 | 2 => {
             if let Some(((from, to), cost)) = model.links.pop_first() {
@@ -260,7 +324,7 @@ pub fn edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
             }
         }
         3 => {
-            model.obstacles.push(area(rng, model, 3));
+            model.obstacles.push(loose_area(rng, model, 3));
             grid.add_obstacle(model.obstacles[model.obstacles.len() - 1]);
         }
         4 if !model.obstacles.is_empty() => grid.remove_obstacle(model.obstacles.remove(0)),
@@ -297,7 +361,17 @@ pub fn edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
 }
 
 fn rich_edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
-    match rng.random_range(0..15) {
+    match rng.random_range(0..18) {
+        15 => {
+            model.clear_obstacles = (0..rng.random_range(0..3)).map(|_| loose_area(rng, model, 3)).collect();
+            grid.set_clear_obstacles(model.clear_obstacles.clone());
+        }
+        16 | 17 => {
+            let (area, opacity) =
+                (area(rng, model, 3), *[Opacity::AsTile, Opacity::Clear, Opacity::Opaque].choose(rng).unwrap());
+            model.opacity.extend(area.cells().map(|cell| (cell, opacity)));
+            grid.set_opacity(area.cells().map(|cell| (cell, opacity))).unwrap();
+        }
         12.. => {
             let overlay =
                 *[Overlay::Clear, Overlay::ExtraCost(2), Overlay::ExtraCost(9), Overlay::Closed, Overlay::Opened]
@@ -313,7 +387,7 @@ fn rich_edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
             model.classes[usize::from(number)] = class(rng);
             grid.set_class(UnitClass::new(number), model.classes[usize::from(number)].rules()).unwrap();
         }
-        1 => move_bounds(rng, model, grid),
+        1 if model.shape.levels.is_empty() => move_bounds(rng, model, grid),
         2 | 3 => {
             let of_class = Unit::of_class(UnitClass::new(rng.random_range(0..2)).with_size(2));
             let unit = [Unit::of_size(2), Unit::of_size(3), of_class].choose(rng).unwrap().clone();
@@ -345,6 +419,7 @@ fn move_bounds(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
     (model.origin, model.size) = (bounds.min(), bounds.max() - bounds.min() + 1);
     model.costs = model.cells().map(|cell| (cell, model.costs.get(&cell).copied().unwrap_or(cost))).collect();
     model.walls.retain(|&cell| bounds.contains(cell));
+    model.opacity.retain(|&cell, _| bounds.contains(cell));
     model.kinds.retain(|&cell, _| bounds.contains(cell));
     model.overlays.retain(|&(_, cell), _| bounds.contains(cell));
     model.barriers.retain(|cells, _| cells.iter().all(|&cell| bounds.contains(cell)));

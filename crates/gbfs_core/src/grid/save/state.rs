@@ -1,11 +1,11 @@
 //! What format 3 holds beyond format 2.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize, ser};
 
-use super::{Damage, runs_of};
+use super::{Damage, runs_of, shape::Shape};
 use crate::{
     geometry::rect::CellRect,
     grid::{Grid, obstacles::Obstacles, prepared::Build},
@@ -14,6 +14,7 @@ use crate::{
     model::{
         class::{Overlay, UnitClass},
         snapshot::Snapshot,
+        tile::Opacity,
     },
 };
 
@@ -39,11 +40,21 @@ pub(super) struct State {
     /// Each class with its overlay, as runs of like cells: how many, and their [code](Overlay::code).
     #[serde(default)]
     overlays: Vec<(u8, Vec<(u32, u16)>)>,
+    #[serde(default)]
+    pub shape: Shape,
+    /// The cells that are said to be clear, and those said to be opaque.
+    #[serde(default)]
+    opacity: [Vec<[i32; 2]>; 2],
+    /// The areas that `set_clear_obstacles` has placed. The fields above leave them out.
+    #[serde(default)]
+    clear_obstacles: Vec<CellRect>,
 }
 
 impl State {
     pub fn of<E: ser::Error>(grid: &Grid) -> Result<Self, E> {
-        let Obstacles { counts, areas, listed } = Obstacles::clone(&grid.obstacles);
+        let Obstacles { counts, areas, listed: [listed, clear_obstacles], .. } = grid.obstacles.without_clear_ones();
+        let cells_with =
+            |bit| BTreeSet::from_iter(grid.base.board.sight.cells(bit).map(<[i32; 2]>::from)).into_iter().collect();
         let unfinished = grid.prepared.iter().map(|prepared| (prepared.build, prepared.layer.zones_left));
         let inner = Inner {
             history: grid.history.clone(),
@@ -58,6 +69,9 @@ impl State {
             listed: listed.to_vec(),
             snapshot: Snapshot::of(&inner)?,
             overlays: grid.overlays.keys().map(overlay).collect(),
+            shape: Shape::of(grid),
+            opacity: [0, 1].map(cells_with),
+            clear_obstacles: clear_obstacles.to_vec(),
         })
     }
 
@@ -66,11 +80,20 @@ impl State {
         let covered = self.covered.iter().flat_map(|&([x, y], count)| [x.into(), y.into(), count.into()]);
         let corners = |corners: [[i32; 2]; 2]| corners.into_iter().flatten().map(i64::from);
         let obstacles = self.obstacles.iter().flat_map(move |&(area, count)| corners(area).chain([count]));
-        let listed = self.listed.iter().flat_map(move |area| corners([area.min.into(), area.max.into()]));
+        let corners_of = move |area: &CellRect| corners([area.min.into(), area.max.into()]);
+        let listed = self.listed.iter().flat_map(corners_of);
+        let opacity = self.opacity.iter().flatten().flatten().copied().map(i64::from);
         let overlays = self.overlays.iter().flat_map(|(class, runs)| {
             runs.iter().flat_map(|&(count, code)| [count.into(), code.into()]).chain([i64::from(*class)])
         });
-        covered.chain(obstacles).chain(listed).chain([self.snapshot.revision.into()]).chain(overlays)
+        covered
+            .chain(obstacles)
+            .chain(listed)
+            .chain([self.snapshot.revision.into()])
+            .chain(overlays)
+            .chain(self.shape.values())
+            .chain(opacity)
+            .chain(self.clear_obstacles.iter().flat_map(corners_of))
     }
 
     pub fn add_to_grid(self, grid: &mut Grid) -> Result<(), Damage> {
@@ -84,8 +107,13 @@ impl State {
         grid.obstacles = Arc::new(Obstacles {
             counts: self.covered.into_iter().collect(),
             areas: self.obstacles.into_iter().collect(),
-            listed: self.listed.into(),
+            listed: [self.listed.into(), Arc::default()],
+            clear_counts: Default::default(),
         });
+        grid.set_clear_obstacles(self.clear_obstacles);
+        for (cells, opacity) in self.opacity.into_iter().zip([Opacity::Clear, Opacity::Opaque]) {
+            grid.set_opacity(cells.into_iter().map(|cell| (cell.into(), opacity)))?;
+        }
         for (class, runs) in self.overlays {
             if runs.iter().map(|&(count, _)| u64::from(count)).sum::<u64>() != grid.base.board.cell_count() as u64 {
                 return Err("an overlay does not fit the map".into());

@@ -18,11 +18,9 @@ struct Side {
 pub(super) fn crossings(board: &Board, zone: CellRect) -> impl Iterator<Item = [IVec2; 2]> {
     let border = zone.outline().take_while(move |_| zone != board.bounds()).filter(|&cell| !board.walls.get(cell));
     let steps = border.flat_map(|cell| joined(board, cell).map(move |dir| [cell, cell + dir.offset()]));
-    let leaving = board.links.leaving_area(zone).map(|link| [link.from, link.to]);
-    let links = leaving.chain(board.links.entering_area(zone).map(|link| [link.to, link.from]));
-    steps
-        .filter(move |&[_, next]| !zone.contains(next))
-        .chain(links.filter(|ends| !ends.iter().any(|&end| board.walls.get(end))))
+    let linked = board.link_ends_in(zone).filter(|&cell| !board.walls.get(cell));
+    let links = linked.flat_map(|cell| board.partners(cell).into_iter().map(move |partner| [cell, partner]));
+    steps.filter(move |&[_, next]| !zone.contains(next)).chain(links)
 }
 
 impl Regions {
@@ -53,7 +51,9 @@ impl Regions {
             };
             let (zone, own) = (self.zone_of(cell), self.piece(cell));
             let exits: &Vec<_> = by_zone.entry(zone).or_insert_with(|| self.exits_of(board, zone));
-            for &(_, piece, next) in exits.iter().filter(|&&(from, ..)| from == own) {
+            for &(_, piece, next) in
+                exits[exits.partition_point(|&(from, ..)| from < own)..].iter().take_while(|&&(from, ..)| from == own)
+            {
                 match owners.insert(piece, smallest).map(|owner| sides[owner].take()) {
                     None => [&mut side.reached, &mut side.waiting].into_iter().for_each(|cells| cells.push(next)),
                     Some(Some(met)) => {
@@ -68,10 +68,11 @@ impl Regions {
         }
     }
 
-    /// Each piece of a zone with each piece that it is joined to, and a cell of that.
+    /// Each piece of a zone with each piece that it is joined to, and a cell of that, in order.
     fn exits_of(&self, board: &Board, zone: CellRect) -> Vec<(u32, u32, IVec2)> {
         let mut exits: Vec<_> =
             crossings(board, zone).map(|[own, other]| (self.piece(own), self.piece(other), other)).collect();
+        exits.sort_unstable_by_key(|&(own, other, _)| (own, other));
         exits.dedup_by_key(|&mut (own, other, _)| (own, other));
         exits
     }

@@ -3,7 +3,7 @@
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Clearance, Ending, Path, Unit, Waypoint, Work};
+use super::{Clearance, Ending, Path, TurnEnd, Unit, Waypoint, Work};
 use crate::geometry::{limits::MAX_COORDINATE, rect::CellRect};
 
 #[derive(Serialize, Deserialize)]
@@ -25,11 +25,18 @@ enum SavedEnding {
     Snapped,
     Partial,
     WithUnit(Ending, Unit),
+    WithTurns(Ending, Unit, Vec<TurnEnd>),
 }
 
 impl From<Path> for SavedPath {
-    fn from(Path { waypoints, bounds: _, work, ending, snapped_start, goal_index, clearance, unit }: Path) -> Self {
-        let ending = SavedEnding::WithUnit(ending, unit);
+    fn from(
+        Path { waypoints, bounds: _, work, ending, snapped_start, goal_index, clearance, unit, turns }: Path,
+    ) -> Self {
+        let ending = if turns.is_empty() {
+            SavedEnding::WithUnit(ending, unit)
+        } else {
+            SavedEnding::WithTurns(ending, unit, turns)
+        };
         Self { waypoints, work, ending, snapped_start, goal_index, clearance }
     }
 }
@@ -46,13 +53,14 @@ impl TryFrom<SavedPath> for Path {
         } else if !waypoints.is_sorted_by_key(|waypoint| waypoint.cost) {
             Err("the saved path is damaged: its cost falls along the way")
         } else {
-            let (ending, unit) = match ending {
-                SavedEnding::AtGoal => (Ending::AtGoal, Unit::default()),
-                SavedEnding::Snapped => (Ending::Snapped, Unit::default()),
-                SavedEnding::Partial => (Ending::Partial, Unit::default()),
-                SavedEnding::WithUnit(ending, unit) => (ending, unit),
+            let (ending, unit, turns) = match ending {
+                SavedEnding::AtGoal => (Ending::AtGoal, Unit::default(), Vec::new()),
+                SavedEnding::Snapped => (Ending::Snapped, Unit::default(), Vec::new()),
+                SavedEnding::Partial => (Ending::Partial, Unit::default(), Vec::new()),
+                SavedEnding::WithUnit(ending, unit) => (ending, unit, Vec::new()),
+                SavedEnding::WithTurns(ending, unit, turns) => (ending, unit, turns),
             };
-            Ok(Self { ending, snapped_start, goal_index, clearance, ..Self::new(&waypoints, &unit, work) })
+            Ok(Self { ending, snapped_start, goal_index, clearance, turns, ..Self::new(&waypoints, &unit, work) })
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Choosing the fastest search that keeps a query's promise.
 
+use std::cell::RefCell;
+
 use glam::IVec2;
 
 use super::{AUTO, Phase, Phases, pass_after_hubs};
@@ -9,6 +11,7 @@ use crate::{
         frontier::{Offer, Ranking, Stop},
         jump::JumpSpace,
         nodes::Place,
+        points::{Passed, PointsSpace},
         shorten::end_at_first_goal,
         turns::TurnSpace,
         waypoints::{chain, two_legs},
@@ -21,6 +24,7 @@ use crate::{
     map::view::View,
     model::{
         path::{Waypoint, extend_waypoints},
+        points::Overspend,
         work::{Meter, OPEN_UNITS, Watcher},
     },
     query::{
@@ -66,6 +70,20 @@ impl Phases {
         if query.fewest_turns {
             TurnSpace { view: view.general(), target, estimator }.start(frontier, self.ends.start, meter);
             return Phase::CountingTurns;
+        }
+        if let Some(points) = query.points {
+            let (view, mut passed) = (view.general(), Box::<Passed>::default());
+            if let Some(guide) =
+                self.guide.as_ref().filter(|guide| guide.is_sound && points.overspend == Overspend::Never)
+            {
+                meter.charge(estimator.use_landmarks(&guide.landmarks, target, &view));
+            }
+            PointsSpace { view, target, estimator, points, passed: RefCell::new(&mut passed) }.start(
+                frontier,
+                self.ends.start,
+                meter,
+            );
+            return Phase::SpendingPoints(points, passed);
         }
         self.ranking = match query.search {
             // With no estimate, any other ranking would have nothing to go by.
@@ -214,7 +232,7 @@ impl Phases {
         meter: &mut Meter<impl Watcher>,
     ) -> Phase {
         let (Scratch { frontier, target, estimator, dense, .. }, start) = (&mut *self.scratch, self.ends.start);
-        let detours_can_pay = !view.has_uniform_costs() || !view.board.links.is_empty();
+        let detours_can_pay = !view.has_uniform_costs() || view.board.has_links();
         let direct = estimator.over_open_ground(start);
         // A jump stops at each cell that a mask prices, and is slow to find it.
         let is_rough = view.board.roughness() >= ROUGH_FOR_DENSE
@@ -241,7 +259,7 @@ impl Phases {
             return Phase::Dense(weights);
         }
         if !can_jump {
-            estimator.suit(self.ranking, &view);
+            estimator.suit(self.ranking);
             Toward::space(view.general(), target, estimator).start_ranked(self.ranking, frontier, start, meter);
             return Phase::Stepping;
         }
@@ -254,7 +272,7 @@ impl Phases {
         if tries_greedy {
             self.ranking = Ranking::GREEDY_FOR_NOW;
         }
-        estimator.suit(self.ranking, &view);
+        estimator.suit(self.ranking);
         let offer = Offer::on_foot(Place::of(start, view.board), 0, DirSet::ALL);
         frontier.restart(self.ranking, meter).offer(&JumpSpace { view, target, estimator, ceiling }, offer);
         Phase::Jumping { ceiling }

@@ -132,7 +132,8 @@ fn checked_goal(reference: &Reference, grid: &Grid, query: &PathQuery) -> Result
         (query.partial, Setting::Partial),
         (query.smoothing.is_some(), Setting::Smoothing),
         (query.fewest_turns, Setting::FewestTurns),
-        (!grid.base.board.links.is_empty(), Setting::Links),
+        (query.points.is_some(), Setting::Points),
+        (grid.base.board.has_links(), Setting::Links),
         (query.budget.is_some() && matches!(reference, Reference::Custom(_)), Setting::CustomBudget),
     ];
     if let Some((_, option)) = options.into_iter().find(|(is_used, _)| *is_used) {

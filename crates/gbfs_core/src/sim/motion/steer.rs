@@ -1,9 +1,8 @@
 //! Following a body that the game moves.
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, IVec3, Vec2};
 
 use crate::{
-    geometry::rect::CellRect,
     model::{cursor::Step, path::Travel},
     sim::{
         Simulation,
@@ -32,8 +31,10 @@ impl Simulation {
         let (body, own) = (self.bodies[slot], &self.agents[slot]);
         let tolerance = own.movement().and_then(|movement| movement.steering).unwrap_or(0.0);
         let slack = if own.order.is_some() || body.is_moving() { (tolerance.ceil() as u32).max(1) } else { 0 };
-        let near = CellRect::new(body.cell, body.next().1).nearest(position.cell);
-        if position.map != body.map || near.chebyshev_distance(position.cell) > slack {
+        let to = |cell| self.review.topology(body.map).offset(position.cell, cell);
+        let [from, to] = [body.cell, body.next().1].map(to);
+        if position.map != body.map || IVec3::ZERO.clamp(from.min(to), from.max(to)).abs().max_element() as u32 > slack
+        {
             return false;
         }
         if let (Motion::Walking { .. }, Some((_, to))) = (body.motion, body.destination()) {
@@ -50,7 +51,8 @@ impl Simulation {
     fn steered_offset(&self, slot: Slot, cell: IVec2) -> Vec2 {
         let (body, hexes) = (&self.bodies[slot], self.review.hexes(self.bodies[slot].map));
         let position = self.agents[slot].gait().steered_to.unwrap_or_else(|| body.position(hexes));
-        offset_between(hexes, cell, position.cell) + position.offset
+        offset_between(hexes, cell, cell + self.review.topology(body.map).offset(cell, position.cell).truncate())
+            + position.offset
     }
 
     pub(super) fn has_steered_to_end(&self, slot: Slot) -> bool {
@@ -67,7 +69,10 @@ impl Simulation {
         // In traffic, it has to be out of its old cell before it lets go of that.
         let has_left =
             !body.is_in_traffic() || self.agents[slot].gait().steered_to.is_some_and(|at| at.cell != step.from);
+        let level = |cell| self.review.topology(body.map).position(cell).z;
+        let is_on_level = self.agents[slot].gait().steered_to.is_none_or(|at| level(at.cell) == level(step.to));
         !movement.paused
+            && is_on_level
             && has_left
             && (is_past || movement.steering.is_some_and(|tolerance| beyond.length() <= tolerance))
     }

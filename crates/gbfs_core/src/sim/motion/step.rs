@@ -7,7 +7,7 @@ use crate::{
     model::{cursor::Step, path::Travel, portal::Portal},
     sim::{
         Simulation,
-        body::{CELL, Curve, Drive, Motion, Nanos, Stride, offset_between, to_fixed},
+        body::{CELL, Curve, Drive, Motion, Nanos, Stride, glide, length_of, offset_between, to_fixed},
         event::AgentEvent,
         ids::{MapId, Slot},
         maps::Maps,
@@ -102,9 +102,15 @@ impl Simulation {
         }
         let grid = maps.get(map).filter(|_| movement.slowed_by_terrain);
         if step.travel == Travel::Link {
-            let cost =
-                toll.filter(|_| movement.slowed_by_terrain).or_else(|| Some(grid?.link(step.from, step.to)?.cost()));
-            let half = (cost.map_or(CELL, |cost| cost.0 * CELL / STRAIGHT) / 2).max(1) as u32;
+            let price = || grid?.view(own.unit()).ok()?.link_price(step.from, step.to);
+            let price = toll.filter(|_| movement.slowed_by_terrain).map(|toll| toll.0).or_else(price);
+            let along = glide(self.review.topology(map), step).filter(|_| map == here && !movement.even_steps);
+            let length = along
+                .map_or(0, |along| {
+                    length_of(to_fixed(offset_between(hexes, step.from, step.from + along)).as_i64vec2())
+                })
+                .max(CELL);
+            let half = (price.map_or(length, |price| price * CELL / STRAIGHT) / 2).max(1) as u32;
             let body = &mut self.bodies[slot];
             (body.motion, body.lengths, body.tally) = (Motion::Jumping { map, to: step.to }, [half; 2], 0);
         } else {
@@ -155,6 +161,7 @@ impl Simulation {
         self.note_step_done(slot, old.area());
         match maps.filter(|_| map != old.map).and_then(|maps| maps.floor(old.map).zip(maps.floor(map))) {
             Some((from, to)) => {
+                self.note_seams(slot);
                 let steered_to = &mut self.agents[slot].extras_mut().gait.steered_to;
                 *steered_to = steered_to.map(|_| self.bodies[slot].position(None));
                 self.report(slot, AgentEvent::FloorChanged { from, to, map, cell });

@@ -10,7 +10,7 @@ use glam::IVec2;
 use super::aim::holds_at;
 use crate::{
     engine::target::Target,
-    geometry::{cost::STRAIGHT, hex::Hexes, line::comes_near, rect::CellRect},
+    geometry::{cost::STRAIGHT, hex::Hexes, rect::CellRect, topology::Topology},
     grid::Grid,
     map::{
         history::{Change, ChangeKind, Version},
@@ -24,7 +24,12 @@ use crate::{
         unit::Unit,
         work::{Meter, OPEN_UNITS},
     },
-    query::{ends::Prospect, floors::Landing, path_query::PathQuery, recheck::leg_price},
+    query::{
+        ends::Prospect,
+        floors::Landing,
+        path_query::PathQuery,
+        recheck::{leg_price, leg_touches},
+    },
     sim::{
         Simulation,
         agent::{Stage, Try, Urgency},
@@ -63,6 +68,7 @@ pub(in crate::sim) struct Review {
 struct Watch {
     seen: Option<Version>,
     hexes: Option<Hexes>,
+    topology: Topology,
     /// For the sweep that is under way, and for the next.
     current: Edits,
     coming: Edits,
@@ -117,6 +123,11 @@ impl Review {
         self.maps.get(usize::from(map.0))?.hexes
     }
 
+    #[inline]
+    pub fn topology(&self, map: MapId) -> Topology {
+        self.maps.get(usize::from(map.0)).map(|watch| watch.topology).unwrap_or_default()
+    }
+
     pub fn versions(&self) -> impl Iterator<Item = Version> {
         self.maps.iter().filter_map(|watch| watch.seen)
     }
@@ -165,6 +176,11 @@ impl Simulation {
             watch.coming.add(changes.clone());
             let hexes = grid.and_then(Grid::hexes);
             let is_reshaped = std::mem::replace(&mut watch.hexes, hexes) != hexes;
+            let topology = grid.map(Grid::topology).unwrap_or_default();
+            let old = std::mem::replace(&mut watch.topology, topology);
+            if old != topology && old.wrap.or(topology.wrap).is_some() {
+                self.move_seams(map, topology);
+            }
             self.review.is_due = true;
             self.check_bodies(map, changes.map(|changes| changes.map(|change| change.area)), is_reshaped, maps);
         }
@@ -259,7 +275,7 @@ impl Simulation {
                     let steps_to = |cell: IVec2| u64::from(cell.chebyshev_distance(change.area.nearest(cell)));
                     let least =
                         (steps_to(here) + steps_to(own.way.end())).saturating_sub(2 * u64::from(own.unit().size()));
-                    let has_links = maps.get(map).is_some_and(|grid| grid.links().next().is_some());
+                    let has_links = maps.get(map).is_some_and(|grid| grid.base.board.has_links());
                     change.kind != ChangeKind::Closed && (has_links || least * STRAIGHT < own.way.cost_left())
                 }))
     }
@@ -353,7 +369,7 @@ fn harm_to(way: &Way, view: &View, edits: &Edits, meter: &mut Meter) -> Option<H
     let mut last = waypoints.next()?;
     for next in waypoints {
         meter.charge(1 + areas.as_ref().map_or(0, Vec::len) as u64 / 2);
-        if areas.as_ref().is_none_or(|areas| areas.iter().any(|&area| comes_near(last.cell, next.cell, area))) {
+        if areas.as_ref().is_none_or(|areas| areas.iter().any(|&area| leg_touches(last.cell, &next, area))) {
             meter.charge(OPEN_UNITS + view.effort() * u64::from(last.cell.chebyshev_distance(next.cell)).min(64) / 2);
             let Some(price) = leg_price(view, last.cell, &next, header.clearance) else { return Some(Harm::Cut) };
             rise += price.saturating_sub(next.cost.0 - last.cost.0);
@@ -377,8 +393,7 @@ fn may_have_new_way(grid: &Grid, edits: &Edits, query: &PathQuery, margin: i32, 
         let mut is_in_the_open = || {
             meter.charge(view.effort() * 2 * area.size().element_sum() as u64);
             let is_free = |cell| view.fits(cell) && !view.ends_move(cell) && !view.may_be_near_barrier(cell);
-            let links = &view.board.links;
-            area.outline().all(is_free) && links.leaving_area(area).chain(links.entering_area(area)).next().is_none()
+            area.outline().all(is_free) && view.board.link_ends_in(area).next().is_none()
         };
         let is_at_an_end = area.overlaps(goal) || area.contains(query.start);
         match change.kind {

@@ -10,7 +10,7 @@ use crate::{
     sim::{
         Simulation,
         agent::Stage,
-        body::{Area, Nanos, SECOND},
+        body::{Nanos, SECOND},
         ids::Slot,
         maps::Maps,
     },
@@ -70,7 +70,7 @@ impl Simulation {
                 && self.is_fixed_for(slot, other)
                 && self.are_mates(slot, other, maps)
         };
-        let is_among_mates = self.others_in(slot, Area { cells: area.cells.grown(1), ..area }).any(is_settled_mate);
+        let is_among_mates = self.others_in(slot, area.grown(1)).any(is_settled_mate);
         let Some(view) = maps.view(area.map, &profile.unit).filter(|_| is_among_mates) else { return false };
         if self.is_in_formation(slot) {
             self.agents[slot].notes_mut().stand_in = Some(area.cells.min);

@@ -14,7 +14,7 @@ use crate::{
         Simulation,
         agent::Stage,
         avoidance::TrafficRules,
-        body::{Area, Company, Nanos, SECOND},
+        body::{Company, Nanos, SECOND},
         event::AgentEvent,
         ids::{AgentId, MapId, Slot, put},
         maps::Maps,
@@ -198,6 +198,7 @@ impl Simulation {
             put(&mut self.crowd.members, slot, Member::default());
         }
         self.bodies[slot].company = Company::InTraffic;
+        self.note_seams(slot);
         self.crowd.occupancy.add(slot, self.bodies[slot].area());
         self.book_ahead(slot);
         match &self.agents[slot] {
@@ -215,7 +216,7 @@ impl Simulation {
         self.set_place(slot, None);
         self.set_intent(slot, None);
         let area = self.bodies[slot].area();
-        let around = self.others_in(slot, Area { cells: area.cells.grown(1), ..area });
+        let around = self.others_in(slot, area.grown(1));
         let waiting: Vec<_> = around.filter(|&other| self.crowd.members[other].held.is_some()).collect();
         waiting.into_iter().for_each(|other| self.wake(other));
         let body = &mut self.bodies[slot];

@@ -1,9 +1,12 @@
 //! Who is on which cell.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
-use glam::IVec2;
+use glam::{IVec2, U16Vec2};
 
 use super::member::Intent;
+use crate::geometry::topology::Topology;
 use crate::sim::{
     Simulation,
     body::{Area, Body, Company, Motion},
@@ -22,11 +25,23 @@ pub(super) struct Occupancy {
     /// Each is one more than a slot. They come before the zeros.
     first: Sparse<[u32; INLINE]>,
     further: HashMap<(MapId, IVec2), Vec<u32>>,
+    /// Of the maps that wrap.
+    seams: BTreeMap<MapId, Topology>,
 }
 
 impl Occupancy {
     #[inline]
-    fn at(&self, map: MapId, cell: IVec2) -> impl Iterator<Item = Slot> + '_ {
+    fn wrapped(&self, area: Area, cell: IVec2) -> IVec2 {
+        if self.seams.is_empty() {
+            cell
+        } else {
+            self.seams.get(&area.map).map_or(cell, |topology| topology.wrapped(area.cells.min, cell))
+        }
+    }
+
+    #[inline]
+    fn at(&self, area @ Area { map, .. }: Area, cell: IVec2) -> impl Iterator<Item = Slot> + '_ {
+        let cell = self.wrapped(area, cell);
         let (first, mut index) = (self.first.get(map, cell), 0);
         std::iter::from_fn(move || {
             let listed = first.get(index).or_else(|| self.further.get(&(map, cell))?.get(index - INLINE));
@@ -37,8 +52,9 @@ impl Occupancy {
     }
 
     #[inline]
-    pub fn add(&mut self, slot: Slot, Area { map, cells }: Area) {
+    pub fn add(&mut self, slot: Slot, area @ Area { map, cells, .. }: Area) {
         for cell in cells.cells().filter(|_| cells.min != Position::NO_CELL) {
+            let cell = self.wrapped(area, cell);
             self.first.update(map, cell, |first| match first.iter_mut().find(|listed| **listed == 0) {
                 Some(free) => *free = slot as u32 + 1,
                 None => self.further.entry((map, cell)).or_default().push(slot as u32 + 1),
@@ -47,9 +63,10 @@ impl Occupancy {
     }
 
     #[inline]
-    pub fn remove(&mut self, slot: Slot, Area { map, cells }: Area) {
+    pub fn remove(&mut self, slot: Slot, area @ Area { map, cells, .. }: Area) {
         let own = slot as u32 + 1;
         for cell in cells.cells().filter(|_| cells.min != Position::NO_CELL) {
+            let cell = self.wrapped(area, cell);
             self.first.update(map, cell, |first| {
                 let mut further =
                     if first[INLINE - 1] == 0 { None } else { self.further.remove(&(map, cell)) }.unwrap_or_default();
@@ -70,22 +87,44 @@ impl Occupancy {
 impl Simulation {
     /// The agents other than this one that are listed under a cell of `area`. One may come more than once.
     #[inline]
-    pub(in crate::sim) fn others_in(&self, slot: Slot, Area { map, cells }: Area) -> impl Iterator<Item = Slot> + '_ {
+    pub(in crate::sim) fn others_in(
+        &self,
+        slot: Slot,
+        area @ Area { cells, .. }: Area,
+    ) -> impl Iterator<Item = Slot> + '_ {
         // Nearly every area is one cell, for which a `flat_map` takes several times as long as this.
         let occupancy = &self.crowd.occupancy;
-        let (mut cell, mut listed) = (cells.min, occupancy.at(map, cells.min));
+        let (mut cell, mut listed) = (cells.min, occupancy.at(area, cells.min));
         std::iter::from_fn(move || {
             loop {
                 match listed.next() {
                     Some(other) if other == slot => {}
                     None if cell != cells.max => {
                         cell = if cell.x < cells.max.x { cell + IVec2::X } else { IVec2::new(cells.min.x, cell.y + 1) };
-                        listed = occupancy.at(map, cell);
+                        listed = occupancy.at(area, cell);
                     }
                     other => return other,
                 }
             }
         })
+    }
+
+    /// Lists the agents of a map anew, which has gained or lost a seam.
+    pub(in crate::sim) fn move_seams(&mut self, map: MapId, topology: Topology) {
+        let is_there = |body: &Body| body.is_in_traffic() && (body.map == map || body.next().0 == map);
+        let slots: Vec<_> = (0..self.bodies.len()).filter(|&slot| is_there(&self.bodies[slot])).collect();
+        slots.iter().for_each(|&slot| self.halt(slot));
+        slots.iter().for_each(|&slot| _ = self.leave_traffic(slot));
+        self.crowd.occupancy.seams.remove(&map);
+        self.crowd.occupancy.seams.extend(topology.wrap.map(|_| (map, topology)));
+        slots.into_iter().for_each(|slot| self.enter_traffic(slot));
+    }
+
+    /// Call when an agent has come into traffic, or onto another map.
+    pub(in crate::sim) fn note_seams(&mut self, slot: Slot) {
+        let body = &mut self.bodies[slot];
+        let seams = self.crowd.occupancy.seams.get(&body.map).filter(|_| body.size > 1);
+        body.period = seams.map_or(U16Vec2::ZERO, |topology| topology.period().as_u16vec2());
     }
 
     /// Whether an agent keeps out of the cells of another now.

@@ -277,8 +277,10 @@ impl Simulation {
         let CellRect { min, max } = own.area().cells.union(own.area_after(stride).cells);
         let [one, other] = if along.x == along.y { [min.with_x(max.x), min.with_y(max.y)] } else { [min, max] };
         // One that is still deciding holds only the corner that it comes from.
-        [one, other].into_iter().flat_map(|corner| self.others_in(slot, Area { map, cells: corner.into() })).find(
-            |&near| {
+        [one, other]
+            .into_iter()
+            .flat_map(|corner| self.others_in(slot, Area { cells: corner.into(), ..own.area() }))
+            .find(|&near| {
                 let body = &self.bodies[near];
                 let is_in_chain = matches!(self.crowd.members[near].status, Status::Deciding(_));
                 let to = if is_in_chain { self.wanted_by(near) } else { body.destination().map(|to| body.area_at(to)) };
@@ -293,8 +295,7 @@ impl Simulation {
                     past.is_some_and(|(_, dir)| crosses(body.area().cells.moved(-dir.offset()), body.area().cells));
                 (has_crossed || to.is_some_and(|to| crosses(body.area().cells, to.cells)))
                     && self.is_blocked_by(slot, near)
-            },
-        )
+            })
     }
 
     /// Begins the next step of an agent's way, for which there is room.

@@ -9,12 +9,7 @@ use std::collections::BTreeSet;
 use glam::IVec2;
 
 use super::member::{GivingWay, Shuffle, Stall};
-use crate::sim::{
-    Simulation,
-    body::{Area, Motion},
-    ids::Slot,
-    maps::Maps,
-};
+use crate::sim::{Simulation, body::Motion, ids::Slot, maps::Maps};
 
 /// An agent is in a knot after this many setbacks, if it has come no nearer.
 const MOST_SETBACKS: u8 = 6;
@@ -39,7 +34,7 @@ impl Simulation {
             return;
         }
         let within = |radius: i32| -> BTreeSet<Slot> {
-            let near = self.others_in(slot, Area { cells: area.cells.grown(radius), ..area });
+            let near = self.others_in(slot, area.grown(radius));
             near.filter(|&other| self.is_blocked_by(slot, other) && !self.is_fixed_for(slot, other)).collect()
         };
         // Few big units fit near each other, so a crowd of them shows only further out.

@@ -61,7 +61,10 @@ fn check_move(game: &Game, agent: AgentId, old: Position, may_dig: bool) {
         let has_portal = ends(old.map).any(|ends| ends == [from, to]) || ends(new.map).any(|ends| ends == [to, from]);
         return assert!(has_portal && model.fits(mover, to), "{agent:?} warps from {old:?} to {new:?}");
     }
-    if stage.count(agent, |event| matches!(event, AgentEvent::Stepped(Step { travel: Travel::Link, .. }))) > 0 {
+    let is_link =
+        stage.count(agent, |event| matches!(event, AgentEvent::Stepped(Step { travel: Travel::Link, .. }))) > 0;
+    // Over a seam or up the stairs, a body is in the next cell from the middle of its step on.
+    if from != to && (is_link || from.chebyshev_distance(to) > 1) {
         return assert!(model.link(mover, from, to).is_some(), "{agent:?} takes no link from {from} to {to}");
     }
     // Seen from one cell, so that a map far from the origin loses no precision.
@@ -79,6 +82,7 @@ fn check_move(game: &Game, agent: AgentId, old: Position, may_dig: bool) {
 fn is_in_wall(game: &Game, agent: AgentId, position: Position) -> bool {
     let (mut bare, mover) = (game.models[usize::from(position.map.0)].clone(), &game.movers[&agent]);
     bare.obstacles.clear();
+    bare.clear_obstacles.clear();
     mover.covers(position.cell).any(|cell| !bare.is_floor(mover, cell))
 }
 

@@ -29,7 +29,8 @@ pub struct Game {
 
 impl Game {
     pub fn new(rng: &mut StdRng) -> Self {
-        let models: Vec<_> = (0..*[1, 1, 2].choose(rng).unwrap()).map(|_| random::tiny_model(rng)).collect();
+        let count = *[1, 1, 2].choose(rng).unwrap();
+        let models: Vec<_> = (0..count).map(|_| random::tiny_model(rng, count == 1)).collect();
         let mut stage = Stage::on(models[0].to_grid());
         if let [below, above] = &models[..] {
             stage.grids = vec![below.to_grid().with_floor(FloorId(0)), above.to_grid().with_floor(FloorId(1))];
@@ -116,7 +117,12 @@ impl Game {
         let has_hexes = self.models.iter().any(|model| model.hexes.is_some());
         let size = if has_hexes { 1 } else { *[1, 1, 1, 1, 2].choose(rng).unwrap() };
         let has_classes = self.models.iter().all(|model| !model.classes.is_empty());
-        let mover = Mover { size, class: (has_classes && rng.random()).then_some(0), ..Mover::plain() };
+        let mover = Mover {
+            size,
+            shape: self.models[0].shape.clone(),
+            class: (has_classes && rng.random()).then_some(0),
+            ..Mover::plain()
+        };
         let team = TrafficLayers::new(1 << rng.random_range(0..2), 3);
         let avoidance = match rng.random_range(0..10) {
             0 => None,

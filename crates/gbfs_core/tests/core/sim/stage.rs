@@ -113,7 +113,11 @@ impl Stage {
         let mut holders = HashMap::new();
         for agent in self.sim.agents().filter(avoids) {
             let Position { map, cell, .. } = self.position(agent);
-            for cell in self.sim.unit(agent).unwrap().footprint(cell).cells() {
+            let (grid, anchor) = (&self.grids[usize::from(map.0)], cell);
+            let on_map = |cell: IVec2| grid.cell_at(grid.position_of(anchor) + (cell - anchor).extend(0));
+            for cell in
+                self.sim.unit(agent).unwrap().footprint(anchor).cells().map(on_map).filter(|&cell| grid.contains(cell))
+            {
                 assert_eq!(holders.insert((map, cell), agent), None, "{agent:?} shares {cell}:\n{}", self.picture());
             }
         }
