@@ -1,9 +1,10 @@
-//! A hex map with land and sea. The army keeps to the land and the ship to the sea, and both can enter a port.
+//! A globe of hexes, whose east and west edges are joined. The army keeps to the land and the ship to the sea, and both
+//! can enter a port. Rings on a path show where each turn would end.
 
 mod shared;
 
 use bevy::prelude::*;
-use bevy_gbfs::{ClassRules, Hexes, TerrainKind, UnitClass, prelude::*};
+use bevy_gbfs::{ClassRules, Hexes, MovementPoints, TerrainKind, UnitClass, Wrap, prelude::*};
 use shared::{Art, BLUE, Cursor, Figure, GREEN, ORANGE, SKY, YELLOW};
 
 /// `~` is sea, `P` a port, `^` hills and `#` a mountain.
@@ -11,8 +12,8 @@ const LEVEL: [&str; 11] = [
     "~~~~~~~~~~~~~~~~~~~~",
     "~~....~~~~~~~..^^.~~",
     "~..^^..~~~~~...^#..~",
-    "~..^#^..P~~~P...^..~",
-    "~...^#....~~~......~",
+    "...^#^..P~~~P...^...",
+    "....^#....~~~.......",
     "~~...^.....~~~..~~~~",
     "~~~.....^^..~~~.~~~~",
     "~~~~~...^#^.....~~~~",
@@ -42,7 +43,7 @@ fn level() -> Result<GridMap> {
     grid.set_kinds(grid.bounds().cells().map(|cell| (cell, kind(cell))))?;
     grid.set_class(ARMY, ClassRules::new().with_cost(HILLS, 3).with_ban(SEA))?;
     grid.set_class(SHIP, ClassRules::new().with_cost(SEA, 1).with_cost(PORT, 1).banning_other_kinds())?;
-    Ok(GridMap::from(grid).with_cell_size(CELL))
+    Ok(GridMap::from(grid).with_cell_size(CELL).with_wrap(Wrap::X)?)
 }
 
 fn main() -> Result {
@@ -64,7 +65,9 @@ fn spawn(
     mut materials: ResMut<Assets<ColorMaterial>>,
 ) {
     commands.spawn(Camera2d);
-    commands.spawn(shared::caption("Click the land to march, or the sea to sail. Both can enter a port."));
+    commands.spawn(shared::caption(
+        "Click the land to march, or the sea to sail. The world wraps, and each ring ends a turn.",
+    ));
     let hexagon = meshes.add(RegularPolygon::new(CELL / 3_f32.sqrt() - 1.5, 6));
     for cell in map.bounds().cells() {
         let colour = match map.kind(cell) {
@@ -98,10 +101,17 @@ fn preview_and_order(
     let Some(goal) = cursor.cell(&map) else { return };
     for (mover, unit, transform) in &movers {
         let Some(start) = map.world_to_cell(transform.translation) else { continue };
+        let (points, colour) = if unit.class() == Some(SHIP) { (6, SKY) } else { (4, YELLOW) };
+        let query = PathQuery::new(start, goal).with_unit(unit.0.clone());
         // Each class has regions of its own, so a cell that it can't reach takes no search.
-        let Ok(path) = map.search(&PathQuery::new(start, goal).with_unit(unit.0.clone())) else { continue };
-        let colour = if unit.class() == Some(SHIP) { SKY } else { YELLOW };
-        gizmos.linestrip(path.cells().into_iter().map(|cell| map.cell_to_world(cell)), colour);
+        let Ok(path) = map.search(&query.with_movement_points(MovementPoints::per_turn(points))) else { continue };
+        // The line breaks at the seam.
+        for stretch in path.cells().chunk_by(|one, next| one.chebyshev_distance(*next) == 1) {
+            gizmos.linestrip(stretch.iter().map(|&cell| map.cell_to_world(cell)), colour);
+        }
+        for end in path.turns() {
+            gizmos.circle_2d(map.cell_to_world(end.cell).xy(), CELL / 4.0, colour);
+        }
         if cursor.buttons.just_pressed(MouseButton::Left) {
             commands.entity(mover).insert(PathRequest::from(path));
         }

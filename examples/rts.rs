@@ -87,7 +87,7 @@ fn spawn(
     for (anchor, request) in [(ivec2(44, 16), PathRequest::to(ivec2(44, 16))), (ivec2(58, 28), beat)] {
         let unit = Unit::of_size(2);
         let position = Transform::from_translation(map.anchor_to_world(anchor, &unit));
-        let body = (PathUnit(unit), FollowPath::at_speed(1.5), Avoidance::default());
+        let body = (PathUnit(unit), FollowPath::at_speed(1.5), Avoidance::firm());
         commands.spawn((Enemy { health: 300.0 }, enemy.clone(), position, body, request));
     }
 

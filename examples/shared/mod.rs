@@ -81,10 +81,14 @@ impl Art {
         cut(&self.figures, figure as u32, 64.0, size)
     }
 
+    pub fn tile(&self, map: &Grid, cell: IVec2, size: f32) -> Sprite {
+        cut(&self.tiles, tile_index(map, cell), 32.0, size)
+    }
+
     /// A sprite for each cell, which is fine for a small map.
     pub fn spawn_tiles(&self, commands: &mut Commands, map: &GridMap, size: f32) {
-        for cell in map.bounds().cells() {
-            commands.spawn((cut(&self.tiles, tile_index(map, cell), 32.0, size), at(map, cell, -1.0)));
+        for cell in map.cells() {
+            commands.spawn((self.tile(map, cell, size), at(map, cell, -1.0)));
         }
     }
 }
@@ -115,7 +119,7 @@ fn cut(strip: &Handle<Image>, index: u32, side: f32, size: f32) -> Sprite {
 
 /// On a cell of a 2D map, at some depth.
 pub fn at(map: &GridMap, cell: IVec2, depth: f32) -> Transform {
-    Transform::from_translation(map.cell_to_world(cell).with_z(depth))
+    Transform::from_translation(map.cell_to_world(cell) + Vec3::Z * depth)
 }
 
 #[derive(SystemParam)]

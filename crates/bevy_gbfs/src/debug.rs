@@ -1,7 +1,7 @@
 //! Drawing maps and paths with gizmos.
 
 use bevy::prelude::*;
-use gbfs_core::{BarrierKind, CellRect, Position, Step, Unit, UnitClass, Version};
+use gbfs_core::{BarrierKind, CellRect, Position, Step, Travel, Unit, UnitClass, Version};
 
 use crate::world::{
     map::{GridMap, Maps},
@@ -76,7 +76,10 @@ fn stride(map: &GridMap) -> i32 {
 fn sampled_cells(map: &GridMap) -> impl Iterator<Item = IVec2> {
     let stride = stride(map);
     let (first, last) = (map.bounds().min(), map.bounds().max());
-    CellRect::new(IVec2::ZERO, (last - first) / stride).cells().map(move |cell| first + cell * stride)
+    CellRect::new(IVec2::ZERO, (last - first) / stride)
+        .cells()
+        .map(move |cell| first + cell * stride)
+        .filter(|&cell| map.contains(cell))
 }
 
 fn offset_between(map: &GridMap, from: IVec2, to: IVec2) -> Vec2 {
@@ -95,7 +98,6 @@ fn edge(map: &GridMap, [one, other]: [IVec2; 2]) -> Segment {
 }
 
 fn grid_lines(map: &GridMap) -> Vec<Segment> {
-    let (first, past) = (map.bounds().min(), map.bounds().max() + 1);
     if let Some(hexes) = map.hexes() {
         // An edge that two drawn cells share is drawn for the earlier one.
         let is_own =
@@ -104,15 +106,19 @@ fn grid_lines(map: &GridMap) -> Vec<Segment> {
         return pairs.filter(is_own).map(|cells| edge(map, cells)).collect();
     }
     let lines = |first: i32, past: i32| (first..past).step_by(stride(map) as usize).chain([past]);
-    let columns = lines(first.x, past.x).map(|x| [first.with_x(x), past.with_x(x)]);
-    let rows = lines(first.y, past.y).map(|y| [first.with_y(y), past.with_y(y)]);
-    columns.chain(rows).map(|ends| ends.map(|corner| corner.as_vec2())).collect()
+    let on_level = |level| {
+        let first = map.cell_at(map.bounds().min().extend(level));
+        let past = first + map.level_size().xy().as_ivec2();
+        let columns = lines(first.x, past.x).map(move |x| [first.with_x(x), past.with_x(x)]);
+        columns.chain(lines(first.y, past.y).map(move |y| [first.with_y(y), past.with_y(y)]))
+    };
+    (0..map.level_size().z as i32).flat_map(on_level).map(|ends| ends.map(|corner| corner.as_vec2())).collect()
 }
 
 /// The borders between open and blocked cells. On squares, each straight stretch is one segment.
 fn outlines(map: &GridMap, is_open: impl Fn(IVec2) -> bool) -> Vec<Segment> {
     if let Some(hexes) = map.hexes() {
-        let open = map.bounds().cells().filter(|&cell| is_open(cell));
+        let open = map.cells().filter(|&cell| is_open(cell));
         let pairs = open.flat_map(|cell| hexes.neighbours(cell).map(move |next| [cell, next]));
         return pairs.filter(|&[_, next]| !is_open(next)).map(|cells| edge(map, cells)).collect();
     }
@@ -205,12 +211,11 @@ fn draw_fields(state: Res<GbfsSimulation>, maps: Maps, mut gizmos: Gizmos<GbfsGi
     for (field, map) in state.fields.iter().filter_map(|field| state.field(field.id).zip(maps.get(field.map))) {
         for step in sampled_cells(map)
             .filter(|&cell| field.distance(cell).is_some())
-            .filter_map(|cell| field.next_step(map, cell))
+            .filter_map(|cell| field.next_step(map, cell).filter(|step| step.travel == Travel::Walk))
         {
             let from = map.anchor_to_world(step.from, field.unit());
-            let toward = map
-                .layout()
-                .offset_to_world(offset_between(map, step.from, step.to).normalize() * 0.5 * stride(map) as f32);
+            let along = offset_between(map, step.from, step.to).normalize();
+            let toward = map.layout().offset_to_world(along * 0.5 * stride(map) as f32);
             gizmos.line_gradient(from, from + toward, colour, colour.with_alpha(0.0));
         }
     }
@@ -227,10 +232,21 @@ fn draw_paths(state: Res<GbfsSimulation>, maps: Maps, mut gizmos: Gizmos<GbfsGiz
         let ahead = state.route(agent).step().into_iter().chain(state.steps_ahead_of(agent));
         let at = |step: Step| Position { cell: step.to, offset: step.offset, ..position };
         let points = std::iter::once(position).chain(ahead.map(at)).map(|at| at.point(map.layout(), unit.size()));
-        gizmos.linestrip(points.map(|point| map.layout().point_to_world(point)), colour);
+        draw_line(&mut gizmos, map, points, colour);
         for (floor, path) in state.later_paths(agent) {
             let Some(map) = maps.of_floor(floor).and_then(|id| maps.get(id)) else { continue };
-            gizmos.linestrip(path.waypoints().iter().map(|waypoint| map.anchor_to_world(waypoint.cell, unit)), colour);
+            let points = path.cells().into_iter().map(|cell| Position::from(cell).point(map.layout(), unit.size()));
+            draw_line(&mut gizmos, map, points, colour);
         }
+    }
+}
+
+/// It breaks where it crosses a seam.
+fn draw_line(gizmos: &mut Gizmos<GbfsGizmos>, map: &GridMap, points: impl Iterator<Item = Vec2>, colour: Color) {
+    let half = map.level_size().xy().as_vec2() / 2.0;
+    let [column, row] = [Vec2::X * half, Vec2::Y * half].map(|half| map.layout().offset_to_world(half).length());
+    let corners: Vec<_> = points.map(|point| map.layout().point_to_world(point)).collect();
+    for stretch in corners.chunk_by(|one, next| map.wrap().is_none() || one.distance(*next) <= column.min(row)) {
+        gizmos.linestrip(stretch.iter().copied(), colour);
     }
 }

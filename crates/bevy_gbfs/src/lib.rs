@@ -68,8 +68,6 @@
 //! - **The path is found, but nothing moves.** Add a [`FollowPath`] to the entity.
 //! - **The path takes a needless detour.** The default search may return a path that costs up to 25% more than the
 //!   cheapest one. Pass [`Search::Optimal`] to [`PathRequest::with_search`].
-//! - **An agent is [`Blocked`] by an idle agent.** Give the idle one [`Avoidance::yielding`] and a [`FollowPath`] with
-//!   a speed above 0, so that it can step aside.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 

@@ -26,7 +26,7 @@ pub fn run() -> Result<(), Error> {
     compare("2,000 chase one, beside 200: ms in the worst frame", chase(2000), chase(200));
 
     heading("Armies: 60 archers of range 5 round a target", &["archers", "in range", "at rest after, s"]);
-    for (name, avoidance) in [("yielding", Avoidance::yielding()), ("firm", Avoidance::default())] {
+    for (name, avoidance) in [("yielding", Avoidance::yielding()), ("firm", Avoidance::firm())] {
         let (in_range, seconds) = besiege(avoidance)?;
         row(name, &[in_range.to_string(), figure(seconds)]);
     }
@@ -103,7 +103,7 @@ fn besiege(avoidance: Avoidance) -> Result<(usize, f64), Error> {
     let (mut arena, middle) = (Arena::new(walled(ivec2(60, 40), |_| false), Company::Yielding), ivec2(40, 20));
     let archers = block(&mut arena, ivec2(5, 15), ivec2(6, 10));
     let target = arena.add(middle, 1, SPEED);
-    arena.world().entity_mut(target).insert(Avoidance::default());
+    arena.world().entity_mut(target).insert(Avoidance::firm());
     for &archer in &archers {
         arena.world().entity_mut(archer).insert((avoidance.clone(), PathRequest::chase(target, Radius::Euclidean(5))));
     }

@@ -22,6 +22,7 @@ mod stalls;
 mod table;
 mod terrain;
 mod traffic;
+mod worlds;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -72,6 +73,8 @@ enum Part {
     Pairs,
     /// Spirals, combs, checkerboards and an empty map
     Worst,
+    /// Fifty levels with thousands of stairs, and maps that wrap
+    Worlds,
     /// The cost of one wall edit
     Edits,
     /// Small maps against big ones
@@ -153,6 +156,7 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
             Part::Pairs => pairs::run(&maps)?,
             Part::Stalls => stalls::run(),
             Part::Worst => drop(Suite::worst_cases().run(&generate::worst_cases(queries))?),
+            Part::Worlds => worlds::run(queries)?,
             Part::Edits => edits::run(&maps),
             Part::Agents => agents::run(&maps)?,
             Part::Traffic => traffic::run(arguments.mapf.as_deref())?,

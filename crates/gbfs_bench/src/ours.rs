@@ -88,7 +88,26 @@ struct Game<'a> {
     orders: usize,
 }
 
-impl Game<'_> {
+/// Plays until a plain unit has a guide, and returns how many orders that took.
+pub fn warm_up(grid: &mut Grid, queries: &[Query]) -> Option<usize> {
+    Game::new(queries, &Unit::default()).earn_guide(grid, &Unit::default(), &Search::Auto)
+}
+
+impl<'a> Game<'a> {
+    fn new(queries: &'a [Query], unit: &Unit) -> Self {
+        let (mut simulation, settings) =
+            (Simulation::default(), AgentSettings { unit: Some(unit.clone()), ..Default::default() });
+        let agents = (0..ORDERS_A_FRAME).map_while(|_| simulation.add(IVec2::ZERO, settings.clone()).ok()).collect();
+        Self { simulation, agents, queries, orders: 0 }
+    }
+
+    fn earn_guide(&mut self, grid: &mut Grid, unit: &Unit, search: &Search) -> Option<usize> {
+        while grid.guide_state_for(unit) != GuideState::Fresh && self.orders < MOST_ORDERS {
+            self.play_frame(grid, search);
+        }
+        Some(self.orders).filter(|_| grid.guide_state_for(unit) == GuideState::Fresh)
+    }
+
     fn play_frame(&mut self, grid: &mut Grid, search: &Search) {
         for &agent in &self.agents {
             if self.simulation.state(agent) != gbfs_core::AgentState::Pending {
@@ -110,16 +129,10 @@ impl Pathfinder for Ours {
     /// It plays on the map as that was at first until there is a guide, and then while the map's edits are made.
     fn warm_up(&mut self, map: &BenchMap) -> Option<usize> {
         let (grid, unit, search) = (&mut self.grid, self.options.unit(), self.options.search());
-        let settings = AgentSettings { unit: Some(unit.clone()), ..Default::default() };
-        let mut simulation = Some(Simulation::default()).filter(|_| self.warms_up)?;
-        let agents = (0..ORDERS_A_FRAME).map_while(|_| simulation.add(IVec2::ZERO, settings.clone()).ok()).collect();
-        let mut game = Game { simulation, agents, queries: &map.queries, orders: 0 };
+        let mut game = self.warms_up.then(|| Game::new(&map.queries, unit))?;
         let edits: Vec<_> = map.history.iter().filter_map(|&(cell, _)| Some((cell, grid.tile(cell)?))).collect();
         grid.set_tiles(map.history.iter().copied()).expect("the cells are on the map");
-        while grid.guide_state_for(unit) != GuideState::Fresh && game.orders < MOST_ORDERS {
-            game.play_frame(grid, search);
-        }
-        let orders = Some(game.orders).filter(|_| grid.guide_state_for(unit) == GuideState::Fresh);
+        let orders = game.earn_guide(grid, unit, search);
         for edits in edits.chunks(EDITS_A_FRAME) {
             grid.set_tiles(edits.iter().copied()).expect("the same");
             game.play_frame(grid, search);

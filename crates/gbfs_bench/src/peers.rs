@@ -3,6 +3,7 @@
 mod baseline;
 mod grid_pathfinding;
 mod hexx;
+pub mod levels;
 pub mod northstar;
 
 pub use self::{baseline::baseline, grid_pathfinding::grid_pathfinding, hexx::hexx, northstar::northstar};

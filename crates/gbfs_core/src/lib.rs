@@ -94,7 +94,7 @@ pub use self::{
         event::{AgentEvent, AgentState, OrderError},
         ids::{AgentId, FieldId, MapId},
         motion::steer::Steering,
-        order::{Formation, Group, Objective, Order, OrderOptions, Priority},
+        order::{Formation, Group, Objective, Order, OrderOptions, Priority, Smoothing},
         position::Position,
         report::{AgentRoute, Bookmark, Moved},
         settings::{AgentSettings, Movement, MovementError, SimulationSettings},

@@ -12,8 +12,8 @@ use super::follow_path::FollowPath;
 /// By default, such agents never share or swap cells. Moving agents push each other aside, back out of dead ends, queue
 /// and overtake, and their paths go round heavy traffic. If several are sent to the same cell, they arrive around it.
 ///
-/// An idle agent is never moved unless it is [yielding](Avoidance::yielding), so it can trap another agent, which then
-/// gets a [`Blocked`](crate::Blocked) event.
+/// An agent that is idle or has arrived steps aside for others, and then returns to its cell. That does not change its
+/// [`PathState`](crate::PathState).
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -21,10 +21,10 @@ use super::follow_path::FollowPath;
 /// const GROUND: u32 = 1 << 0;
 /// const AIR: u32 = 1 << 1;
 ///
-/// let guard = (FollowPath::at_speed(3.0), Avoidance::default());
-/// let worker = (FollowPath::at_speed(4.0), Avoidance::yielding());
-/// let bird = (FollowPath::at_speed(9.0), Avoidance::yielding().with_layers(TrafficLayers::new(AIR, AIR)));
-/// let colonist = Avoidance::yielding().with_layers(TrafficLayers::new(GROUND, GROUND).squeezing_past(GROUND));
+/// let guard = (FollowPath::at_speed(3.0), Avoidance::firm());
+/// let worker = (FollowPath::at_speed(4.0), Avoidance::default());
+/// let bird = (FollowPath::at_speed(9.0), Avoidance::default().with_layers(TrafficLayers::new(AIR, AIR)));
+/// let colonist = Avoidance::default().with_layers(TrafficLayers::new(GROUND, GROUND).squeezing_past(GROUND));
 /// ```
 #[derive(Component, Clone, Debug, Reflect)]
 #[require(FollowPath::at_speed(0.0))]
@@ -45,24 +45,26 @@ pub struct Avoidance {
 
 impl Default for Avoidance {
     fn default() -> Self {
-        Self { patience: 2.0, yields: false, yields_to: 0, member_of: 0, blocked_by: 0, friends: 0 }
+        Self { patience: 2.0, yields: true, yields_to: 0, member_of: 0, blocked_by: 0, friends: 0 }
             .with_layers(default())
     }
 }
 
 impl Avoidance {
-    /// Creates settings for an agent that also steps aside while it is idle or has arrived, and then returns to its
-    /// cell.
-    ///
-    /// It moves at the speed of its [`FollowPath`], which must therefore be above 0. Stepping aside does not change its
-    /// [`PathState`](crate::PathState).
-    pub fn yielding() -> Self {
-        Self { yields: true, ..default() }
+    /// Creates settings for an agent that is never moved while it is idle, such as a guard. One that it traps gets a
+    /// [`Blocked`](crate::Blocked) event.
+    pub fn firm() -> Self {
+        Self { yields: false, ..default() }
     }
 
-    /// Like [`Avoidance::yielding`], but only for agents on these layers, such as its own team.
+    /// Creates settings for an agent that steps aside for all others while it is idle. This is the default.
+    pub fn yielding() -> Self {
+        Self::default()
+    }
+
+    /// Creates settings for an agent that steps aside only for those on these layers, such as its own team.
     pub fn yielding_to(layers: u32) -> Self {
-        Self { yields_to: layers, ..default() }
+        Self { yields_to: layers, ..Self::firm() }
     }
 
     /// Sets [`Avoidance::patience`].

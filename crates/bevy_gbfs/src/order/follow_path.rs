@@ -64,7 +64,8 @@ impl FollowPath {
         }
     }
 
-    /// Leaves the `Transform` alone, so that your game can move a physics body toward [`Route::next_waypoint`].
+    /// Leaves the entity's position alone, so that your game can move a physics body toward [`Route::next_waypoint`].
+    /// The speed, the turn rate, the acceleration and the terrain shape its [`Route::desired_velocity`].
     ///
     /// A waypoint counts as reached when the body passes it or comes within `tolerance` cells of it. When
     /// [`Route::step`] is a link, your game has to move the body to the link's other end.
@@ -137,7 +138,6 @@ impl FollowPath {
             steering: self.tolerance,
             even_steps: false,
         };
-        let turns_steered = self.forward.and(self.tolerance).is_some();
-        movement.check().and(if turns_steered { Err(MovementError::ShapedSteering) } else { Ok(movement) })
+        movement.check().and(Ok(movement))
     }
 }

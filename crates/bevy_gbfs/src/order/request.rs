@@ -5,7 +5,10 @@ mod saved;
 use std::sync::Arc;
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
-use gbfs_core::{FloorId, Goal, Order, OrderError, OrderOptions, Path, PathQuery, Priority, Reach, Search, Unit};
+use gbfs_core::{
+    FloorId, Goal, MovementPoints, Order, OrderError, OrderOptions, Path, PathQuery, Priority, Reach, Search,
+    Smoothing, Unit,
+};
 use serde::{Deserialize, Serialize};
 
 use self::saved::Saved;
@@ -281,22 +284,28 @@ impl PathRequest {
         self.with(|options| options.partial = true)
     }
 
-    /// Smooths the path into straight lines at any angle. See [`PathQuery::with_smoothing`].
+    /// Smooths the path into straight lines at any angle, which keep a body as wide as the unit clear of walls.
     #[must_use]
     pub fn with_smoothing(self) -> Self {
-        self.with(|options| options.smoothing = options.smoothing.or(Some(0.0)))
+        self.with(|options| options.smoothing = options.smoothing.or(Some(Smoothing::Body)))
     }
 
     /// Smooths the path and keeps it `radius` cells away from walls. See [`PathQuery::with_clearance`].
     #[must_use]
     pub fn with_clearance(self, radius: f32) -> Self {
-        self.with(|options| options.smoothing = Some(radius))
+        self.with(|options| options.smoothing = Some(Smoothing::Radius(radius)))
     }
 
     /// Picks the path with the fewest turns among the cheapest ones. See [`PathQuery::with_fewest_turns`].
     #[must_use]
     pub fn with_fewest_turns(self) -> Self {
         self.with(|options| options.fewest_turns = true)
+    }
+
+    /// Finds the path that takes the fewest turns of a game. See [`PathQuery::with_movement_points`].
+    #[must_use]
+    pub fn with_movement_points(self, points: MovementPoints) -> Self {
+        self.with(|options| options.points = Some(points))
     }
 
     /// Limits the work of each search, however many frames it is spread over. See [`PathQuery::with_budget`].

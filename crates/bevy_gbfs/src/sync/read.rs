@@ -19,7 +19,7 @@ use crate::{
     world::{
         field::SharedField,
         map::{Atlas, ExpectsMap, Maps, OnMap},
-        obstacle::Obstacle,
+        obstacle::{Obstacle, Placements},
         position::{Transforms, position_of},
         simulation::{GbfsSimulation, NO_MAP, Note},
     },
@@ -47,7 +47,9 @@ pub(super) struct Reader<'w, 's> {
     all: Query<'w, 's, Entity, (With<Route>, Allow<Disabled>)>,
     /// A child moves with its parent, though its own `Transform` stays as it is.
     moved: Query<'w, 's, Entity, (With<Route>, Or<(Changed<Transform>, With<ChildOf>)>)>,
-    changed: Query<'w, 's, Entity, (With<Route>, Or<(Changed<FollowPath>, Changed<Avoidance>, Changed<Obstacle>)>)>,
+    /// What else stands under an agent's obstacle may change at any time.
+    changed: Query<'w, 's, Entity, (With<Route>, Or<(Changed<FollowPath>, Changed<Avoidance>, With<Obstacle>)>)>,
+    placements: Res<'w, Placements>,
     fields: Query<'w, 's, (&'static SharedField, Option<&'static OnMap>)>,
     transforms: Transforms<'w, 's>,
     maps: Maps<'w, 's>,
@@ -117,7 +119,14 @@ impl Reader<'_, '_> {
             _ = state.core.configure(agent, AgentSettings { unit: Some(loaded.unit.clone()), ..default() });
         }
         if note > Note::Moved {
-            _ = state.core.configure(agent, own.settings(entity));
+            let grid = atlas.get(state.map_id(OnMap::entity(own.on_map)));
+            let own_obstacle = grid
+                .filter(|_| own.route.and(own.obstacle).is_some())
+                .map(|grid| self.placements.cells_under_only(entity, grid));
+            let extent = own.obstacle.map(|obstacle| self.placements.extent(entity, obstacle));
+            let settings =
+                AgentSettings { extent, own_obstacle: own_obstacle.unwrap_or_default(), ..own.settings(entity) };
+            _ = state.core.configure(agent, settings);
         }
 
         let old = state.position(agent).unwrap_or(Position::nowhere(NO_MAP));
@@ -131,8 +140,10 @@ impl Reader<'_, '_> {
         if let Some(layout) = layout {
             let (point, size) = (layout.world_to_point(world), state.unit(agent).map_or(1, Unit::size));
             let rounding = ROUNDING + 4.0 * f32::EPSILON * point.abs().max_element();
-            if old.map != map || !point.abs_diff_eq(old.point(layout, size), rounding) {
-                state.core.set_position(agent, Position::from_point(map, layout, point, size));
+            // By way of its cell, since the middle of a big unit may lie over a seam.
+            let new = Position::from_point(map, layout, point, size);
+            if old.map != map || !new.point(layout, size).abs_diff_eq(old.point(layout, size), rounding) {
+                state.core.set_position(agent, new);
             }
         } else if old.map != map {
             state.core.set_position(agent, Position::nowhere(map));
@@ -153,7 +164,7 @@ impl Reader<'_, '_> {
         if let Some(heading) = turns.and_then(|_| own.route?.heading.or_else(faced))
             && let Some(layout) = layout
         {
-            state.core.set_heading(agent, layout.with_origin(Vec3::ZERO).world_to_point(*heading));
+            state.core.set_heading(agent, layout.world_to_offset(*heading));
         }
     }
 }
@@ -170,7 +181,7 @@ impl AgentItem<'_, '_> {
             unit: self.unit.map(|unit| unit.0.clone()),
             movement: self.follow.map(movement),
             avoidance: self.avoidance.map(Avoidance::rules),
-            extent: self.obstacle.map(|obstacle| obstacle.size),
+            ..default()
         }
     }
 }

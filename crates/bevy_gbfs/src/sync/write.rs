@@ -66,15 +66,13 @@ impl Writer<'_, '_> {
     /// Writes every body that has moved in this frame. For most, that touches nothing but a translation.
     pub fn move_bodies(&mut self, state: &GbfsSimulation) {
         let (atlas, outbox) = (self.maps.atlas(&state.local_maps), Outbox::default());
-        let normals: Vec<_> =
-            atlas.layouts().iter().map(|layout| layout.map(|layout| (layout, layout.normal()))).collect();
+        let layouts = atlas.layouts();
         for agent in state.agents() {
             let Some((moved, entity)) = state.moved(agent).zip(state.entity_of(agent)) else { continue };
-            match (self.entities.transforms.get_mut(entity), normals.get(usize::from(moved.position.map.0))) {
-                (Ok((mut transform, None)), Some(Some((layout, normal)))) if moved.is_straight => {
-                    let on_plane = layout.point_to_world(moved.position.point(layout, moved.size));
+            match (self.entities.transforms.get_mut(entity), layouts.get(usize::from(moved.position.map.0))) {
+                (Ok((mut transform, None)), Some(Some(layout))) if moved.is_straight => {
                     transform.translation =
-                        on_plane + (transform.translation - on_plane).project_onto_normalized(*normal);
+                        layout.moved_to(transform.translation, moved.position.point(layout, moved.size));
                 }
                 _ => _ = self.entities.show(state, &atlas, agent, &outbox),
             }
@@ -108,7 +106,7 @@ impl Entities<'_, '_> {
             }
             AgentEvent::FloorChanged { from, to, map, cell } => {
                 let old = position_of(entity, &self.transforms.as_readonly())?;
-                let lift = atlas.get(atlas.of_floor(from)?)?.lift_of(old);
+                let lift = atlas.get(atlas.of_floor(from)?)?.layout().lift(old);
                 let position = atlas.get(map)?.anchor_to_world(cell, state.unit(agent)?) + lift;
                 if state.agent_settings(agent)?.movement?.steering.is_none() {
                     self.put(entity, |_| position);
@@ -164,7 +162,8 @@ impl Entities<'_, '_> {
         let home = |map: MapId| state.map_entity(map).map_or(Home::DefaultMap, Home::LocalMap);
         let home = route.view.bookmark().home.map_or(Home::Here, home);
         if route.rare.is_some() || steering.is_some() || home != Home::Here {
-            let lift = |map: &GridMap| position_of(entity, &self.transforms.as_readonly()).map(|at| map.lift_of(at));
+            let lift =
+                |map: &GridMap| position_of(entity, &self.transforms.as_readonly()).map(|at| map.layout().lift(at));
             let steering = steering.and_then(|(map, waypoint, velocity)| Some((waypoint + lift(map)?, velocity)));
             if route.steering() != steering {
                 route.set_changed();
@@ -180,9 +179,11 @@ impl Entities<'_, '_> {
                 .map_unchanged(|follow| &mut follow.steps_left)
                 .set_if_neq(state.steps_left(agent).or(Some(0)));
         }
-        let (forward, moved) = (follow.forward, state.moved(agent).filter(|_| follow.tolerance.is_none())?);
+        let (forward, moved) = (follow.forward, state.moved(agent)?);
+        let is_steered = follow.tolerance.is_some();
         let layout = atlas.get(moved.position.map)?.layout();
-        let (offset, space) = self.put(entity, |old| layout.moved_to(old, moved.position.point(layout, moved.size)))?;
+        let to = |old| if is_steered { old } else { layout.moved_to(old, moved.position.point(layout, moved.size)) };
+        let (offset, space) = self.put(entity, to)?;
         // One that has finished its step within a round has no direction but that of its move.
         let heading = Dir3::new(state.heading(agent).map_or(offset, |heading| layout.offset_to_world(heading))).ok()?;
         let (route, ..) = self.agents.get_mut(entity).ok()?;

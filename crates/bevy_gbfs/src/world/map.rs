@@ -1,7 +1,7 @@
 //! Maps: the default one, those on entities, and which an entity is on.
 
 use bevy::{ecs::system::SystemParam, math::FloatOrd, platform::collections::HashMap, prelude::*};
-use gbfs_core::{Diagonals, FloorId, Grid, GridError, GridLayout, Hexes, MapId, Position, Unit};
+use gbfs_core::{Diagonals, FloorId, Grid, GridError, GridLayout, Hexes, MapId, Position, Unit, Wrap};
 use serde::{Deserialize, Serialize};
 
 /// A [`Grid`] together with its position in the world. As a resource, it is the default map, which every entity without
@@ -71,6 +71,13 @@ impl GridMap {
         Self { grid: self.grid.with_floor(floor), ..self }
     }
 
+    /// Joins opposite edges of the map. See [`Grid::with_wrap`].
+    ///
+    /// A follower that walks off one edge has its `Transform` put at the other.
+    pub fn with_wrap(self, wrap: Wrap) -> Result<Self, GridError> {
+        Ok(Self { grid: self.grid.with_wrap(wrap)?, ..self }.with_layout(self.layout))
+    }
+
     /// Moves the map's middle to the world's origin.
     #[must_use]
     pub fn centered(self) -> Self {
@@ -98,13 +105,7 @@ impl GridMap {
         if let Some(hexes) = layout.hexes() {
             self.grid.set_hexes(hexes);
         }
-        self.layout = self.grid.hexes().map_or(layout, |hexes| layout.with_hexes(hexes));
-    }
-
-    /// Gives the layout the shape of the grid's cells, since a game may have put another grid in its place.
-    fn match_layout_to_grid(&mut self) {
-        let [column, row] = [Vec2::X, Vec2::Y].map(|axis| self.layout.offset_to_world(axis));
-        self.set_layout(GridLayout::from_axes(column, row).with_origin(self.layout.origin()));
+        self.layout = self.grid.fit_layout(layout);
     }
 
     /// The world position of a cell's centre.
@@ -118,19 +119,20 @@ impl GridMap {
         self.layout.point_to_world(Position::from(anchor).point(&self.layout, unit.size()))
     }
 
-    /// The cell at a world position, or `None` outside the map.
+    /// The cell at a world position, or `None` outside the map. Among levels, the position's height chooses one.
     pub fn world_to_cell(&self, world: Vec3) -> Option<IVec2> {
         self.layout.world_to_cell(world).filter(|&cell| self.contains(cell))
     }
 
     /// The cell that a ray points at, or `None` if it misses the map. `Camera::viewport_to_world` gives a cursor's ray.
     pub fn ray_to_cell(&self, ray: Ray3d) -> Option<IVec2> {
-        self.world_to_cell(self.layout.ray_to_world(ray.origin, *ray.direction)?)
+        self.ray_to_cell_on(ray, 0)
     }
 
-    /// The offset from the map's plane to a world position.
-    pub(crate) fn lift_of(&self, world: Vec3) -> Vec3 {
-        (world - self.layout.origin()).project_onto_normalized(self.layout.normal())
+    /// The same on one of the map's [levels](Grid::from_levels).
+    pub fn ray_to_cell_on(&self, ray: Ray3d, level: i32) -> Option<IVec2> {
+        let rise = self.layout.level_step() * level as f32;
+        self.world_to_cell(self.layout.ray_to_world(ray.origin - rise, *ray.direction)? + rise)
     }
 }
 
@@ -218,7 +220,8 @@ impl<'a> Atlas<'a> {
         let is_on_floor = self.get(home).is_some_and(|map| map.floor().is_some());
         let floors =
             self.iter().filter(|(_, map)| is_on_floor && map.floor().is_some() && map.world_to_cell(world).is_some());
-        let rank = |&(id, map): &(MapId, &GridMap)| (FloatOrd(map.lift_of(world).length()), id != home, map.floor());
+        let rank =
+            |&(id, map): &(MapId, &GridMap)| (FloatOrd(map.layout.lift(world).length()), id != home, map.floor());
         floors.min_by_key(rank).map_or(home, |(id, _)| id)
     }
 }
@@ -245,8 +248,10 @@ impl MapsMut<'_, '_> {
     }
 }
 
+/// Gives each layout the shape of its grid, since a game may have put another grid in its place.
 pub(crate) fn match_layouts(mut maps: MapsMut) {
-    for (_, mut map) in maps.iter().filter(|(_, map)| map.layout().hexes() != map.hexes()) {
-        map.match_layout_to_grid();
+    for (_, map) in maps.iter() {
+        let fitting = map.fit_layout(map.layout);
+        map.map_unchanged(|map| &mut map.layout).set_if_neq(fitting);
     }
 }

@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use bevy::{platform::collections::HashMap, prelude::*};
-use gbfs_core::{CellRect, GridLayout};
+use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
+use gbfs_core::{CellRect, Grid, GridLayout};
 
 use super::{
     map::{MapsMut, OnMap},
-    position::{Transforms, position_of},
+    position::{Transforms, position_of, rotation_of},
 };
 
 /// Blocks a rectangle of cells around an entity's position, until the component is removed.
 ///
-/// The rectangle moves with the entity's `Transform`, but does not rotate with it. Obstacles may overlap each other and
-/// walls. They still apply after the map is replaced. An agent that one lands on walks out of it.
-///
-/// Don't put it on an agent, which would block itself: use [`Avoidance`](crate::Avoidance) instead.
+/// The rectangle moves and turns with the entity's `Transform`, and blocks the cells whose centres it covers. Obstacles
+/// may overlap each other and walls. They still apply after the map is replaced. An agent that one lands on walks out
+/// of it. On an agent, it blocks only the others.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -29,7 +28,8 @@ use super::{
 #[reflect(Component, Default)]
 #[type_path = "bevy_gbfs::obstacle"]
 pub struct Obstacle {
-    pub(crate) size: UVec2,
+    size: UVec2,
+    is_clear: bool,
 }
 
 impl Default for Obstacle {
@@ -42,27 +42,46 @@ impl Default for Obstacle {
 impl Obstacle {
     /// Blocks this many columns and rows, with the entity in their middle. With either 0, it blocks nothing.
     pub fn of_size(columns: u32, rows: u32) -> Self {
-        Self { size: uvec2(columns, rows) }
+        Self { size: uvec2(columns, rows), is_clear: false }
     }
 
-    /// Returns the cells that the obstacle blocks when it is at this world position, or `None` if it is empty.
-    pub fn area(&self, layout: &GridLayout, position: Vec3) -> Option<CellRect> {
-        let overhang = self.size.checked_sub(UVec2::ONE)?;
-        let point = layout.world_to_point(position);
-        let anchor = match layout.hexes() {
-            Some(_) => layout.point_to_cell(point)?.saturating_sub_unsigned(overhang / 2),
-            None => layout.point_to_cell(point - overhang.as_vec2() / 2.0)?,
-        };
-        Some(CellRect::new(anchor, anchor.saturating_add_unsigned(overhang)))
+    /// Lets sight through, as a table does.
+    #[must_use]
+    pub fn see_through(self) -> Self {
+        Self { is_clear: true, ..self }
     }
 }
 
-/// The areas of the obstacles on each map, with the layout that they were worked out by.
+/// Where the obstacles were last put.
 #[derive(Resource, Default)]
 pub(crate) struct Placements {
-    maps: HashMap<Option<Entity>, (GridLayout, Arc<[CellRect]>)>,
+    maps: HashMap<Option<Entity>, OnOneMap>,
+    /// The areas of each obstacle.
+    areas: EntityHashMap<Vec<CellRect>>,
     /// Whether an obstacle has gone, or has lost its parent or its map.
     pub is_stale: bool,
+}
+
+struct OnOneMap {
+    /// What they were worked out by.
+    shape: (GridLayout, CellRect),
+    opaque: Arc<[CellRect]>,
+    clear: Arc<[CellRect]>,
+}
+
+impl Placements {
+    /// The columns and rows that an obstacle spans, as it is turned.
+    pub fn extent(&self, entity: Entity, obstacle: &Obstacle) -> UVec2 {
+        let around = self.areas.get(&entity).and_then(|areas| areas.iter().copied().reduce(CellRect::union));
+        let span = |around: CellRect| (around.max().as_i64vec2() - around.min().as_i64vec2() + 1).as_uvec2();
+        // Its parts lie far apart if a seam runs through it.
+        around.map_or(obstacle.size, span).min(UVec2::splat(obstacle.size.as_vec2().length().ceil() as u32))
+    }
+
+    /// The cells that no obstacle but this one stands on.
+    pub fn cells_under_only(&self, entity: Entity, grid: &Grid) -> Vec<IVec2> {
+        self.areas.get(&entity).map_or_else(Vec::new, |areas| grid.cells_under_only(areas))
+    }
 }
 
 pub(crate) fn place_obstacles(
@@ -72,23 +91,30 @@ pub(crate) fn place_obstacles(
     mut maps: MapsMut,
     mut placements: ResMut<Placements>,
 ) {
-    let layouts: HashMap<_, _> = maps.iter().map(|(id, map)| (id, *map.layout())).collect();
-    let is_known = |(id, layout)| placements.maps.get(id).is_some_and(|(known, _)| known == layout);
-    if !layouts.iter().all(is_known) | !moved.is_empty() | std::mem::take(&mut placements.is_stale) {
-        let mut areas: HashMap<_, Vec<_>> = HashMap::new();
+    let mut maps: HashMap<_, _> = maps.iter().collect();
+    let shapes: HashMap<_, _> = maps.iter().map(|(&id, map)| (id, (*map.layout(), map.bounds()))).collect();
+    let is_known = |(id, shape)| placements.maps.get(id).is_some_and(|known| &known.shape == shape);
+    if !shapes.iter().all(is_known) | !moved.is_empty() | std::mem::take(&mut placements.is_stale) {
+        let mut lists: HashMap<_, Vec<_>> = HashMap::new();
+        placements.areas.clear();
         for (entity, obstacle, on_map) in &obstacles {
-            let (id, position) = (OnMap::entity(on_map), position_of(entity, &transforms));
-            let area = layouts.get(&id).zip(position).and_then(|(layout, position)| obstacle.area(layout, position));
-            areas.entry(id).or_default().extend(area);
+            let (id, pose) = (OnMap::entity(on_map), position_of(entity, &transforms));
+            let Some((map, (position, rotation))) = maps.get(&id).zip(pose.zip(rotation_of(entity, &transforms)))
+            else {
+                continue;
+            };
+            let areas = map.cover(map.layout(), obstacle.size, position, rotation);
+            lists.entry((id, obstacle.is_clear)).or_default().extend(&areas);
+            placements.areas.insert(entity, areas);
         }
-        placements.maps = layouts
-            .into_iter()
-            .map(|(id, layout)| (id, (layout, areas.remove(&id).unwrap_or_default().into())))
-            .collect();
+        let mut list = |id, is_clear| lists.remove(&(id, is_clear)).unwrap_or_default().into();
+        let on_one_map = |(id, shape)| (id, OnOneMap { shape, opaque: list(id, false), clear: list(id, true) });
+        placements.maps = shapes.into_iter().map(on_one_map).collect();
     }
-    for (id, mut map) in maps.iter() {
-        let version = map.version();
-        map.bypass_change_detection().set_obstacles(placements.maps[&id].1.clone());
+    for (id, map) in &mut maps {
+        let (version, placed) = (map.version(), &placements.maps[id]);
+        map.bypass_change_detection().set_obstacles(placed.opaque.clone());
+        map.bypass_change_detection().set_clear_obstacles(placed.clear.clone());
         if map.version() != version {
             map.set_changed();
         }

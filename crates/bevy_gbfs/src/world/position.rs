@@ -18,6 +18,12 @@ pub(crate) fn position_of(entity: Entity, transforms: &Transforms) -> Option<Vec
     Some(Space::of(child_of, transforms).to_world(transform.translation))
 }
 
+pub(crate) fn rotation_of(entity: Entity, transforms: &Transforms) -> Option<Quat> {
+    let parent = |&(_, child_of): &(_, Option<&ChildOf>)| transforms.get(child_of?.parent()).ok();
+    let lineage = std::iter::successors(transforms.get(entity).ok(), parent);
+    lineage.map(|(transform, _)| transform.rotation).reduce(|below, above| above * below)
+}
+
 impl Space {
     pub fn of(child_of: Option<&ChildOf>, transforms: &Transforms) -> Self {
         let parent = |child_of: Option<&ChildOf>| transforms.get(child_of?.parent()).ok();

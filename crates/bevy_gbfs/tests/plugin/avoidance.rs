@@ -6,7 +6,7 @@ use bevy_gbfs::prelude::*;
 use crate::game::{Game, Heard, map, walking};
 
 fn send(game: &mut Game, from: (i32, i32), to: (i32, i32)) -> Entity {
-    game.spawn_at(from.0, from.1, (PathRequest::to(IVec2::from(to)), walking(), Avoidance::default()))
+    game.spawn_at(from.0, from.1, (PathRequest::to(IVec2::from(to)), walking(), Avoidance::firm()))
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn with_no_bay_both_are_blocked_once() {
 #[test]
 fn an_idle_agent_is_walked_round() {
     let mut game = Game::new(map("...../....."));
-    let agents = [send(&mut game, (0, 0), (4, 0)), game.spawn_at(2, 0, Avoidance::default())];
+    let agents = [send(&mut game, (0, 0), (4, 0)), game.spawn_at(2, 0, Avoidance::firm())];
     game.run_apart(&agents, 7);
     assert_eq!(game.heard(agents[0]), [Heard::Found, Heard::Arrived(ivec2(4, 0))]);
 }
@@ -45,7 +45,7 @@ fn an_idle_agent_is_walked_round() {
 #[test]
 fn a_far_door_is_taken_when_the_near_one_stays_shut() {
     let mut game = Game::new(map(&format!(".../{}...", ".@./".repeat(400))));
-    let agents = [send(&mut game, (0, 0), (2, 0)), game.spawn_at(1, 0, Avoidance::default())];
+    let agents = [send(&mut game, (0, 0), (2, 0)), game.spawn_at(1, 0, Avoidance::firm())];
     game.run_apart(&agents, 830);
     assert_eq!(game.heard(agents[0]), [Heard::Found, Heard::Blocked, Heard::Found, Heard::Arrived(ivec2(2, 0))]);
 }
@@ -58,9 +58,8 @@ fn a_group_sent_to_one_cell_spreads_around_it() {
         let field = game.world_mut().spawn(SharedField::to(goal)).id();
         let request = if along_field { PathRequest::along(field) } else { PathRequest::to(goal) };
         let block = CellRect::new(ivec2(1, 10), ivec2(6, 19)).cells();
-        let agents: Vec<_> = block
-            .map(|cell| game.spawn_at(cell.x, cell.y, (request.clone(), walking(), Avoidance::default())))
-            .collect();
+        let agents: Vec<_> =
+            block.map(|cell| game.spawn_at(cell.x, cell.y, (request.clone(), walking(), Avoidance::firm()))).collect();
         game.run_apart(&agents, 200);
         game.until_all_arrive(0.0, &agents);
         assert!(agents.iter().all(|&agent| game.cell(agent).distance_squared(goal) <= 64));
@@ -98,7 +97,7 @@ fn attackers_arrive_only_next_to_their_target() {
     let mut game = Game::new(Grid::new(12, 7).unwrap().into());
     let target = ivec2(9, 3);
     let agents = [0, 1, 2, 3]
-        .map(|x| game.spawn_at(x, 3, (PathRequest::to(Goal::NextTo(target)), walking(), Avoidance::default())));
+        .map(|x| game.spawn_at(x, 3, (PathRequest::to(Goal::NextTo(target)), walking(), Avoidance::firm())));
     game.run_apart(&agents, 60);
     game.until_all_arrive(0.0, &agents);
     assert!(agents.iter().all(|&agent| game.cell(agent).chebyshev_distance(target) == 1));
@@ -107,10 +106,23 @@ fn attackers_arrive_only_next_to_their_target() {
 #[test]
 fn held_up_at_both_doors_it_takes_the_one_that_clears() {
     let mut game = Game::new(map(&format!(".../{}...", ".@./".repeat(20))));
-    let [near, _] = [0, 21].map(|y| game.spawn_at(1, y, Avoidance::default()));
+    let [near, _] = [0, 21].map(|y| game.spawn_at(1, y, Avoidance::firm()));
     let agent = send(&mut game, (0, 0), (2, 0));
     game.ticks(60);
     game.world_mut().despawn(near);
     game.ticks(70);
     game.until_all_arrive(0.0, &[agent]);
+}
+
+#[test]
+fn by_default_an_agent_at_rest_makes_way_even_if_it_has_no_speed() {
+    for speed in [None, Some(0.0), Some(4.0)] {
+        let mut game = Game::real_time("@.@/...");
+        let idle = game.spawn_at(1, 1, Avoidance::default());
+        speed.inspect(|&speed| game.insert(idle, FollowPath::at_speed(speed)));
+        let agent = game.spawn_at(0, 1, (PathRequest::to(ivec2(2, 1)), walking(), Avoidance::default()));
+        game.until_arrival(5.0, agent);
+        assert_eq!(game.cell(agent), ivec2(2, 1));
+        game.until(10.0, |game| game.cell(idle) == ivec2(1, 1));
+    }
 }

@@ -26,10 +26,10 @@ fn a_chase_measures_to_all_that_its_target_covers() {
         let target = if is_obstacle {
             game.spawn_at(9, 2, Obstacle::of_size(3, 3))
         } else {
-            game.spawn_sized(ivec2(8, 1), 3, Avoidance::default())
+            game.spawn_sized(ivec2(8, 1), 3, Avoidance::firm())
         };
         let hunter =
-            game.spawn_at(0, 2, (PathRequest::chase(target, Radius::Chebyshev(1)), strolling(), Avoidance::default()));
+            game.spawn_at(0, 2, (PathRequest::chase(target, Radius::Chebyshev(1)), strolling(), Avoidance::firm()));
         game.until_arrival(3.0, hunter);
         assert_eq!(game.heard(hunter), [Heard::Found, Heard::Arrived(ivec2(7, 2))]);
     }

@@ -31,7 +31,7 @@ fn a_group_squeezes_through_a_gap_and_takes_its_shape() {
         (Formation::Box, CellRect::new(ivec2(47, 12), ivec2(50, 15))),
     ];
     for ((formation, shape), avoidance) in
-        shapes.into_iter().flat_map(|shape| [(shape, Avoidance::default()), (shape, Avoidance::yielding())])
+        shapes.into_iter().flat_map(|shape| [(shape, Avoidance::firm()), (shape, Avoidance::yielding())])
     {
         let (mut game, agents) = before_a_gap(CellRect::new(ivec2(3, 20), ivec2(10, 21)), &avoidance);
         let group = game.world_mut().spawn(GroupOrder::new(agents.clone(), GOAL).in_formation(formation)).id();
@@ -45,7 +45,7 @@ fn a_group_squeezes_through_a_gap_and_takes_its_shape() {
 
 #[test]
 fn a_big_group_of_mixed_sizes_all_gets_there() {
-    for (formation, avoidance) in [(Formation::Box, Avoidance::default()), (Formation::Blob, Avoidance::yielding())] {
+    for (formation, avoidance) in [(Formation::Box, Avoidance::firm()), (Formation::Blob, Avoidance::yielding())] {
         let (mut game, mut agents) = before_a_gap(CellRect::new(ivec2(3, 14), ivec2(12, 23)), &avoidance);
         agents.extend((0..6).map(|index| {
             game.spawn_sized(ivec2(2 + index * 3, 26), 2, (FollowPath::at_speed(3.0), avoidance.clone()))
@@ -83,7 +83,7 @@ fn an_army_forms_up_anew_where_it_stands_at_any_frame_rate() {
 fn on_open_ground_no_member_is_in_anothers_way() {
     let mut game = Game::real_time_on(walled(60, 30, |_| false));
     let block = CellRect::new(ivec2(3, 10), ivec2(8, 15)).cells();
-    let agents: Vec<_> = block.map(|cell| game.spawn_at(cell.x, cell.y, (strolling(), Avoidance::default()))).collect();
+    let agents: Vec<_> = block.map(|cell| game.spawn_at(cell.x, cell.y, (strolling(), Avoidance::firm()))).collect();
     game.world_mut().spawn(GroupOrder::new(agents.iter().rev().copied(), ivec2(46, 13)).in_formation(Formation::Box));
     game.update();
     assert!(game.until_all_arrive(11.0, &agents) > 9.5);

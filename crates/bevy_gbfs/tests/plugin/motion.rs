@@ -56,11 +56,8 @@ fn an_agent_turns_at_its_rate() {
 
 #[test]
 fn a_setting_that_makes_no_sense_moves_nothing() {
-    for follow in [
-        strolling().with_turn_rate(0.0),
-        strolling().with_acceleration(f32::NAN),
-        FollowPath::steering(0.1).rounding_corners(),
-    ] {
+    for follow in [strolling().with_turn_rate(0.0), strolling().with_acceleration(f32::NAN), FollowPath::steering(0.0)]
+    {
         let mut game = hall();
         let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(0, 4)), follow));
         game.ticks(9);
@@ -68,5 +65,43 @@ fn a_setting_that_makes_no_sense_moves_nothing() {
             (game.position(agent), game.get::<Route>(agent).next_waypoint()),
             (game.map().cell_to_world(IVec2::ZERO), None)
         );
+    }
+}
+
+/// The seconds that a body takes round a bend and over a swamp, if the game moves it at its desired velocity.
+fn steer(follow: FollowPath) -> (f32, Quat) {
+    let mut game = Game::real_time(".3.../####./####.");
+    let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(4, 2)), follow.with_speed(4.0)));
+    let seconds = game.until(10.0, |game| {
+        let velocity = game.get::<Route>(agent).desired_velocity();
+        game.world_mut().get_mut::<Transform>(agent).unwrap().translation += velocity / 60.0;
+        assert!(game.map().is_open(game.cell(agent)));
+        game.state(agent) == PathState::Arrived
+    });
+    (seconds, game.get::<Transform>(agent).rotation)
+}
+
+#[test]
+fn every_option_of_motion_shapes_a_steered_body() {
+    let steering = || FollowPath::steering(0.1);
+    let (plain, _) = steer(steering());
+    assert!((steer(steering().slowed_by_terrain()).0 - plain - 0.5).abs() < 0.1);
+    assert!(steer(steering().with_acceleration(4.0)).0 > plain + 0.5);
+    assert!(steer(steering().with_turn_rate(2.0)).0 > plain + 0.1);
+    assert!(steer(steering().rounding_corners()).0 < plain);
+    assert!((steer(steering().facing(Dir3::X)).1 * Vec3::X).abs_diff_eq(Vec3::NEG_Y, 1e-3));
+}
+
+#[test]
+fn a_smoothed_path_keeps_a_body_as_wide_as_its_unit_clear_of_walls() {
+    for (size, x) in [1, 2].into_iter().flat_map(|size| (5..14).map(move |x| (size, x))) {
+        let mut game = Game::real_time_on(walled(16, 12, |cell| cell == ivec2(4, 4)));
+        let agent = game.spawn_sized(IVec2::ZERO, size, (PathRequest::to(ivec2(x, 9)).with_smoothing(), strolling()));
+        let wall = game.map().cell_to_world(ivec2(4, 4));
+        game.until(10.0, |game| {
+            let gap = ((game.position(agent) - wall).abs() - 0.5).max(Vec3::ZERO).length();
+            assert!(gap >= size as f32 / 2.0 - 0.01, "a unit of size {size} passes at {gap}");
+            game.state(agent) == PathState::Arrived
+        });
     }
 }

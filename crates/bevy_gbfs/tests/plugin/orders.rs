@@ -1,7 +1,7 @@
 //! All that an order can say, and what its observers can do.
 
 use bevy::prelude::*;
-use bevy_gbfs::{Destination, Refusal, prelude::*};
+use bevy_gbfs::{Destination, Refusal, Smoothing, prelude::*};
 
 use crate::game::{Game, Heard, UNREACHABLE, map, strolling, walking, walled, winding};
 
@@ -19,7 +19,7 @@ fn an_observer_of_a_step_stops_the_agent_on_that_cell() {
         game.set_tick(1.0 / rate);
         let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(11, 0)), FollowPath::at_speed(speed)));
         if avoids {
-            game.insert(agent, Avoidance::default());
+            game.insert(agent, Avoidance::firm());
         }
         game.world_mut().entity_mut(agent).observe(move |stepped: On<Stepped>, mut commands: Commands| {
             assert!(stepped.step.to.x <= 3);
@@ -75,7 +75,7 @@ fn a_patrol_never_pauses() {
         let corners = [ivec2(5, 0), ivec2(5, 5), ivec2(0, 5), ivec2(0, 0)];
         let guard = game.spawn_at(0, 0, (PathRequest::patrol(corners), FollowPath::at_speed(7.0)));
         if avoids {
-            game.insert(guard, Avoidance::default());
+            game.insert(guard, Avoidance::firm());
         }
         for _ in 0..400 {
             let before = game.position(guard);
@@ -153,7 +153,10 @@ fn all_that_a_request_was_given_can_be_read_back() {
     assert_eq!(read(&plain), (None, None, Search::Auto, None, None, [false; 5]));
     let full = plain.with_start(IVec2::ONE).with_unit(Unit::of_size(2)).with_search(Search::Greedy).with_clearance(0.3);
     let full = full.with_budget(9).with_shortcuts().exactly().with_snap().with_partial().with_fewest_turns();
-    assert_eq!(read(&full), (Some(IVec2::ONE), Some(Unit::of_size(2)), Search::Greedy, Some(0.3), Some(9), [true; 5]));
+    assert_eq!(
+        read(&full),
+        (Some(IVec2::ONE), Some(Unit::of_size(2)), Search::Greedy, Some(Smoothing::Radius(0.3)), Some(9), [true; 5])
+    );
     assert_eq!(full.destination(), &Destination::World(Vec3::X));
 }
 
@@ -187,7 +190,7 @@ fn an_agent_that_has_walked_can_change_its_size() {
         let mut game = Game::new(walled(12, 6, |_| false));
         let agent = game.spawn_at(1, 1, (PathRequest::to(ivec2(3, 3)), walking()));
         if avoids {
-            game.insert(agent, Avoidance::default());
+            game.insert(agent, Avoidance::firm());
         }
         game.until_arrival(2.0, agent);
         game.insert(agent, PathRequest::to(ivec2(8, 1)).with_unit(Unit::of_size(3)));
@@ -201,7 +204,7 @@ fn an_equal_order_is_walked_again_if_there_is_something_to_walk() {
     let (errand, trip) = (PathRequest::through([ivec2(4, 0), IVec2::ZERO]), PathRequest::to(ivec2(4, 0)));
     for request in [errand, trip] {
         let mut game = Game::new(map("....."));
-        let agent = game.spawn_at(0, 0, (walking(), Avoidance::default()));
+        let agent = game.spawn_at(0, 0, (walking(), Avoidance::firm()));
         for _ in 0..2 {
             game.insert(agent, request.clone());
             assert!(game.until_arrival(3.0, agent) >= 0.5);

@@ -21,7 +21,7 @@ const SIDE: i32 = 48;
 /// The checksums of all ticks of the first four seeds, which are the same on every machine.
 ///
 /// If a change to how agents play is meant, pin the new value, and raise `REVISION` in the core's `model/snapshot.rs`.
-const PINNED: u64 = 16_508_038_816_518_611_460;
+const PINNED: u64 = 14_324_734_196_314_465_491;
 
 #[test]
 fn soak() {
@@ -178,8 +178,7 @@ impl Soak {
                 let (size, speed) = (1 + u32::from(self.rng.random_bool(0.15)), self.rng.random_range(3.0..7.0));
                 let agent = self.game.spawn_sized(cell, size, FollowPath::at_speed(speed));
                 if self.rng.random_bool(0.6) {
-                    self.game
-                        .insert(agent, if self.rng.random() { Avoidance::default() } else { Avoidance::yielding() });
+                    self.game.insert(agent, if self.rng.random() { Avoidance::firm() } else { Avoidance::yielding() });
                 }
                 self.agents.push(agent);
                 self.bodies.push((false, body(&self.game, agent)));

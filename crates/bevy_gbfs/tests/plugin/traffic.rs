@@ -14,7 +14,7 @@ use crate::{
 };
 
 fn send(game: &mut Game, from: (i32, i32), to: (i32, i32)) -> Entity {
-    game.spawn_at(from.0, from.1, (PathRequest::to(IVec2::from(to)), strolling(), Avoidance::default()))
+    game.spawn_at(from.0, from.1, (PathRequest::to(IVec2::from(to)), strolling(), Avoidance::firm()))
 }
 
 fn is_blocked(heard: &Heard) -> bool {
@@ -42,7 +42,7 @@ fn two_with_a_second_lane_do_not_circle() {
 
 #[test]
 fn two_crowds_get_through_a_door_of_any_width() {
-    for (door, avoidance) in (1..=3).flat_map(|door| [(door, Avoidance::default()), (door, Avoidance::yielding())]) {
+    for (door, avoidance) in (1..=3).flat_map(|door| [(door, Avoidance::firm()), (door, Avoidance::yielding())]) {
         let mut game = Game::real_time_on(walled(25, 13, |cell| cell.x == 12 && !(6..6 + door).contains(&cell.y)));
         let homes = CellRect::new(ivec2(0, 2), ivec2(3, 6)).cells().map(|cell| ivec2(cell.x * 2, cell.y * 2 - 2));
         let starts = homes.flat_map(|cell| [cell, cell.with_x(24 - cell.x)]);
@@ -54,7 +54,7 @@ fn two_crowds_get_through_a_door_of_any_width() {
 
 #[test]
 fn a_group_arrives_in_the_room_of_its_goal() {
-    for avoidance in [Avoidance::default(), Avoidance::yielding()] {
+    for avoidance in [Avoidance::firm(), Avoidance::yielding()] {
         let mut game = Game::real_time("....@..../........./....@....");
         let agents = [0, 1, 2, 3].map(|x| send(&mut game, (x, 1), (5, 1)));
         agents.iter().for_each(|&agent| game.insert(agent, avoidance.clone()));
@@ -70,8 +70,8 @@ fn nobody_arrives_across_a_wall() {
     let mut game = Game::real_time("....@../....@../....@../.......");
     let agents = [
         send(&mut game, (0, 3), (5, 0)),
-        game.spawn_at(4, 3, Avoidance::default()),
-        game.spawn_at(5, 0, Avoidance::default()),
+        game.spawn_at(4, 3, Avoidance::firm()),
+        game.spawn_at(5, 0, Avoidance::firm()),
     ];
     game.run_apart(&agents, 600);
     assert_eq!(game.heard(agents[0]), [Heard::Found, Heard::Blocked]);
@@ -116,7 +116,7 @@ fn creeps_that_vanish_at_their_goal_all_reach_it() {
     let field = game.world_mut().spawn(SharedField::to(ivec2(27, 4))).id();
     game.add_observer(|arrived: On<Arrived>, mut commands: Commands| commands.entity(arrived.entity).despawn());
     for cell in CellRect::new(ivec2(0, 2), ivec2(7, 6)).cells() {
-        game.spawn_at(cell.x, cell.y, (PathRequest::along(field), strolling(), Avoidance::default()));
+        game.spawn_at(cell.x, cell.y, (PathRequest::along(field), strolling(), Avoidance::firm()));
     }
     game.until(20.0, |game| game.count_heard(|heard| *heard == Heard::Arrived(ivec2(27, 4))) == 40);
 }
@@ -148,7 +148,7 @@ fn a_yielding_agent_in_the_only_door_steps_aside_and_returns() {
         let mut game = Game::real_time("...@.../......./...@...");
         let request = by_path_or_field(&mut game, ivec2(6, 1), along_field);
         let agents = [
-            game.spawn_at(0, 1, (request, strolling(), Avoidance::default())),
+            game.spawn_at(0, 1, (request, strolling(), Avoidance::firm())),
             game.spawn_at(3, 1, (strolling(), Avoidance::yielding())),
         ];
         game.until_all_arrive(2.5, &agents);
@@ -162,10 +162,8 @@ fn a_second_door_is_taken_by_path_and_by_field_however_far() {
     for (along_field, rows) in [(false, 1), (true, 1), (true, 30)] {
         let mut game = Game::real_time(&format!("...@.../......./{}.......", "...@.../".repeat(rows)));
         let request = by_path_or_field(&mut game, ivec2(6, 1), along_field);
-        let agents = [
-            game.spawn_at(0, 1, (request, strolling(), Avoidance::default())),
-            game.spawn_at(3, 1, Avoidance::default()),
-        ];
+        let agents =
+            [game.spawn_at(0, 1, (request, strolling(), Avoidance::firm())), game.spawn_at(3, 1, Avoidance::firm())];
         game.until_all_arrive(3.0 + rows as f32 * 0.6, &agents);
         assert_eq!(agents.map(|agent| game.cell(agent).x), [6, 3]);
     }
@@ -175,8 +173,8 @@ fn a_second_door_is_taken_by_path_and_by_field_however_far() {
 fn an_attacker_finds_a_free_corner() {
     let mut game = Game::real_time_on(walled(6, 5, |_| false));
     let mut agents: Vec<_> =
-        [(3, 2), (2, 2), (4, 2), (3, 1), (3, 3)].map(|(x, y)| game.spawn_at(x, y, Avoidance::default())).into();
-    agents.push(game.spawn_at(0, 2, (PathRequest::to(Goal::NextTo(ivec2(3, 2))), strolling(), Avoidance::default())));
+        [(3, 2), (2, 2), (4, 2), (3, 1), (3, 3)].map(|(x, y)| game.spawn_at(x, y, Avoidance::firm())).into();
+    agents.push(game.spawn_at(0, 2, (PathRequest::to(Goal::NextTo(ivec2(3, 2))), strolling(), Avoidance::firm())));
     game.until_all_arrive(1.5, &agents);
     assert_eq!((game.cell(agents[5]) - ivec2(3, 2)).abs(), IVec2::ONE);
 }
@@ -234,7 +232,7 @@ fn a_big_agent_leaves_a_wall_without_touching_its_neighbour() {
         let big = game.spawn_sized(
             ivec2(1, 3),
             2,
-            (PathRequest::to(ivec2(10, 3)).with_snap(), strolling(), Avoidance::default()),
+            (PathRequest::to(ivec2(10, 3)).with_snap(), strolling(), Avoidance::firm()),
         );
         game.until_all_arrive(6.0, &[big, other]);
     }
@@ -253,9 +251,9 @@ fn an_open_map_gives_hardly_any_blocked() {
 fn layers_say_who_blocks_whom_and_friends_squeeze_past() {
     let arrives_after = |layers: TrafficLayers| {
         let mut game = Game::real_time(".....");
-        game.spawn_at(2, 0, Avoidance::default().with_layers(TrafficLayers::new(1, 1)));
+        game.spawn_at(2, 0, Avoidance::firm().with_layers(TrafficLayers::new(1, 1)));
         let agent =
-            game.spawn_at(0, 0, (PathRequest::to(ivec2(4, 0)), strolling(), Avoidance::default().with_layers(layers)));
+            game.spawn_at(0, 0, (PathRequest::to(ivec2(4, 0)), strolling(), Avoidance::firm().with_layers(layers)));
         (1..=5).find(|_| {
             game.ticks(66);
             game.state(agent) == PathState::Arrived
@@ -340,7 +338,7 @@ fn no_overlap_swap_or_wall_entry_under_any_orders_and_edits() {
                 1..4 => game.set(cell.x, cell.y, Tile::FLOOR),
                 4 => _ = game.world_mut().entity_mut(agent).remove::<PathRequest>(),
                 5 => game.world_mut().get_mut::<FollowPath>(agent).unwrap().paused = rng.random_bool(0.3),
-                6 => game.insert(agent, Avoidance::default()),
+                6 => game.insert(agent, Avoidance::firm()),
                 7 if rng.random_bool(0.2) => _ = game.map_mut().add_link(Link::two_way(cell, other, 2)),
                 8 => game.insert(agent, PathRequest::chase(*agents.choose(rng).unwrap(), Radius::Chebyshev(1))),
                 9 => game.insert(agent, PathRequest::patrol([cell, other])),
@@ -376,7 +374,7 @@ fn every_yielding_crowd_with_room_to_pass_gets_there() {
 fn agents_on_a_field_follow_its_new_goal() {
     let mut game = Game::real_time_on(walled(20, 3, |_| false));
     let field = game.world_mut().spawn(SharedField::to(ivec2(19, 1))).id();
-    let agent = game.spawn_at(10, 1, (PathRequest::along(field), strolling(), Avoidance::default()));
+    let agent = game.spawn_at(10, 1, (PathRequest::along(field), strolling(), Avoidance::firm()));
     game.ticks(30);
     game.insert(field, SharedField::to(ivec2(0, 1)));
     game.until_arrival(6.0, agent);
@@ -388,9 +386,9 @@ fn a_latecomer_joins_a_wide_crowd_even_if_its_middle_is_empty() {
     for has_middle in [true, false] {
         let (mut game, goal) = (Game::new(walled(40, 40, |_| false)), ivec2(25, 25));
         for cell in CellRect::new(goal - 11, goal + 11).cells().filter(|&cell| has_middle || cell != goal) {
-            game.spawn_at(cell.x, cell.y, Avoidance::default());
+            game.spawn_at(cell.x, cell.y, Avoidance::firm());
         }
-        let agent = game.spawn_at(0, 25, (PathRequest::to(goal), strolling(), Avoidance::default()));
+        let agent = game.spawn_at(0, 25, (PathRequest::to(goal), strolling(), Avoidance::firm()));
         game.until(20.0, |game| game.heard(agent).iter().any(|heard| !matches!(heard, Heard::Found)));
         assert_eq!(game.state(agent) == PathState::Arrived, has_middle);
     }
@@ -399,7 +397,7 @@ fn a_latecomer_joins_a_wide_crowd_even_if_its_middle_is_empty() {
 #[test]
 fn a_friend_is_squeezed_past_but_never_stood_on() {
     let mut game = Game::real_time(".....");
-    let friendly = Avoidance::default().with_patience(0.2).with_layers(TrafficLayers::default().squeezing_past(1));
+    let friendly = Avoidance::firm().with_patience(0.2).with_layers(TrafficLayers::default().squeezing_past(1));
     game.spawn_at(2, 0, friendly.clone());
     game.spawn_at(4, 0, friendly.clone());
     let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(4, 0)).exactly(), strolling(), friendly));
@@ -411,7 +409,7 @@ fn a_friend_is_squeezed_past_but_never_stood_on() {
 #[test]
 fn a_long_way_round_is_walked_at_full_speed() {
     let mut game = Game::new(walled(101, 3, |cell| cell.y == 1 && (1..100).contains(&cell.x)));
-    let agent = game.spawn_at(4, 0, (PathRequest::to(ivec2(2, 2)), strolling(), Avoidance::default()));
+    let agent = game.spawn_at(4, 0, (PathRequest::to(ivec2(2, 2)), strolling(), Avoidance::firm()));
     game.ticks(2);
     game.set(0, 1, Tile::Wall);
     game.until_arrival(51.0, agent);
@@ -420,7 +418,7 @@ fn a_long_way_round_is_walked_at_full_speed() {
 #[test]
 fn a_pause_late_in_a_step_still_reports_the_step() {
     let mut game = Game::real_time("....");
-    let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(3, 0)), strolling(), Avoidance::default()));
+    let agent = game.spawn_at(0, 0, (PathRequest::to(ivec2(3, 0)), strolling(), Avoidance::firm()));
     game.add_observer(|stepped: On<Stepped>, mut commands: Commands| {
         commands.entity(stepped.entity).insert(Name::new(stepped.step.to.to_string()));
     });

@@ -13,8 +13,8 @@ use crate::{
     measure::timed,
 };
 
-const STRAIGHT: u64 = 2378;
-const DIAGONAL: u64 = 3363;
+pub const STRAIGHT: u64 = 2378;
+pub const DIAGONAL: u64 = 3363;
 
 struct Baseline {
     /// For each anchor, with a border. 0 is a wall.

@@ -209,10 +209,13 @@ pub(crate) fn end_at_first_goal<const PLAIN: bool>(
 ) {
     let hit = waypoints.array_windows().enumerate().find_map(|(index, [from, to])| {
         let may_hit = CellRect::new(from.cell, to.cell).intersection(target.bounds).is_some();
-        let mut line = (may_hit && to.travel == Travel::Walk).then(|| Line::new(from.cell, to.cell))?;
-        line.find(|&cell| target.accepts(view, cell)).map(|cell| (index, cell))
+        let line = (may_hit && to.travel == Travel::Walk).then(|| Line::new(from.cell, to.cell));
+        line.into_iter().flatten().chain([to.cell]).find(|&cell| target.accepts(view, cell)).map(|cell| (index, cell))
     });
     if let Some((index, cell)) = hit {
+        if cell == waypoints[index + 1].cell {
+            return waypoints.truncate(index + 2);
+        }
         let from = waypoints[index];
         waypoints.truncate(index + 1);
         waypoints.push(Waypoint::walked_to(cell, from.cost.0 + view.leg_price(from.cell, cell, meter)));

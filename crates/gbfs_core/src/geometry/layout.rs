@@ -2,7 +2,7 @@
 
 #[cfg(feature = "reflect")]
 use bevy_reflect::prelude::*;
-use glam::{IVec2, UVec2, Vec2, Vec3, vec2, vec3};
+use glam::{IVec2, Mat2, Quat, UVec2, Vec2, Vec3, vec2, vec3};
 
 use super::{
     hex::{HEX_ROWS, Hexes},
@@ -36,9 +36,9 @@ pub struct GridLayout {
     /// From one level to the next. If the game has not said, it is one column's width along the normal.
     #[cfg_attr(feature = "serde", serde(default))]
     level_step: Option<Vec3>,
-    /// Of a grid that has levels.
+    /// Of a grid that has levels or wraps.
     #[cfg_attr(feature = "serde", serde(default))]
-    levels: Option<Topology>,
+    shape: Option<Topology>,
 }
 
 /// A position that lies this far below a level, as a share of the way to the next, still counts as on it.
@@ -53,7 +53,7 @@ impl Default for GridLayout {
 impl GridLayout {
     /// A layout from the world offsets that lead to the next column and to the next row.
     pub fn from_axes(column_step: Vec3, row_step: Vec3) -> Self {
-        Self { origin: Vec3::ZERO, column_step, row_step, hexes: None, level_step: None, levels: None }
+        Self { origin: Vec3::ZERO, column_step, row_step, hexes: None, level_step: None, shape: None }
     }
 
     /// For 2D, with row 0 on top: a map appears as it was typed.
@@ -97,10 +97,16 @@ impl GridLayout {
     }
 
     pub(crate) fn with_shape(self, hexes: Option<Hexes>, topology: Topology) -> Self {
-        Self { hexes, levels: topology.has_levels().then_some(topology), ..self }
+        Self { hexes, shape: (!topology.is_flat()).then_some(topology), ..self }
     }
 
-    fn level_step(&self) -> Vec3 {
+    #[inline]
+    fn levels(&self) -> Option<Topology> {
+        self.shape.filter(|shape| shape.has_levels())
+    }
+
+    /// The world offset from one level to the next.
+    pub fn level_step(&self) -> Vec3 {
         self.level_step.unwrap_or_else(|| self.normal() * self.column_step.length())
     }
 
@@ -126,7 +132,7 @@ impl GridLayout {
     /// Puts the middle of `area`, or of its part on level 0, at the world's origin.
     #[must_use]
     pub fn centered_on(self, area: CellRect) -> Self {
-        let area = self.levels.and_then(|levels| levels.first.intersection(area)).unwrap_or(area);
+        let area = self.shape.and_then(|shape| shape.first.intersection(area)).unwrap_or(area);
         // On hexes, the outermost centres lie in the first two rows and columns, or in the last two.
         let corners = [area.min, area.max].map(|corner| CellRect::from(corner).grown(1).intersection(area));
         let points = corners.into_iter().flatten().flat_map(CellRect::cells).map(|cell| self.cell_to_point(cell));
@@ -146,7 +152,7 @@ impl GridLayout {
 
     /// Whether the axes are finite and span a plane. If not, no world position has a cell.
     pub fn is_valid(&self) -> bool {
-        self.world_to_point(self.origin + self.column_step).is_finite()
+        self.world_to_offset(self.column_step).is_finite() && self.origin.is_finite()
     }
 
     /// The world position of a cell's centre.
@@ -176,7 +182,7 @@ impl GridLayout {
     /// The world position of a point.
     #[inline]
     pub fn point_to_world(&self, point: Vec2) -> Vec3 {
-        let Some(levels) = self.levels else { return self.origin + self.offset_to_world(point) };
+        let Some(levels) = self.levels() else { return self.origin + self.offset_to_world(point) };
         let level = self.point_to_cell(point).map_or(0, |cell| levels.position(cell).z);
         self.origin + self.offset_to_world(point - self.shift_to(levels, level)) + self.level_step() * level as f32
     }
@@ -187,16 +193,26 @@ impl GridLayout {
     }
 
     /// The point at a world position. Its depth or height plays no part, except to choose among levels.
+    ///
+    /// A position beyond the edge of a map that wraps comes out on the map.
     #[inline]
     pub fn world_to_point(&self, world: Vec3) -> Vec2 {
         let offset = world - self.origin;
-        let Some(levels) = self.levels else { return self.world_to_offset(offset) };
-        let level = (offset.dot(self.normal()) / self.level_step().dot(self.normal()) + SINKING).floor();
+        let Some(shape) = self.shape else { return self.world_to_offset(offset) };
+        let height = offset.dot(self.normal()) / self.level_step().dot(self.normal());
+        let level = if shape.has_levels() { (height + SINKING).floor() } else { 0.0 };
         let point = self.world_to_offset(offset - self.level_step() * level);
         let Some(cell) = self.point_to_cell(point).filter(|_| level.is_finite()) else { return Vec2::NAN };
         // Beyond its level's edge, it must not come out on another.
-        let on_sheet = levels.cell(levels.wrapped(IVec2::ZERO, cell).extend(level as i32));
-        point - self.cell_to_point(cell) + self.cell_to_point(on_sheet)
+        match shape.cell(shape.wrapped(shape.first.min, cell).extend(level as i32)) {
+            on_sheet if on_sheet == cell => point,
+            on_sheet => point - self.cell_to_point(cell) + self.cell_to_point(on_sheet),
+        }
+    }
+
+    /// The cell of the map that one beyond a seam stands for, on the level of `near`.
+    pub(crate) fn wrapped(&self, cell: IVec2, near: Vec2) -> IVec2 {
+        self.shape.zip(self.point_to_cell(near)).map_or(cell, |(shape, home)| shape.wrapped(home, cell))
     }
 
     /// The offset between two points that a world offset stands for.
@@ -219,7 +235,7 @@ impl GridLayout {
     #[inline]
     pub fn lift(&self, world: Vec3) -> Vec3 {
         let on_plane =
-            if self.levels.is_some() { self.point_to_world(self.world_to_point(world)) } else { self.origin };
+            if self.levels().is_some() { self.point_to_world(self.world_to_point(world)) } else { self.origin };
         (world - on_plane).project_onto_normalized(self.normal())
     }
 
@@ -227,12 +243,25 @@ impl GridLayout {
     #[inline]
     pub fn moved_to(&self, world: Vec3, point: Vec2) -> Vec3 {
         let on_plane = self.point_to_world(point);
-        on_plane
-            + if self.levels.is_some() {
-                self.lift(world)
-            } else {
-                (world - on_plane).project_onto_normalized(self.normal())
-            }
+        let lift = self.levels().map_or(world - on_plane, |_| self.lift(world));
+        // In a crowd's every frame, so it does without a square root.
+        on_plane + lift.project_onto(self.row_step.cross(self.column_step))
+    }
+
+    /// From one column to the next and from one row to the next, as points.
+    pub(crate) fn cell_spacing(&self) -> Vec2 {
+        self.hexes.map_or(Vec2::ONE, |hexes| if hexes.is_pointy() { vec2(1.0, HEX_ROWS) } else { vec2(HEX_ROWS, 1.0) })
+    }
+
+    /// What undoes the part of a rotation that is about the normal, for offsets between points. Quarter turns are exact.
+    pub(crate) fn unturned(&self, rotation: Quat) -> Mat2 {
+        let twist = Vec3::project_onto_normalized(rotation.xyz(), self.normal()).extend(-rotation.w);
+        let back = twist.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
+        let axis = |axis| {
+            let turned = self.world_to_offset(back * self.offset_to_world(axis));
+            if turned.abs_diff_eq(turned.round(), 1e-4) { turned.round() } else { turned }
+        };
+        Mat2::from_cols(axis(Vec2::X), axis(Vec2::Y))
     }
 
     /// Where a ray meets the plane of level 0, unless it runs along it or away from it.

@@ -58,6 +58,12 @@ impl Grid {
         self.topology().position(cell)
     }
 
+    /// Every cell of the map, level by level and row by row.
+    pub fn cells(&self) -> impl Iterator<Item = IVec2> + Clone + use<> {
+        let topology = self.topology();
+        (0..topology.levels).flat_map(move |level| topology.first.moved(topology.shift_of(level)).cells())
+    }
+
     /// Which edges of the map are joined, if any.
     pub fn wrap(&self) -> Option<Wrap> {
         self.topology().wrap

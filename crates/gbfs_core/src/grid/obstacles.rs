@@ -2,10 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use glam::IVec2;
+use glam::{IVec2, Mat2, Quat, UVec2, Vec3};
 
 use super::{Grid, layer::Upkeep};
-use crate::{geometry::rect::CellRect, map::history::ChangeKind};
+use crate::{
+    geometry::{layout::GridLayout, rect::CellRect},
+    map::history::ChangeKind,
+};
 
 #[derive(Clone, Default)]
 pub(super) struct Obstacles {
@@ -105,6 +108,54 @@ impl Grid {
     /// Like [`Grid::set_obstacles`], with a list of its own for those that don't block sight, such as tables.
     pub fn set_clear_obstacles(&mut self, areas: impl Into<Arc<[CellRect]>>) {
         self.set_list(areas.into(), Blocks::Steps);
+    }
+
+    /// The areas that a rectangle of `size` cells covers, with its middle at a world position. It is turned by the part of
+    /// `rotation` that is about the layout's normal, and covers a cell if it covers that cell's centre.
+    ///
+    /// ```
+    /// use gbfs_core::{CellRect, Grid, GridLayout, ivec2, uvec2};
+    /// use glam::Quat;
+    ///
+    /// let (grid, layout) = (Grid::new(5, 5)?, GridLayout::xy(1.0));
+    /// let upright = Quat::from_rotation_z(90_f32.to_radians());
+    /// let areas = grid.cover(&layout, uvec2(3, 1), layout.cell_to_world(ivec2(2, 2)), upright);
+    /// assert!(areas.into_iter().flat_map(CellRect::cells).eq([1, 2, 3].map(|y| ivec2(2, y))));
+    /// # Ok::<(), gbfs_core::GridError>(())
+    /// ```
+    pub fn cover(&self, layout: &GridLayout, size: UVec2, middle: Vec3, rotation: Quat) -> Vec<CellRect> {
+        let point = layout.world_to_point(middle);
+        let Some((home, overhang)) = layout.point_to_cell(point).zip(size.checked_sub(UVec2::ONE)) else {
+            return Vec::new();
+        };
+        let unturned = layout.unturned(rotation);
+        if overhang == UVec2::ZERO || unturned.abs() == Mat2::IDENTITY {
+            let anchor = match layout.hexes() {
+                Some(_) => Some(home.saturating_sub_unsigned(overhang / 2)),
+                None => layout.point_to_cell(point - overhang.as_vec2() / 2.0),
+            };
+            return Vec::from_iter(anchor.map(|min| CellRect::new(min, min.saturating_add_unsigned(overhang))));
+        }
+        let half = size.as_vec2() / 2.0 * layout.cell_spacing();
+        let reach =
+            (unturned.inverse().abs() * half / layout.cell_spacing()).ceil().as_ivec2().saturating_add(IVec2::ONE);
+        let near = CellRect::new(home.saturating_sub(reach), home.saturating_add(reach));
+        let is_covered = |&cell: &IVec2| {
+            // A centre that lies on an edge counts on one side only.
+            let inside = unturned * (layout.cell_to_point(cell) - point - 1e-3);
+            cell == home || inside.abs().cmplt(half).all()
+        };
+        let (topology, level) = (self.topology(), self.topology().level_around(home));
+        let around = CellRect { min: level.min - topology.period() / 2, max: level.max + topology.period() / 2 };
+        let cells = near.intersection(around).into_iter().flat_map(CellRect::cells).filter(is_covered);
+        cells.map(|cell| topology.wrapped(home, cell).into()).collect()
+    }
+
+    /// The cells of these obstacles that no other stands on.
+    pub fn cells_under_only(&self, areas: &[CellRect]) -> Vec<IVec2> {
+        let parts = areas.iter().flat_map(|&area| self.topology().parts(area.middle(), area));
+        let is_alone = |cell: &IVec2| self.obstacles.counts.get(&cell.to_array()) == Some(&1);
+        parts.flat_map(CellRect::cells).filter(is_alone).collect()
     }
 
     /// Removes every obstacle.

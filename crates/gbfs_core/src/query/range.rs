@@ -124,7 +124,8 @@ impl CellRules for Spread<'_> {
     }
 
     fn settle(&mut self, cell: IVec2) -> bool {
-        let overlaps = |other: &IVec2| other.chebyshev_distance(cell) < self.view.unit.size();
+        let apart = |other: IVec2| self.view.board.topology.offset(other, cell).abs().max_element() as u32;
+        let overlaps = |&other: &IVec2| apart(other) < self.view.unit.size();
         let is_free = || self.view.unit.size() == 1 || !self.anchors.iter().rev().any(overlaps);
         if self.anchors.len() < self.count && self.view.may_end_at(cell) && is_free() {
             self.anchors.push(cell);

@@ -6,6 +6,7 @@ use glam::IVec2;
 
 use super::{
     Simulation,
+    avoidance::AtRest,
     body::CELL,
     event::{AgentEvent, OrderError},
     ids::{AgentId, MapId, Slot},
@@ -18,6 +19,9 @@ use crate::{
     geometry::cost::Cost,
     model::{goal::Goal, portal::FloorId, unit::Unit},
 };
+
+/// In cells a second, for an agent that makes way and has no speed of its own.
+const STEP_ASIDE_SPEED: f32 = 3.0;
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -99,6 +103,8 @@ pub(super) struct Profile {
     pub settings: AgentSettings,
     /// The one that it has for its present order.
     pub unit: Unit,
+    /// That, with its own obstacle opened, if it has one.
+    pub opened: Option<Unit>,
 }
 
 /// What few agents need.
@@ -202,9 +208,10 @@ impl Agent {
         }
     }
 
+    /// The unit that it sees the map as.
     #[inline]
     pub fn unit(&self) -> &Unit {
-        &self.profile.unit
+        self.profile.opened.as_ref().unwrap_or(&self.profile.unit)
     }
 
     #[inline]
@@ -260,13 +267,20 @@ impl Agent {
     /// As a length a second.
     #[inline]
     pub fn top_speed(&self) -> u32 {
-        (self.speed * CELL as f32).ceil() as u32
+        (self.speed() * CELL as f32).ceil() as u32
+    }
+
+    #[inline]
+    fn speed(&self) -> f32 {
+        let yields = || self.profile.settings.avoidance.is_some_and(|rules| rules.at_rest != AtRest::Stands);
+        let only_steps_aside = self.speed == 0.0 && matches!(self.stage, Stage::Idle | Stage::Arrived) && yields();
+        if only_steps_aside { STEP_ASIDE_SPEED } else { self.speed }
     }
 
     /// Whether it ever moves by itself, or tells the game where to move it.
     #[inline]
     pub fn can_move(&self) -> bool {
-        self.movement().is_some_and(|movement| self.speed > 0.0 || movement.steering.is_some())
+        self.movement().is_some_and(|movement| self.speed() > 0.0 || movement.steering.is_some())
     }
 
     /// Whether it is to decide anything now.

@@ -68,10 +68,10 @@ impl Simulation {
         if own.steps_left() != steps_left {
             own.extras_mut().steps_left = steps_left;
         }
-        let old_unit = own.unit().clone();
+        let old_unit = own.profile.unit.clone();
         self.set_profile(slot, settings);
         let own = &self.agents[slot];
-        if *own.unit() != old_unit && !matches!(own.stage, Stage::Idle | Stage::Arrived) {
+        if own.profile.unit != old_unit && !matches!(own.stage, Stage::Idle | Stage::Arrived) {
             self.ask(slot, Urgency::Now, Try::First);
         }
         self.wake(slot);
@@ -85,9 +85,11 @@ impl Simulation {
         let of_field =
             || if let &Objective::Field(id) = own.objective()? { Some(self.field(id)?.unit()) } else { None };
         // With no order and no unit of its own, it stays as big as it was.
-        let kept = own.order.is_none().then(|| own.unit());
+        let kept = own.order.is_none().then_some(&own.profile.unit);
         let unit = of_order.or(settings.unit.as_ref()).or_else(of_field).or(kept).cloned().unwrap_or_default();
-        let (old, new) = (own.profile.clone(), Profile { settings, unit });
+        let mask = || unit.mask.clone().with_opened_obstacles(settings.own_obstacle.iter().copied());
+        let opened = (!settings.own_obstacle.is_empty()).then(|| unit.clone().with_mask(mask()));
+        let (old, new) = (own.profile.clone(), Profile { settings, unit, opened });
         if *old != new {
             let shape = |profile: &Profile| {
                 let steering = profile.settings.movement.map(|movement| movement.steering.is_some());

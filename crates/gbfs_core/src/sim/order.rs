@@ -53,6 +53,16 @@ pub enum Objective {
     Field(FieldId),
 }
 
+/// How far an agent's smoothed path keeps from walls. See [`PathQuery::with_clearance`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Smoothing {
+    /// Far enough for a round body that is as wide as its unit.
+    Body,
+    /// This many cells.
+    Radius(f32),
+}
+
 /// The options of an [`Order`]. Those that a [`PathQuery`] has too mean the same here.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -66,8 +76,8 @@ pub struct OrderOptions {
     pub snap: bool,
     /// See [`PathQuery::with_partial`]. The end of a partial path is no arrival.
     pub partial: bool,
-    /// With a value, the path is smoothed. See [`PathQuery::with_clearance`].
-    pub smoothing: Option<f32>,
+    /// With a value, the path is smoothed.
+    pub smoothing: Option<Smoothing>,
     /// See [`PathQuery::with_fewest_turns`].
     pub fewest_turns: bool,
     /// See [`PathQuery::with_budget`].
@@ -207,6 +217,7 @@ impl From<PathQuery> for Order {
     fn from(query: PathQuery) -> Self {
         let PathQuery { start, goal, search, unit, snap, partial, smoothing, fewest_turns, budget, points } = query;
         let (start, unit, rest) = (Some(start), Some(unit).filter(|unit| !unit.is_plain()), OrderOptions::default());
+        let smoothing = smoothing.map(Smoothing::Radius);
         Self::to(goal).with_options(OrderOptions {
             search,
             unit,
@@ -226,6 +237,10 @@ impl OrderOptions {
     /// The query that these options make of a start, a goal and a unit.
     pub fn query(&self, start: IVec2, goal: Goal, unit: Unit) -> PathQuery {
         let Self { snap, partial, smoothing, fewest_turns, budget, points, .. } = *self;
+        let smoothing = smoothing.map(|smoothing| match smoothing {
+            Smoothing::Body => unit.size() as f32 / 2.0,
+            Smoothing::Radius(radius) => radius,
+        });
         PathQuery {
             start,
             goal,

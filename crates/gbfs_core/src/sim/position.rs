@@ -42,7 +42,7 @@ impl Position {
     /// The position of a unit of `size` whose middle is at a [point](GridLayout::world_to_point) of a layout.
     pub fn from_point(map: MapId, layout: &GridLayout, point: Vec2, size: u32) -> Self {
         let corner = point - overhang(layout, size);
-        let at = |cell| Self { map, cell, offset: corner - layout.cell_to_point(cell) };
+        let at = |cell| Self { map, cell: layout.wrapped(cell, point), offset: corner - layout.cell_to_point(cell) };
         layout.point_to_cell(corner).map_or(Self::nowhere(map), at).checked()
     }
 

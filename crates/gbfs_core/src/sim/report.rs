@@ -121,8 +121,9 @@ pub struct Bookmark {
 }
 
 impl Simulation {
+    /// A body's position, which glides along a link that leads next door.
     #[inline]
-    fn shown_position(&self, body: &Body) -> Position {
+    pub(super) fn shown_position(&self, body: &Body) -> Position {
         let hexes = self.review.hexes(body.map);
         let position = body.position(hexes);
         let Motion::Jumping { map, to } = body.motion else { return position };
@@ -208,7 +209,7 @@ impl Simulation {
 
     /// The unit that an agent is, for its present order.
     pub fn unit(&self, agent: AgentId) -> Option<&Unit> {
-        self.agent(agent).map(Agent::unit)
+        self.agent(agent).map(|own| &own.profile.unit)
     }
 
     /// The order that an agent has.

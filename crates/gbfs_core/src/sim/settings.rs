@@ -1,6 +1,6 @@
 //! What an agent is, and how it moves.
 
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 use thiserror::Error;
 
 use super::avoidance::TrafficRules;
@@ -30,6 +30,8 @@ pub struct AgentSettings {
     pub avoidance: Option<TrafficRules>,
     /// The columns and rows around its position that a chase measures to, if those are not its unit's.
     pub extent: Option<UVec2>,
+    /// The cells that are blocked only by an obstacle which stands for the agent itself. It walks as if they were free.
+    pub own_obstacle: Vec<IVec2>,
 }
 
 /// How an agent follows its paths.
@@ -64,19 +66,18 @@ impl Movement {
         Self { speed, ..Self::default() }
     }
 
+    /// Whether its speed depends on the one that it had.
+    pub(super) fn has_inertia(&self) -> bool {
+        self.acceleration.or(self.turn_rate).is_some()
+    }
+
     /// Says what is wrong with it, if anything.
     pub fn check(&self) -> Result<(), MovementError> {
         let is_not_positive = |setting: Option<f32>| setting.is_some_and(|value| value.is_nan() || value <= 0.0);
-        let shapes_motion = self.slowed_by_terrain
-            || self.rounds_corners
-            || self.even_steps
-            || self.turn_rate.or(self.acceleration).is_some();
         if self.speed.is_nan() || self.speed < 0.0 {
             Err(MovementError::Speed)
         } else if [self.steering, self.turn_rate, self.acceleration].into_iter().any(is_not_positive) {
             Err(MovementError::NotPositive)
-        } else if self.steering.is_some() && shapes_motion {
-            Err(MovementError::ShapedSteering)
         } else {
             Ok(())
         }
@@ -93,9 +94,6 @@ pub enum MovementError {
     /// Another number is out of range.
     #[error("its steering tolerance, turn rate and acceleration must be more than 0")]
     NotPositive,
-    /// A body that the game moves has an option that shapes its motion.
-    #[error("a steered body takes no setting but a speed, since the game moves it")]
-    ShapedSteering,
 }
 
 /// The settings of a whole simulation.

@@ -74,7 +74,7 @@ impl Traffic {
         let movement = Some(Movement { even_steps: true, ..Movement::at_speed(TURNS_A_SECOND as f32) });
         let avoidance = Some(TrafficRules { layers, at_rest, patience: PATIENCE });
         self.0
-            .add(anchor, AgentSettings { unit: Some(unit), movement, avoidance, extent: None })
+            .add(anchor, AgentSettings { unit: Some(unit), movement, avoidance, ..Default::default() })
             .unwrap_or(AgentId::NONE)
     }
 

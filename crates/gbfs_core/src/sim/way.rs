@@ -15,6 +15,7 @@ use crate::{
         clearance::Clearance,
         cursor::Step,
         path::{Ending, Path, Travel, Waypoint},
+        points::TurnEnd,
         unit::Unit,
         work::Work,
     },
@@ -26,6 +27,8 @@ const PRICED: u64 = 1 << 3;
 /// It is a line at any angle or, with a direction of 1, a link. Its offset follows.
 const FREE: u64 = 1 << 4;
 const LENGTH_SHIFT: u32 = 5;
+/// The header's flags end in the number of turns, whose ends follow it.
+const TURNS_SHIFT: u32 = 11;
 
 /// A [`Path`] without its unit, as numbers of seven bits a byte (LEB128): a header, and then each stretch.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +45,7 @@ pub(super) struct Header {
     snapped_start: bool,
     goal_index: Option<usize>,
     work: Work,
+    turns: Vec<TurnEnd>,
 }
 
 /// From one waypoint to the next.
@@ -95,7 +99,12 @@ impl Reader<'_> {
         let start = self.offset();
         let [end, min, max] = [(); 3].map(|()| start + self.offset());
         let [cost, flags, goal_index, expanded, units] = [(); 5].map(|()| self.number());
+        let turn = |_| {
+            let (cell, [steps, cost, left]) = (start + self.offset(), [(); 3].map(|()| self.number()));
+            TurnEnd { cell, steps: steps as usize, cost: Cost(cost), points_left: Cost(left) }
+        };
         Header {
+            turns: (0..flags >> TURNS_SHIFT).map(turn).collect(),
             start,
             end,
             bounds: CellRect { min, max },
@@ -133,9 +142,14 @@ impl PackedPath {
         writer.offset(path.start());
         [path.end(), path.bounds.min, path.bounds.max].into_iter().for_each(|cell| writer.offset(cell - path.start()));
         let flags = path.ending as u64 | u64::from(path.snapped_start) << 2 | u64::from(path.clearance.0) << 3;
+        let flags = flags | (path.turns.len() as u64) << TURNS_SHIFT;
         let goal_index = path.goal_index.map_or(0, |index| index as u64 + 1);
         let cost = path.cost().0 - path.waypoints()[0].cost.0;
         [cost, flags, goal_index, path.work.expanded, path.work.units].into_iter().for_each(|part| writer.number(part));
+        for end in &path.turns {
+            writer.offset(end.cell - path.start());
+            [end.steps as u64, end.cost.0, end.points_left.0].into_iter().for_each(|part| writer.number(part));
+        }
         for [from, to] in path.waypoints().array_windows().filter(|[from, to]| from.cell != to.cell) {
             let (offset, price) = (to.cell - from.cell, to.cost.0 - from.cost.0);
             let (dir, length) = (Dir::toward(offset), offset.abs().max_element() as u64);
@@ -168,7 +182,8 @@ impl PackedPath {
 
     pub fn unpack(&self, unit: &Unit) -> Path {
         let waypoints: Vec<_> = Way::along(self.clone()).waypoints().collect();
-        self.header().dress(Path::new(&waypoints, unit, Work::default()))
+        let header = self.header();
+        Path { turns: header.turns.clone(), ..header.dress(Path::new(&waypoints, unit, Work::default())) }
     }
 }
 

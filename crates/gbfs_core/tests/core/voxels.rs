@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BinaryHeap, HashMap, hash_map::Entry},
+    collections::{BinaryHeap, HashMap, HashSet, hash_map::Entry},
 };
 
 use gbfs_core::{
@@ -209,17 +209,18 @@ fn agents_take_only_legal_steps_while_blocks_are_mined() {
                 stage.send(start, yielder(), Order::to(goal));
             }
         }
+        // An agent whose cell is filled or undermined leaves it by any way.
+        let mut escaping = HashSet::new();
         for frame in 0..400 {
             if frame % 10 == 0 {
                 world.mine(rng, &mut stage.grids[0]);
             }
             let before: Vec<_> = stage.sim.agents().map(|agent| (agent, stage.cell(agent))).collect();
+            escaping.extend(before.iter().filter(|&&(_, cell)| !stage.grids[0].is_open(cell)).map(|&(agent, _)| agent));
             stage.tick();
             for (agent, from) in before.into_iter().filter(|&(agent, from)| stage.cell(agent) != from) {
-                assert!(
-                    world.step(&stage.grids[0], [from, stage.cell(agent)]).is_some() || !stage.grids[0].is_open(from),
-                    "from {from}"
-                );
+                let is_legal = world.step(&stage.grids[0], [from, stage.cell(agent)]).is_some();
+                assert!(escaping.remove(&agent) || is_legal, "from {from} in frame {frame}");
             }
         }
     });

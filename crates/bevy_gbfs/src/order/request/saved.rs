@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use gbfs_core::{FloorId, Group, Order, OrderOptions, Path, PathQuery, Priority};
+use gbfs_core::{FloorId, Group, Order, OrderOptions, Path, PathQuery, Priority, Smoothing};
 use serde::{Deserialize, Serialize};
 
 use super::{Destination, PathRequest};
@@ -28,6 +28,8 @@ pub(super) struct Saved {
     #[serde(default)]
     with_group: Option<Group>,
     #[serde(default)]
+    smooths_for_body: bool,
+    #[serde(default)]
     queue: Vec<PathRequest>,
 }
 
@@ -47,6 +49,7 @@ impl From<PathRequest> for Saved {
             skips_unreachable: options.skip_unreachable,
             until_gone: options.until_gone,
             with_group: options.group,
+            smooths_for_body: options.smoothing == Some(Smoothing::Body),
             queue,
         }
     }
@@ -65,6 +68,11 @@ impl From<Saved> for PathRequest {
             skip_unreachable: saved.skips_unreachable,
             until_gone: saved.until_gone,
             group: saved.with_group,
+            smoothing: if saved.smooths_for_body {
+                Some(Smoothing::Body)
+            } else {
+                saved.options.smoothing().map(Smoothing::Radius)
+            },
             ..Arc::unwrap_or_clone(Order::from(saved.options).options)
         };
         saved.queue.into_iter().fold(Self::toward(saved.destination).with(|own| *own = options), Self::then)

@@ -24,7 +24,7 @@ impl Simulation {
         let has_group_pace = own.has_option(|options| options.group.is_some_and(|group| group.holds_slowest_pace));
         body.drive = match movement {
             _ if movement.steering.is_some() => Drive::Steered,
-            _ if movement.acceleration.or(movement.turn_rate).is_some() || has_group_pace => Drive::Paced,
+            _ if movement.has_inertia() || has_group_pace => Drive::Paced,
             _ => Drive::Even,
         };
         if let Some(extras) = own.extras.as_mut().filter(|_| body.drive != Drive::Steered) {
@@ -43,8 +43,8 @@ impl Simulation {
     pub(super) fn set_off(&mut self, slot: Slot, time: Nanos) {
         match self.bodies[slot] {
             // It has been paced in this frame already.
-            body if body.drive == Drive::Paced && body.has_moved => {}
-            body if body.drive == Drive::Paced => self.pace(slot, time),
+            body if body.drive != Drive::Even && body.has_moved => {}
+            body if body.drive != Drive::Even => self.pace(slot, time),
             _ => self.bodies[slot].speed = self.steady_speed(slot, time),
         }
     }
@@ -63,9 +63,9 @@ impl Simulation {
         }
     }
 
-    /// Works out the speed of a paced agent for the next span of time.
+    /// Works out the speed of a paced or steered agent for the next span of time.
     pub(super) fn pace(&mut self, slot: Slot, time: Nanos) {
-        let Some(&movement) = self.agents[slot].movement().filter(|_| self.bodies[slot].drive == Drive::Paced) else {
+        let Some(&movement) = self.agents[slot].movement().filter(|_| self.bodies[slot].drive != Drive::Even) else {
             return;
         };
         let per_frame = |per_second: f32| {

@@ -14,6 +14,8 @@ use crate::{
 
 /// A body slows down from this share of a step behind the one ahead of it.
 const CLOSING_UP: f32 = 0.1;
+/// A body that rounds corners turns this far before the middle of a cell.
+const CORNER_RADIUS: f32 = 0.4;
 
 /// What a body that the game moves should do now.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,8 +66,8 @@ impl Simulation {
         }
         let (beyond, along) =
             (self.steered_offset(slot, step.to) - step.offset, offset_between(hexes, step.from, step.to));
-        let is_past =
-            step.travel == Travel::Walk && beyond.dot(along) >= 0.0 && self.steps_ahead(slot).next().is_some();
+        let is_past = beyond.dot(along) >= 0.0 || movement.rounds_corners && beyond.length() <= CORNER_RADIUS;
+        let is_past = is_past && step.travel == Travel::Walk && self.steps_ahead(slot).next().is_some();
         // In traffic, it has to be out of its old cell before it lets go of that.
         let has_left =
             !body.is_in_traffic() || self.agents[slot].gait().steered_to.is_some_and(|at| at.cell != step.from);
@@ -81,9 +83,8 @@ impl Simulation {
     pub fn steering(&self, agent: AgentId) -> Option<Steering> {
         let slot = self.slot(agent).filter(|&slot| self.bodies[slot].drive == Drive::Steered)?;
         let (body, hexes) = (&self.bodies[slot], self.review.hexes(self.bodies[slot].map));
-        let step = body
-            .step(hexes)
-            .filter(|_| body.next().0 == body.map && self.agents[slot].movement().is_some_and(|own| !own.paused))?;
+        let movement = self.agents[slot].movement().filter(|own| !own.paused)?;
+        let step = body.step(hexes).filter(|_| body.next().0 == body.map)?;
         let (along, allowed) = (offset_between(hexes, step.from, step.to), self.room_ahead(slot));
         let share = |phase: u32| phase as f32 / WHOLE as f32;
         let pace =
@@ -98,7 +99,11 @@ impl Simulation {
         let is_before_corner = along.abs() == Vec2::ONE && !body.is_across() && allowed >= WHOLE / 2;
         let to_corner = is_before_corner.then(|| along / 2.0 - self.steered_offset(slot, step.from));
         let toward = to_corner.and_then(Vec2::try_normalize).unwrap_or(to_waypoint.normalize_or_zero());
-        let speed = self.steady_speed(slot, 0) as f32 / CELL as f32;
+        let speed = if movement.has_inertia() { body.speed } else { self.steady_speed(slot, 0) } as f32 / CELL as f32;
+        // Such a step counts as longer or shorter than it is.
+        let is_timed = step.travel == Travel::Walk && (movement.slowed_by_terrain || movement.even_steps);
+        let counted = || (body.lengths[0] + body.lengths[1]) as f32 / CELL as f32;
+        let speed = if is_timed { speed * along.length() / counted() } else { speed };
         Some(Steering { waypoint: Position { map: body.map, cell, offset }, velocity: toward * speed * pace })
     }
 

@@ -118,7 +118,7 @@ impl Simulation {
             let along = |step: Step| to_fixed(offset_between(hexes, step.from, step.to));
             let dir = Dir::toward(step.to - step.from);
             self.bodies[slot].walk(Some(dir), along(step), to_fixed(step.offset), None);
-            if movement.rounds_corners {
+            if movement.rounds_corners && movement.steering.is_none() {
                 let goes_on = |next: &Step| {
                     self.agents[slot].steps_left() != Some(0) && next.travel == Travel::Walk && next.to != step.from
                 };
@@ -178,7 +178,7 @@ impl Simulation {
             if !old.is_moving() {
                 continue;
             }
-            let offset = to_fixed(old.position(self.review.hexes(old.map)).offset);
+            let offset = to_fixed(self.shown_position(&old).offset);
             if old.is_across() || old.destination().is_none() {
                 self.finish_step(slot, None);
             } else {

@@ -55,7 +55,7 @@ impl Simulation {
             &Objective::Field(id) => {
                 let field = self.fields.on_map(id, here)?;
                 let aim = Aim { map: here, goal: field.goal().clone() };
-                return if field.unit() == own.unit() { Ok(aim) } else { Err(OrderError::UnitNotOfField) };
+                return if *field.unit() == own.profile.unit { Ok(aim) } else { Err(OrderError::UnitNotOfField) };
             }
         };
         let map = named?.unwrap_or(home);

@@ -123,12 +123,13 @@ impl Simulation {
         self.fields.get(id).map(|shared| &shared.field)
     }
 
-    /// The field that it takes its steps from. A group goes to a field's goal by a path, to keep its shape.
+    /// The field that it takes its steps from. A group goes to a field's goal by a path, to keep its shape. So does an
+    /// agent that is an obstacle, since the field leads round it.
     #[inline]
     pub(in crate::sim) fn field_of(&self, slot: Slot) -> Option<FieldId> {
         let order = self.agents[slot].order.as_ref()?;
         let Objective::Field(id) = order.objective else { return None };
-        order.options.group.is_none().then_some(id)
+        (order.options.group.is_none() && self.agents[slot].profile.settings.extent.is_none()).then_some(id)
     }
 
     /// Shares `units` evenly among the fields that lag.

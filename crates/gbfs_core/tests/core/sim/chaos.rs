@@ -75,7 +75,14 @@ fn check_move(game: &Game, agent: AgentId, old: Position, may_dig: bool) {
     // One that snaps may dig itself out of a wall.
     let digs =
         || may_dig && !model.fits(mover, from) && model.is_next_to(mover, from, to) && is_in_wall(game, agent, old);
-    let is_legal = from == to || model.step(mover, from, to).is_some() || model.lets_out(mover, from, to) || digs();
+    // A smoothed line may clip a cell so briefly that no frame ends there.
+    let leads_on = |cell| model.step(mover, from, cell).and(model.step(mover, cell, to)).is_some();
+    let is_between = |event: &AgentEvent| matches!(event, AgentEvent::Stepped(step) if leads_on(step.to));
+    let is_legal = from == to
+        || stage.count(agent, is_between) > 0
+        || model.step(mover, from, to).is_some()
+        || model.lets_out(mover, from, to)
+        || digs();
     assert!(is_legal, "{agent:?} may not step from {from} to {to}:\n{}", stage.picture());
 }
 

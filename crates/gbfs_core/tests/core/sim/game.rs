@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gbfs_core::{
     AgentId, AgentSettings, AtRest, FieldId, FloorId, Formation, Goal, Grid, IVec2, MapId, Movement, Objective, Order,
-    OrderOptions, Portal, Position, Radius, Reach, TrafficLayers, TrafficRules,
+    OrderOptions, Portal, Position, Radius, Reach, Smoothing, TrafficLayers, TrafficRules,
 };
 use glam::vec2;
 use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
@@ -132,7 +132,7 @@ impl Game {
             _ => Some(TrafficRules::default()),
         };
         let settings =
-            AgentSettings { unit: Some(mover.unit()), movement: Some(movement(rng)), avoidance, extent: None };
+            AgentSettings { unit: Some(mover.unit()), movement: Some(movement(rng)), avoidance, ..Default::default() };
         if let Some(position) = self.free_place(rng, &mover) {
             self.movers.insert(self.stage.sim.add(position, settings).unwrap(), mover);
         }
@@ -160,7 +160,10 @@ impl Game {
             _ => Objective::Goal(goals[0].clone()),
         };
         let [snap, partial, exact, skip_unreachable, shortcuts, is_smooth] = [(); 6].map(|()| rng.random_bool(0.15));
-        let (smoothing, floor) = (is_smooth.then_some(0.0), self.stage.grids[map].floor());
+        let (smoothing, floor) = (
+            is_smooth.then(|| *[Smoothing::Body, Smoothing::Radius(0.0)].choose(rng).unwrap()),
+            self.stage.grids[map].floor(),
+        );
         let rest = OrderOptions::default();
         let options = OrderOptions { snap, partial, exact, skip_unreachable, shortcuts, smoothing, floor, ..rest };
         Order::from(objective).with_options(options)
