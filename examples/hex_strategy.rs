@@ -109,7 +109,7 @@ fn preview_and_order(
         for stretch in path.cells().chunk_by(|one, next| one.chebyshev_distance(*next) == 1) {
             gizmos.linestrip(stretch.iter().map(|&cell| map.cell_to_world(cell)), colour);
         }
-        for end in path.turns() {
+        for end in path.turn_ends() {
             gizmos.circle_2d(map.cell_to_world(end.cell).xy(), CELL / 4.0, colour);
         }
         if cursor.buttons.just_pressed(MouseButton::Left) {

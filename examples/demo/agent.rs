@@ -1,79 +1,66 @@
-//! The agent, and the trip that it is on.
+//! The robot, which makes the scene's trip.
 
 use bevy::prelude::*;
 use bevy_gbfs::prelude::*;
 
 use crate::{
     CELL, Phase,
-    input::Drag,
-    lane::{Contest, Lane, Playback},
+    camera::Landmark,
+    model::scene::Scene,
+    playback::Playback,
     shared::{self, Art, Figure},
-    terrain::Traveller,
+    stage::{Change, Shown},
 };
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn).add_systems(Update, give_order.after(Phase::Input).before(GbfsSystems::Prepare));
+    app.init_resource::<Origin>().add_systems(Startup, spawn).add_systems(Update, give_order.in_set(Phase::Order));
 }
 
 #[derive(Component)]
-pub struct Agent;
+pub struct Robot;
 
-#[derive(Resource, Clone, Copy, PartialEq)]
-pub struct Trip {
-    /// Where the last search began.
-    pub start: IVec2,
-    pub goal: Option<IVec2>,
-    /// Whether the agent is to be put back at the start.
-    pub rewinds: bool,
-}
-
-impl Trip {
-    pub fn new(start: IVec2, goal: Option<IVec2>) -> Self {
-        Self { start, goal, rewinds: true }
-    }
-}
+/// Where the searches on show begin: at the trip's start, or where an edit has made the robot plan anew.
+#[derive(Resource, Default, PartialEq)]
+pub struct Origin(pub IVec2);
 
 fn spawn(mut commands: Commands, art: Res<Art>) {
     commands
-        .spawn((Agent, art.figure(Figure::Robot, CELL), FollowPath::at_speed(0.0).slowed_by_terrain()))
-        .observe(|arrived: On<Arrived>| info!("arrived at {}", arrived.cell))
-        .observe(|failed: On<PathFailed>| info!("no path: {}", failed.error))
-        .observe(|outcome: On<PathFound>, routes: Query<&Route>, trip: ResMut<Trip>| {
-            note_start(routes.get(outcome.entity).ok(), trip)
+        .spawn((Robot, Landmark, art.figure(Figure::Robot, CELL), FollowPath::at_speed(0.0).slowed_by_terrain()))
+        .observe(|arrived: On<Arrived>, mut commands: Commands| {
+            info!("arrived at {}", arrived.cell);
+            commands.entity(arrived.entity).remove::<PathRequest>();
         })
-        .observe(|outcome: On<PathFailed>, routes: Query<&Route>, trip: ResMut<Trip>| {
-            note_start(routes.get(outcome.entity).ok(), trip)
+        .observe(|failed: On<PathFailed>, route: Single<&Route>, mut origin: ResMut<Origin>| {
+            info!("no path: {}", failed.error);
+            route.cell().map(|cell| origin.set_if_neq(Origin(cell)));
+        })
+        .observe(|_: On<PathFound>, route: Single<&Route>, mut origin: ResMut<Origin>| {
+            route.path().map(|path| origin.set_if_neq(Origin(path.start())));
         });
 }
 
-/// The plugin plans anew when a wall cuts the path, and the searches on show should start where it did.
-fn note_start(route: Option<&Route>, mut trip: ResMut<Trip>) {
-    if let Some(start) = route.and_then(|route| route.path().map(|path| path.start()).or(route.cell())) {
-        trip.set_if_neq(Trip { start, ..*trip });
-    }
-}
-
-fn give_order(
+pub fn give_order(
     mut commands: Commands,
-    agent: Single<(Entity, &mut Transform, &mut FollowPath), With<Agent>>,
-    lanes: Query<&Lane>,
-    mut trip: ResMut<Trip>,
-    traveller: Res<Traveller>,
-    (contest, playback, drag, map): (Res<Contest>, Res<Playback>, Res<Drag>, Res<GridMap>),
+    robot: Single<(Entity, &mut Transform, &mut FollowPath, Has<PathRequest>), With<Robot>>,
+    mut origin: ResMut<Origin>,
+    (scene, shown, playback, map): (Res<Scene>, Res<Shown>, Res<Playback>, Res<GridMap>),
 ) {
-    let (agent, mut transform, mut follow) = agent.into_inner();
-    let rewinds = trip.rewinds || contest.is_changed();
-    if rewinds {
-        trip.rewinds = false;
-        *transform = shared::at(&map, trip.start, 5.0);
-        commands.entity(agent).remove::<PathRequest>();
+    let (robot, mut transform, mut follow, is_under_way) = robot.into_inner();
+    let begins = playback.begins_again || shown.change >= Some(Change::Trip);
+    if begins && (shown.has_new_map() || map.world_to_cell(transform.translation) != Some(scene.start)) {
+        *transform = shared::at(&map, scene.start, 5.0);
     }
-    // An equal request changes nothing, so it is simply given in every frame.
-    if let Some(goal) = trip.goal {
+    if begins {
+        follow.speed = 8.0 + map.level_size().max_element() as f32 / 10.0;
+        commands.entity(robot).remove::<PathRequest>();
+    }
+    if begins || shown.change.is_some() && !is_under_way {
+        *origin = Origin(scene.start);
+    }
+    // An edit may have given the traveller a class.
+    if let Some(goal) = scene.goal.filter(|_| begins || shown.change.is_some() && is_under_way) {
         commands
-            .entity(agent)
-            .insert(PathRequest::to(goal).with_search(contest.first.clone()).with_unit(traveller.unit(&map)));
+            .entity(robot)
+            .insert(PathRequest::to(goal).with_search(scene.searches.0.clone()).with_unit(scene.unit()));
     }
-    follow.speed = 8.0 + map.size().max_element() as f32 / 10.0;
-    follow.paused = rewinds || *drag == Drag::Agent || playback.is_animated && lanes.iter().any(Lane::is_searching);
 }

@@ -8,40 +8,60 @@ use bevy_gbfs::prelude::*;
 
 use crate::{
     CELL, Phase,
-    agent::Agent,
-    hand::Hand,
-    lane::{Contest, lane_offset},
-    panel::Panel,
-    scenes::extent,
+    hand::{Hand, Room},
+    model::scene::Scene,
+    stage::{Shown, extent},
 };
 
-/// The pixels to keep free around the map. The captions stand in them.
-const MARGIN: Vec2 = vec2(20.0, 56.0);
+/// The pixels to keep free around the map.
+const MARGIN: f32 = 10.0;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Camera2d, Msaa::Off)))
-        .add_systems(Update, (fit, pan_and_zoom, pinch, keep_agent_visible).chain().in_set(Phase::Show));
+    app.init_resource::<Framing>()
+        .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Camera2d, Msaa::Off)))
+        .add_systems(Update, (fit, pan_and_zoom, pinch, keep_visible).chain().after(Phase::Order).before(Phase::Show));
 }
 
-/// Fits anew when the map, the lanes or the window change, and on the key F.
+#[derive(Resource, Default)]
+pub struct Framing {
+    /// Where the picture of a second search lies: beside the first or below it, whichever leaves them bigger.
+    second_lane: Option<Vec3>,
+    /// The camera as it was last fitted. While it is still there, it follows the room that the map has.
+    fitted: Transform,
+}
+
+impl Framing {
+    pub fn lanes(&self) -> impl Iterator<Item = Vec3> + use<> {
+        std::iter::once(Vec3::ZERO).chain(self.second_lane)
+    }
+}
+
+/// A sprite that is drawn larger than its cell where that is a speck.
+#[derive(Component)]
+pub struct Landmark;
+
 fn fit(
     mut camera: Single<&mut Transform, With<Camera>>,
     window: Single<&Window>,
-    mut fitted: Local<Option<(bevy_gbfs::Version, Vec2, Vec2)>>,
-    (map, contest, keys, panel): (Res<GridMap>, Res<Contest>, Res<ButtonInput<KeyCode>>, Res<Panel>),
+    mut framing: ResMut<Framing>,
+    (map, scene, shown): (Res<GridMap>, Res<Scene>, Res<Shown>),
+    (keys, room, hand): (Res<ButtonInput<KeyCode>>, Res<Room>, Res<Hand>),
 ) {
-    let room = (window.size() - Vec2::X * panel.width - 2.0 * MARGIN).max(Vec2::splat(50.0));
-    let extent = extent(&map) + lane_offset(usize::from(contest.second.is_some()), &map).xy().abs();
-    let is_fitted = fitted.is_some_and(|(version, old_extent, size)| {
-        version.is_same_grid(map.version()) && (old_extent, size) == (extent, room)
-    });
-    if is_fitted && !keys.just_pressed(KeyCode::KeyF) {
+    let is_new = shown.has_new_map() || scene.searches.1.is_some() != framing.second_lane.is_some();
+    if !(is_new || keys.just_pressed(KeyCode::KeyF) || **camera == framing.fitted && !hand.is_held) {
         return;
     }
-    *fitted = Some((map.version(), extent, room));
-    let scale = (extent / room).max_element();
-    **camera = Transform::from_xyz((extent.x - panel.width * scale) / 2.0, -extent.y / 2.0, 0.0)
-        .with_scale(vec3(scale, scale, 1.0));
+    let (one, space) = (extent(&map), (room.rect.size() - 2.0 * MARGIN).max(Vec2::splat(50.0)));
+    let scale_for = |offset: Vec2| ((one + offset) / space).max_element();
+    let [beside, below] = [Vec2::X, Vec2::Y].map(|axis| axis * (one + one.max_element() / 30.0));
+    let offset = scene.searches.1.as_ref().map(|_| if scale_for(beside) < scale_for(below) { beside } else { below });
+    let (scale, whole) = (scale_for(offset.unwrap_or_default()), one + offset.unwrap_or_default());
+    let middle = (whole / 2.0 + (window.size() / 2.0 - room.rect.center()) * scale) * vec2(1.0, -1.0);
+    let fitted = Transform::from_translation(middle.extend(0.0)).with_scale(vec3(scale, scale, 1.0));
+    if camera.set_if_neq(fitted) || is_new {
+        info!("the map begins at {:.1}, with cells of {:.3}", room.rect.center() - whole / scale / 2.0, CELL / scale);
+    }
+    *framing = Framing { second_lane: offset.map(|offset| vec3(offset.x, -offset.y, 0.0)), fitted };
 }
 
 fn pan_and_zoom(
@@ -83,18 +103,17 @@ fn pinch(
         touches.iter().map(|touch| (touch.position() - window.size() / 2.0) * vec2(1.0, -1.0)).collect();
     let grip =
         <[Vec2; 2]>::try_from(fingers).ok().map(|[one, other]| (one.midpoint(other), one.distance(other).max(1.0)));
+    let had_grip = last.is_some();
     if let Some(((old_middle, old_span), (middle, span))) = std::mem::replace(&mut *last, grip).zip(grip) {
         let (scale, zoomed) = (camera.scale.x, (camera.scale.x * old_span / span).clamp(0.15, 2000.0));
         camera.translation += (old_middle * scale - middle * zoomed).extend(0.0);
         camera.scale = vec3(zoomed, zoomed, 1.0);
+    } else if grip.is_none() && had_grip {
+        info!("pinched to cells of {:.3}", CELL / camera.scale.x);
     }
 }
 
-/// On a big map a cell is a speck, so the agent and the flags are drawn larger than theirs.
-fn keep_agent_visible(
-    camera: Single<&Transform, With<Camera>>,
-    mut figures: Query<&mut Sprite, Or<(With<Agent>, With<crate::lane::Flag>)>>,
-) {
+fn keep_visible(camera: Single<&Transform, With<Camera>>, mut figures: Query<&mut Sprite, With<Landmark>>) {
     for mut sprite in &mut figures {
         sprite.custom_size = Some(Vec2::splat((CELL * 1.1).max(22.0 * camera.scale.x)));
     }

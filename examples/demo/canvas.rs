@@ -10,7 +10,7 @@ use bevy::{
     sprite::Anchor,
 };
 
-use bevy_gbfs::prelude::*;
+use bevy_gbfs::{Hexes, prelude::*};
 
 use crate::CELL;
 
@@ -54,15 +54,15 @@ impl Easel<'_, '_> {
     ) {
         let Ok(detail) = self.canvases.get(entity).map(|canvas| canvas.detail) else { return };
         // In cells, with y down. A hex reaches a little past its square.
-        let (centre, reach) =
-            (layout.cell_to_world(cell).xy().abs() / CELL, if layout.hexes().is_some() { 0.6 } else { 0.499 });
+        let world = layout.cell_to_world(cell);
+        let (centre, reach) = (world.xy().abs() / CELL, if layout.hexes().is_some() { 0.6 } else { 0.499 });
         let [first, last] = [centre - reach, centre + reach].map(|corner| (corner * detail as f32).as_ivec2());
         for sheet in CellRect::new(first / SHEET, last / SHEET).cells() {
             let Some(mut image) = self.sheet(entity, sheet).and_then(|id| self.images.get_mut(id)) else { continue };
             let (pixels, _) = image.data.get_or_insert_default().as_chunks_mut();
             for pixel in CellRect::new(first.max(sheet * SHEET), last.min((sheet + 1) * SHEET - 1)).cells() {
                 let point = (pixel.as_vec2() + 0.5) / detail as f32;
-                if layout.hexes().is_none() || layout.world_to_cell(vec3(point.x, -point.y, 0.0) * CELL) == Some(cell) {
+                if layout.hexes().is_none_or(|hexes| hex_radius(hexes, point - centre) <= 0.5) {
                     pixels[(pixel % SHEET).dot(ivec2(1, SHEET)) as usize] = colour_at(point - centre + 0.5, detail);
                 }
             }
@@ -91,9 +91,20 @@ impl Easel<'_, '_> {
         Some(handle.id())
     }
 
+    /// The pixels that a cell has on a canvas.
+    pub fn pixels_a_cell(&self, entity: Entity) -> i32 {
+        self.canvases.get(entity).map_or(1, |canvas| canvas.detail.pow(2))
+    }
+
     pub fn wipe(&mut self, entity: Entity) {
         for handle in self.canvases.get(entity).into_iter().flat_map(|canvas| canvas.sheets.values()) {
             self.images.get_mut(handle).into_iter().for_each(|mut image| image.data.get_or_insert_default().fill(0));
         }
     }
+}
+
+/// How far out an offset from a hex's centre lies. At its rim, that is one half.
+pub fn hex_radius(hexes: Hexes, offset: Vec2) -> f32 {
+    let Vec2 { x: across, y: along } = if hexes.is_pointy() { offset.abs() } else { offset.abs().yx() };
+    across.max(across / 2.0 + along * 0.866)
 }

@@ -1,83 +1,71 @@
-//! Thousands of agents that wander from one random goal to the next.
+//! Playing the crowd, and showing it.
 
 use bevy::prelude::*;
 use bevy_gbfs::prelude::*;
-use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::{
     CELL, Phase,
-    shared::{self, Art, Figure, ORANGE, SKY, YELLOW},
-    terrain::Traveller,
+    model::{
+        crowd::{Crowd, TICKS_A_SECOND},
+        marches::March,
+        scene::Scene,
+    },
+    playback::Playback,
+    shared::{Art, Figure, ORANGE, SKY, YELLOW},
+    stage::{Change, Shown},
 };
 
+/// On a slow machine the crowd slows down, and the frames do not.
+const MOST_TICKS_A_FRAME: f32 = 4.0;
+
 pub fn plugin(app: &mut App) {
-    app.insert_resource(CrowdSize(0)).add_systems(Update, (resize, wander).chain().in_set(Phase::Input));
+    app.insert_resource(Crowd::of(app.world().resource()))
+        .add_systems(Update, ((muster, play).chain().in_set(Phase::Order), show.in_set(Phase::Show)));
 }
 
-#[derive(Resource)]
-pub struct CrowdSize(pub usize);
-
+/// The sprite of the member with this index.
 #[derive(Component)]
-struct Wanderer;
+struct Dot(usize);
 
-#[derive(Deref, DerefMut)]
-struct Dice(StdRng);
-
-impl Default for Dice {
-    fn default() -> Self {
-        Self(StdRng::seed_from_u64(0))
-    }
-}
-
-impl Dice {
-    /// A few tries are enough, since there is always the next frame.
-    fn cell(&mut self, map: &Grid, is_wanted: impl Fn(IVec2) -> bool) -> Option<IVec2> {
-        let last = map.bounds().max();
-        (0..8)
-            .map(|_| ivec2(self.random_range(0..=last.x), self.random_range(0..=last.y)))
-            .find(|&cell| is_wanted(cell))
-    }
-}
-
-fn resize(
+fn muster(
     mut commands: Commands,
-    crowd: Query<Entity, With<Wanderer>>,
-    size: Res<CrowdSize>,
-    map: Res<GridMap>,
-    art: Res<Art>,
-    mut dice: Local<Dice>,
+    dots: Query<Entity, With<Dot>>,
+    mut crowd: ResMut<Crowd>,
+    mut mustered: Local<(Option<March>, usize, Option<bevy_gbfs::Version>)>,
+    (scene, shown, art): (Res<Scene>, Res<Shown>, Res<Art>),
 ) {
-    let unit = Traveller::OnFoot.unit(&map);
-    crowd.iter().skip(size.0).for_each(|wanderer| commands.entity(wanderer).despawn());
-    for _ in crowd.count()..size.0 {
-        let Some(cell) = dice.cell(&map, |cell| map.region_for(cell, &unit).is_some()) else { continue };
-        let side = CELL * (map.size().max_element() as f32 / 190.0).max(0.45);
-        let sprite = Sprite { color: [ORANGE, SKY, YELLOW][dice.random_range(0..3)], ..art.figure(Figure::Dot, side) };
-        let follow = FollowPath::at_speed(dice.random_range(3.0..8.0)).slowed_by_terrain();
-        commands.spawn((Wanderer, sprite, shared::at(&map, cell, 2.0), follow));
+    let (march, wanderers, version) =
+        std::mem::replace(&mut *mustered, (scene.march, scene.wanderers, Some(scene.grid.version())));
+    if shown.change != Some(Change::Map) && (march, wanderers) == (scene.march, scene.wanderers) {
+        if version != Some(scene.grid.version()) {
+            crowd.edit(&scene.grid);
+        }
+        return;
+    }
+    *crowd = Crowd::of(&scene);
+    info!("a crowd of {}", crowd.members.len());
+    dots.iter().for_each(|dot| commands.entity(dot).despawn());
+    for (index, member) in crowd.members.iter().enumerate() {
+        let side = if member.ends.is_some() { 0.8 } else { (scene.grid.size().max_element() as f32 / 190.0).max(0.45) };
+        commands.spawn((
+            Dot(index),
+            Sprite { color: [ORANGE, SKY, YELLOW][member.team], ..art.figure(Figure::Dot, side * CELL) },
+        ));
     }
 }
 
-fn wander(
-    mut commands: Commands,
-    crowd: Query<(Entity, &Transform, Option<&PathState>), With<Wanderer>>,
-    map: Res<GridMap>,
-    mut dice: Local<Dice>,
-) {
-    let unit = Traveller::OnFoot.unit(&map);
-    for (wanderer, transform, _) in
-        crowd.iter().filter(|(.., state)| !matches!(state, Some(PathState::Pending | PathState::Found)))
-    {
-        match map.world_to_cell(transform.translation).and_then(|cell| map.region_for(cell, &unit)) {
-            Some(here) => {
-                if let Some(goal) = dice.cell(&map, |cell| map.region_for(cell, &unit) == Some(here)) {
-                    commands
-                        .entity(wanderer)
-                        .insert(PathRequest::to(goal).with_unit(unit.clone()).with_priority(Priority::Low));
-                }
-            }
-            // A wall was drawn on it. Another takes its place.
-            None => commands.entity(wanderer).despawn(),
+fn play(mut crowd: ResMut<Crowd>, playback: Res<Playback>, time: Res<Time>, mut due: Local<f32>) {
+    *due += if playback.is_paused { f32::from(playback.steps_once) } else { time.delta_secs() * TICKS_A_SECOND as f32 };
+    if !crowd.members.is_empty() {
+        (0..due.min(MOST_TICKS_A_FRAME) as u32).for_each(|_| crowd.advance());
+    }
+    *due = due.fract();
+}
+
+fn show(mut dots: Query<(&Dot, &mut Transform)>, crowd: Res<Crowd>, map: Res<GridMap>) {
+    for (dot, mut transform) in &mut dots {
+        if let Some(position) = crowd.members.get(dot.0).and_then(|member| crowd.position(member)) {
+            transform.translation = map.layout().point_to_world(position.point(map.layout(), 1)) + Vec3::Z * 2.0;
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::Write,
+    io::{Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -11,12 +11,19 @@ use bevy_gbfs::{formats::MapFile, prelude::*};
 use clap::Parser;
 
 use crate::{
-    Phase, checksum, files,
-    generators::{Generator, Recipe},
-    link,
-    panel::Notice,
-    scenes::Scene,
+    Phase,
+    model::{
+        checksum,
+        files::{self, Opened},
+        generators::{Generator, Recipe},
+        link,
+        notice::Notice,
+        scene::Scene,
+    },
+    stage::Job,
 };
+
+const MOST_SAVED_BYTES: u64 = 1 << 28;
 
 /// The bevy_gbfs playground.
 #[derive(Parser)]
@@ -54,53 +61,45 @@ pub fn run() -> AppExit {
         layer.into_iter().fold(MapOptions::default().with_legend(legend.unwrap_or_default()), MapOptions::with_layer);
     let options = level.into_iter().fold(options, MapOptions::with_level);
     let recipe = Recipe { seed, ..default() };
-    let scene = match (map, link) {
-        (Some(file), _) => open(&file, &options),
-        (_, Some(link)) => link::read(link.rsplit('#').next().unwrap_or_default()),
-        _ => Ok(Generator::Scatter.scene(recipe)),
+    let first = || Scene::from(Generator::Scatter.grid(recipe, None));
+    let opened = match (map, link) {
+        (Some(file), _) => open(&file, &options).map(|(grid, notice)| (grid.into(), notice)),
+        (_, Some(link)) => link::read(link.rsplit('#').next().unwrap_or_default()).map(|scene| (scene, default())),
+        _ => Ok((first(), default())),
     };
-    match scene {
-        Ok(scene) => crate::playground(scene, recipe).add_systems(Update, open_dropped.in_set(Phase::Input)).run(),
-        Err(error) => {
-            eprintln!("error: {error}");
-            AppExit::from_code(2)
+    let (scene, notice) = match opened {
+        Err(Notice { text, fault: Some(cause), .. }) => {
+            eprintln!("error: {text}\n  cause: {cause}");
+            return AppExit::from_code(2);
         }
-    }
+        opened => opened.unwrap_or_else(|choice| (first(), choice)),
+    };
+    crate::playground(scene, notice, recipe).add_systems(Update, open_dropped.in_set(Phase::Input)).run()
 }
 
-fn open(file: &Path, options: &MapOptions) -> Result<Scene, String> {
-    let name = file.display().to_string();
-    let scene = || -> files::Outcome<Scene> {
-        if name.ends_with(files::SAVED_GRID) {
-            return files::open_saved(&std::fs::read(file)?);
-        }
-        Ok(MapFile::open(file)?.to_map(options)?.into())
-    };
-    scene().map_err(|error| format!("{name}: {error}"))
+fn open(file: &Path, options: &MapOptions) -> Opened {
+    // The reader reports a file that can't be read, and one that is too big.
+    let mut bytes = Vec::new();
+    _ = File::open(file).and_then(|file| file.take(MOST_SAVED_BYTES).read_to_end(&mut bytes));
+    files::open(&file.display().to_string(), &bytes, options, || MapFile::open(file))
 }
 
-fn open_dropped(mut commands: Commands, mut drops: MessageReader<FileDragAndDrop>) {
+fn open_dropped(mut job: ResMut<Job>, mut drops: MessageReader<FileDragAndDrop>) {
     for drop in drops.read() {
         if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop {
-            match open(path_buf, &MapOptions::default()) {
-                Ok(scene) => commands.queue(scene),
-                Err(error) => commands.insert_resource(Notice(error)),
-            }
+            let file = path_buf.clone();
+            job.open(move || open(&file, &default()));
         }
     }
 }
 
 /// Saves the map in the current folder, under a name that is not taken.
 pub fn save(world: &mut World) {
-    let saved = || -> files::Outcome<String> {
-        let (ending, text) = files::write(world.resource::<GridMap>())?;
-        let name = (1..)
-            .map(|number| format!("map-{number}{ending}"))
-            .find(|name| !Path::new(name).exists())
-            .unwrap_or_default();
-        File::create_new(&name)?.write_all(text.as_bytes())?;
-        Ok(name)
-    };
-    let notice = saved().map_or_else(|error| format!("Not saved: {error}"), |name| format!("Saved as {name}."));
-    world.insert_resource(Notice(notice));
+    let (ending, text) = files::write(&world.resource::<Scene>().grid);
+    let name =
+        (1..).map(|number| format!("map-{number}{ending}")).find(|name| !Path::new(name).exists()).unwrap_or_default();
+    world.insert_resource(match File::create_new(&name).and_then(|mut file| file.write_all(text.as_bytes())) {
+        Ok(()) => Notice::info(format!("Saved as {name}.")),
+        Err(error) => Notice::error("The map could not be saved in this folder.", error),
+    });
 }

@@ -5,8 +5,8 @@ use bevy_gbfs::{Version, prelude::*};
 
 use crate::{
     Phase,
-    canvas::Easel,
-    terrain::{FOREST, WATER},
+    canvas::{Easel, hex_radius},
+    model::terrain::{FOREST, WATER},
 };
 
 pub const GRASS: Vec3 = vec3(47.0, 76.0, 65.0);
@@ -16,42 +16,78 @@ pub const LAKE: Vec3 = vec3(38.0, 78.0, 122.0);
 pub const WOOD: Vec3 = vec3(26.0, 54.0, 36.0);
 pub const RAIL: Vec3 = vec3(206.0, 160.0, 104.0);
 pub const STONE: Vec3 = vec3(176.0, 169.0, 155.0);
+pub const STAIRS: Vec3 = vec3(230.0, 159.0, 0.0);
+
+/// How much is painted in one frame, so that a big map is seen to appear.
+const PIXELS_A_FRAME: i32 = 1 << 20;
+const CELLS_A_FRAME: i32 = 1 << 16;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, repaint.in_set(Phase::Show));
 }
 
-/// Makes a canvas show the map. It holds the version that is painted.
+/// Makes a canvas show the map.
 #[derive(Component, Default)]
-pub struct Ground(Option<Version>);
+pub struct Ground {
+    seen: Option<Version>,
+    /// The rows that are yet to be painted, the first one last.
+    due: Vec<CellRect>,
+}
+
+impl Ground {
+    pub fn rows_left(&self) -> usize {
+        self.due.len()
+    }
+}
 
 pub fn repaint(mut grounds: Query<(Entity, &mut Ground)>, map: Res<GridMap>, mut easel: Easel) {
     for (entity, mut ground) in &mut grounds {
-        let changes = ground.0.replace(map.version()).and_then(|painted| map.changes_since(painted));
         // A cell's look depends on its neighbours too.
-        let areas: Vec<_> = match changes {
+        let areas: Vec<_> = match ground.seen.replace(map.version()).and_then(|seen| map.changes_since(seen)) {
             Some(changes) => {
                 changes.map(|change| CellRect::new(change.area.min() - 1, change.area.max() + 1)).collect()
             }
-            None => vec![map.bounds()],
+            None => {
+                ground.due.clear();
+                vec![map.bounds()]
+            }
         };
-        for cell in areas.into_iter().filter_map(|area| area.intersection(map.bounds())).flat_map(CellRect::cells) {
-            let fences: Vec<_> =
-                sides_of(&map, cell).into_iter().filter(|&(other, _)| map.barrier(cell, other).is_some()).collect();
-            easel.paint(entity, map.layout(), cell, |place, detail| {
-                let is_fence = fences
-                    .iter()
-                    .any(|&(_, toward)| (place - 0.5).dot(toward) > 0.5 - 0.08_f32.max(1.0 / detail as f32));
-                let colour = match map.hexes() {
-                    _ if is_fence => RAIL,
-                    _ if detail < 8 => plain(&map, cell),
-                    Some(_) => hex_textured(&map, cell, place),
-                    None => textured(&map, cell, place),
-                };
-                colour.extend(255.0).as_u8vec4().to_array()
-            });
+        for area in areas {
+            ground.due.extend(
+                (area.min().y..=area.max().y).rev().map(|y| CellRect::new(area.min().with_y(y), area.max().with_y(y))),
+            );
+        }
+        let mut cells_left = CELLS_A_FRAME.min(PIXELS_A_FRAME / easel.pixels_a_cell(entity));
+        while let Some(row) = ground.due.pop_if(|_| cells_left > 0) {
+            cells_left -= row.max().x - row.min().x + 1;
+            row.cells().filter(|&cell| map.contains(cell)).for_each(|cell| paint(&mut easel, entity, &map, cell));
         }
     }
+}
+
+fn paint(easel: &mut Easel, canvas: Entity, map: &GridMap, cell: IVec2) {
+    let (at, layout) = (map.position_of(cell), map.layout());
+    let near = CellRect::new(IVec2::NEG_ONE, IVec2::ONE).cells();
+    let fenced = near.filter(|side| map.barrier(cell, map.cell_at(at + side.extend(0))).is_some());
+    let fences: Vec<_> = fenced.map(|side| layout.cell_to_point(cell + side) - layout.cell_to_point(cell)).collect();
+    let [leads_up, leads_down] = [-1, 1].map(|by| map.link(cell, map.cell_at(at + IVec3::Z * by)).is_some());
+    easel.paint(canvas, layout, cell, |place, detail| {
+        let is_fence = fences.iter().any(|&toward| (place - 0.5).dot(toward) > 0.5 - 0.08_f32.max(1.0 / detail as f32));
+        // An arrow head, which points to the level that the stairs lead to.
+        let is_on_arrow = |y: f32| y > 0.25 && (place.x - 0.5).abs() < (0.8 - y) * 0.7;
+        let colour = match map.hexes() {
+            _ if is_fence => RAIL,
+            _ if leads_down && is_on_arrow(place.y) || leads_up && is_on_arrow(1.0 - place.y) => STAIRS,
+            _ if detail < 8 => plain(map, cell),
+            Some(hexes) => {
+                plain(map, cell)
+                    * tree(map, cell, place)
+                    * if hex_radius(hexes, place - 0.5) > 0.47 { 0.75 } else { 1.05 }
+            }
+            None => textured(map, cell, place),
+        };
+        colour.extend(255.0).as_u8vec4().to_array()
+    });
 }
 
 fn plain(map: &Grid, cell: IVec2) -> Vec3 {
@@ -96,25 +132,8 @@ fn textured(map: &Grid, cell: IVec2, place: Vec2) -> Vec3 {
     plain(map, cell) * light * tree(map, cell, place)
 }
 
-fn hex_textured(map: &Grid, cell: IVec2, place: Vec2) -> Vec3 {
-    let Vec2 { x, y } = (place - 0.5).abs();
-    let (across, along) = if map.hexes().is_some_and(|hexes| hexes.is_pointy()) { (x, y) } else { (y, x) };
-    let is_rim = across.max(across / 2.0 + along * 0.866) > 0.47;
-    plain(map, cell) * tree(map, cell, place) * if is_rim { 0.75 } else { 1.05 }
-}
-
 /// The light on a forest cell's one fir, so that colour alone need not tell it from grass.
 fn tree(map: &Grid, cell: IVec2, place: Vec2) -> f32 {
     let is_on_fir = place.y < 0.78 && (place.x - 0.5).abs() < (place.y - 0.15) * 0.42;
     if is_on_fir && map.kind(cell) == Some(FOREST) && map.is_open(cell) { 1.9 } else { 1.0 }
-}
-
-/// The cells that share a border with `cell`, each with the offset to its centre.
-pub fn sides_of(map: &GridMap, cell: IVec2) -> Vec<(IVec2, Vec2)> {
-    let others: Vec<_> = match map.hexes() {
-        Some(hexes) => hexes.neighbours(cell).collect(),
-        None => [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| cell + step).into(),
-    };
-    let offset = |other| map.layout().cell_to_point(other) - map.layout().cell_to_point(cell);
-    others.into_iter().filter(|&other| map.contains(other)).map(|other| (other, offset(other))).collect()
 }

@@ -1,18 +1,23 @@
-//! What the pointer and the keys do on the map.
+//! What the pointer and the keys do to the scene.
 
 use bevy::prelude::*;
-use bevy_gbfs::{Barrier, TerrainKind, prelude::*};
+use bevy_gbfs::prelude::*;
 
 use crate::{
     Phase,
-    agent::{Agent, Trip},
-    ground::sides_of,
-    hand::{Hand, Press},
-    lane::{Lane, Playback},
-    terrain::{LAND, add_classes},
+    agent::Robot,
+    camera::Framing,
+    hand::{Hand, Press, Room},
+    model::{
+        brush::{Paint, Stroke},
+        history::History,
+        scene::Scene,
+    },
+    playback::Playback,
+    stage::extent,
 };
 
-pub const HELP: [(&str, &str); 10] = [
+pub const HELP: [(&str, &str); 11] = [
     ("Click or tap", "set the goal"),
     ("Left drag", "move goal or robot"),
     ("Right drag", "draw, or erase"),
@@ -20,15 +25,16 @@ pub const HELP: [(&str, &str); 10] = [
     ("Middle drag, arrows", "pan"),
     ("Two fingers", "zoom and pan"),
     ("F", "fit the map"),
-    ("Space", "pause the search"),
-    ("N", "take one step of it"),
-    ("R", "run it again"),
+    ("Space", "pause"),
+    ("N", "take one step"),
+    ("R", "make the trip again"),
+    ("Ctrl+Z, Ctrl+Y", "undo, redo"),
 ];
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Drag>()
         .insert_resource(Brush { paint: Paint::WALL, size: 1, takes_main_press: false })
-        .add_systems(Update, (use_hand, use_keys).in_set(Phase::Input));
+        .add_systems(Update, (use_hand, use_keys).chain().in_set(Phase::Input));
 }
 
 #[derive(Resource)]
@@ -39,60 +45,52 @@ pub struct Brush {
     pub takes_main_press: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Paint {
-    Ground(Tile, TerrainKind),
-    Fence,
-    NoFence,
-}
-
-impl Paint {
-    pub const WALL: Self = Self::Ground(Tile::Wall, LAND);
-}
-
 #[derive(Resource, Clone, Copy, Default, PartialEq)]
 pub enum Drag {
     #[default]
     Nothing,
-    Agent,
+    Robot,
     Goal,
-    /// With the world position that the stroke has come to.
-    Painting(Paint, Vec3),
+    /// With the offset of the picture that it began in, from level 0 of the first lane.
+    Painting(Stroke, Vec3),
 }
 
 fn use_hand(
     camera: Single<(&Camera, &GlobalTransform)>,
-    lanes: Query<&Transform, With<Lane>>,
-    agent: Single<&Transform, With<Agent>>,
-    (mut map, mut trip, mut drag): (ResMut<GridMap>, ResMut<Trip>, ResMut<Drag>),
-    (brush, hand): (Res<Brush>, Res<Hand>),
+    robot: Single<&Transform, With<Robot>>,
+    (mut scene, mut drag): (ResMut<Scene>, ResMut<Drag>),
+    (map, brush, hand, framing, history): (Res<GridMap>, Res<Brush>, Res<Hand>, Res<Framing>, Res<History>),
 ) -> Result {
-    let world = hand.position.and_then(|position| camera.0.viewport_to_world_2d(camera.1, position).ok());
-    let on_map = |point: Vec3| Some((point, map.world_to_cell(point)?));
-    let in_lane = world.and_then(|world| lanes.iter().find_map(|lane| on_map(world.extend(0.0) - lane.translation)));
-    let agent_cell = map.world_to_cell(agent.translation);
-
-    if let Some((point, cell)) = in_lane {
-        match hand.press {
-            Some(Press::Main) if !brush.takes_main_press => {
-                *drag = if Some(cell) == agent_cell { Drag::Agent } else { Drag::Goal }
+    if hand.is_pinching && std::mem::take(&mut *drag) != Drag::Nothing {
+        *scene = history.present().clone();
+    }
+    if let Some(world) = hand.position.and_then(|position| camera.0.viewport_to_world_2d(camera.1, position).ok()) {
+        let (layout, robot) = (map.layout(), map.world_to_cell(robot.translation));
+        let point_in = |picture: Vec3| layout.world_to_offset(world.extend(0.0) - picture - layout.origin());
+        let lane = framing
+            .lanes()
+            .find(|&lane| Rect::from_corners(Vec2::ZERO, extent(&map) * vec2(1.0, -1.0)).contains(world - lane.xy()));
+        let level = lane.map_or(0, |lane| ((world.y - lane.y) / layout.level_step().y) as i32);
+        let picture = lane.map(|lane| lane + layout.level_step() * level as f32);
+        let cell = picture
+            .and_then(|picture| layout.point_to_cell(point_in(picture)))
+            .map(|cell| map.cell_at(cell.extend(level)));
+        let cell = cell.filter(|&cell| map.contains(cell));
+        match (hand.press, picture) {
+            (Some(Press::Main), _) if !brush.takes_main_press => {
+                *drag = if cell == robot { Drag::Robot } else { Drag::Goal }
             }
-            Some(_) => *drag = Drag::Painting(paint_or_eraser(brush.paint, &map, point), point),
-            None => {}
+            (Some(_), Some(picture)) => {
+                *drag = Drag::Painting(Stroke::new(&scene, brush.paint, brush.size, level, point_in(picture)), picture);
+            }
+            _ => {}
         }
-        match *drag {
-            Drag::Agent if map.is_open(cell) && Some(cell) != agent_cell => *trip = Trip::new(cell, trip.goal),
-            Drag::Goal if trip.goal != Some(cell) => {
-                (trip.start, trip.goal) = (agent_cell.unwrap_or(trip.start), Some(cell))
+        match (&mut *drag, cell) {
+            (Drag::Robot, Some(cell)) if map.entry_cost(cell, &scene.unit()).is_some() => scene.start = cell,
+            (Drag::Goal, Some(cell)) if scene.goal != Some(cell) => {
+                (scene.start, scene.goal) = (robot.unwrap_or(scene.start), Some(cell))
             }
-            Drag::Painting(paint, last) => {
-                // Several dabs to a cell, so that a quick hand leaves no gaps.
-                let dabs = (4.0 * last.distance(point) / crate::CELL) as u32 + 1;
-                for point in (1..=dabs).map(|dab| last.lerp(point, dab as f32 / dabs as f32)) {
-                    dab(&mut map, paint, brush.size, point, agent_cell)?;
-                }
-                *drag = Drag::Painting(paint, point);
-            }
+            (Drag::Painting(stroke, picture), _) => stroke.move_to(&mut scene, point_in(*picture))?,
             _ => {}
         }
     }
@@ -102,54 +100,23 @@ fn use_hand(
     Ok(())
 }
 
-/// A stroke that begins on what the brush draws erases.
-fn paint_or_eraser(paint: Paint, map: &GridMap, point: Vec3) -> Paint {
-    let cell = map.world_to_cell(point).unwrap_or_default();
-    match paint {
-        Paint::Ground(tile, kind) if (map.tile(cell), map.kind(cell)) == (Some(tile), Some(kind)) => {
-            Paint::Ground(Tile::FLOOR, LAND)
+fn use_keys(
+    (keys, room): (Res<ButtonInput<KeyCode>>, Res<Room>),
+    (mut playback, mut scene, mut history): (ResMut<Playback>, ResMut<Scene>, ResMut<History>),
+) {
+    use KeyCode::{ControlLeft, ControlRight, ShiftLeft, ShiftRight, SuperLeft, SuperRight};
+    // A quick chord is over by the time that a frame sees it.
+    let is_down = |any: &[KeyCode]| any.iter().any(|&key| keys.pressed(key) || keys.just_released(key));
+    let (is_command, is_shifted) =
+        (is_down(&[ControlLeft, ControlRight, SuperLeft, SuperRight]), is_down(&[ShiftLeft, ShiftRight]));
+    for key in keys.get_just_pressed().filter(|_| !room.is_covered) {
+        match (key, is_command) {
+            (KeyCode::Space, false) => playback.is_paused ^= true,
+            (KeyCode::KeyN, false) => playback.step(),
+            (KeyCode::KeyR, false) => playback.begins_again = true,
+            (KeyCode::KeyZ, true) if !is_shifted => *scene = history.undo(),
+            (KeyCode::KeyZ | KeyCode::KeyY, true) => *scene = history.redo(),
+            _ => {}
         }
-        Paint::Fence if border_at(map, point).is_some_and(|[one, other]| map.barrier(one, other).is_some()) => {
-            Paint::NoFence
-        }
-        _ => paint,
-    }
-}
-
-fn dab(map: &mut GridMap, paint: Paint, size: i32, point: Vec3, spared: Option<IVec2>) -> Result {
-    match (paint, map.world_to_cell(point), border_at(map, point)) {
-        (Paint::Ground(tile, kind), Some(middle), _) => {
-            let area = CellRect::new(middle - (size - 1) / 2, middle + size / 2).intersection(map.bounds());
-            let cells = area.into_iter().flat_map(CellRect::cells).filter(|&cell| Some(cell) != spared);
-            if kind != LAND {
-                add_classes(map);
-            }
-            map.set_tiles(cells.clone().map(|cell| (cell, tile)))?;
-            map.set_kinds(cells.map(|cell| (cell, kind)))?;
-        }
-        (Paint::Fence, _, Some([one, other])) => map.add_barrier(Barrier::fence(one, other))?,
-        (Paint::NoFence, _, Some([one, other])) => _ = map.remove_barrier(one, other),
-        _ => {}
-    }
-    Ok(())
-}
-
-/// The two cells whose border has its middle near a world position.
-fn border_at(map: &GridMap, point: Vec3) -> Option<[IVec2; 2]> {
-    let cell = map.world_to_cell(point)?;
-    let offset = map.layout().world_to_point(point) - map.layout().cell_to_point(cell);
-    let (other, _) = sides_of(map, cell).into_iter().find(|&(_, toward)| offset.distance(toward / 2.0) < 0.3)?;
-    Some([cell, other])
-}
-
-fn use_keys(keys: Res<ButtonInput<KeyCode>>, mut playback: ResMut<Playback>, mut trip: ResMut<Trip>) {
-    if keys.just_pressed(KeyCode::Space) {
-        playback.toggle_pause();
-    }
-    if keys.just_pressed(KeyCode::KeyN) {
-        playback.step();
-    }
-    if keys.just_pressed(KeyCode::KeyR) {
-        trip.rewinds = true;
     }
 }

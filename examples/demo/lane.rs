@@ -10,57 +10,26 @@ use bevy_gbfs::{PathError, PathSearch, Progress, Version, Visit, prelude::*};
 
 use crate::{
     CELL, Phase,
-    agent::{Agent, Trip},
+    agent::{Origin, Robot, give_order},
+    camera::{Framing, Landmark},
     canvas::{Canvas, Easel},
     ground::Ground,
-    scenes::extent,
-    shared::{Art, BLUE, Figure, SKY},
-    terrain::Traveller,
+    input::Drag,
+    model::scene::Scene,
+    playback::Playback,
+    shared::{Art, Figure, SKY},
+    stage::Shown,
 };
 
 /// The most work that a search on show gets in one frame.
 const UNITS_A_FRAME: u64 = 300_000;
+/// No ground has this colour.
+pub const EXPANDED: Color = Color::srgb_u8(226, 140, 190);
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Contest>()
-        .init_resource::<Playback>()
+    app.add_systems(Update, step_again.in_set(Phase::Order).before(give_order))
+        .add_systems(Update, hold_robot.in_set(Phase::Order).after(give_order))
         .add_systems(Update, (lay_out, restart, play).chain().in_set(Phase::Show).before(crate::ground::repaint));
-}
-
-/// The agent's search, and one to compare it with.
-#[derive(Resource, Clone, Default, PartialEq)]
-pub struct Contest {
-    pub first: Search,
-    pub second: Option<Search>,
-}
-
-#[derive(Resource)]
-pub struct Playback {
-    pub is_animated: bool,
-    pub is_paused: bool,
-    pub steps_a_second: f32,
-    /// The steps that are due, and a fraction of the next.
-    due: f32,
-}
-
-impl Default for Playback {
-    fn default() -> Self {
-        Self { is_animated: false, is_paused: false, steps_a_second: 60.0, due: 0.0 }
-    }
-}
-
-impl Playback {
-    pub fn animated() -> Self {
-        Self { is_animated: true, ..default() }
-    }
-
-    pub fn toggle_pause(&mut self) {
-        (self.is_animated, self.is_paused) = (true, !self.is_paused);
-    }
-
-    pub fn step(&mut self) {
-        (self.is_animated, self.is_paused, self.due) = (true, true, 1.0);
-    }
 }
 
 /// What a search did at a cell. A later one hides an earlier one.
@@ -72,20 +41,21 @@ pub enum Mark {
 }
 
 impl Mark {
-    /// They differ in shape as well as in colour: a dot, a ring and a square.
+    /// They differ in shape as well as in colour: a dot, a ring and a diamond. Each leaves the ground to be seen.
     fn colour_at(self, place: Vec2, detail: i32) -> [u8; 4] {
         let from_middle = (place - 0.5).abs();
-        let (colour, is_inside) = match self {
-            Self::Scanned => (Color::WHITE.with_alpha(if detail < 8 { 0.1 } else { 0.2 }), from_middle.length() < 0.11),
-            Self::Frontier => (SKY, (0.18..0.34).contains(&from_middle.length())),
-            Self::Expanded => (BLUE.with_alpha(0.8), from_middle.max_element() < 0.4),
+        let (colour, is_inside, tint) = match self {
+            Self::Scanned => (Color::WHITE.with_alpha(0.2), from_middle.length() < 0.11, 0.05),
+            Self::Frontier => (SKY, (0.16..0.28).contains(&from_middle.length()), 1.0),
+            Self::Expanded => (EXPANDED, from_middle.element_sum() < 0.26, 0.3),
         };
-        colour.with_alpha(if is_inside || detail < 8 { colour.alpha() } else { 0.0 }).to_srgba().to_u8_array()
+        let alpha = if detail < 8 { tint } else { colour.alpha() * f32::from(is_inside) };
+        colour.with_alpha(alpha).to_srgba().to_u8_array()
     }
 }
 
 #[derive(Component)]
-#[require(Visibility, crate::trail::Trail)]
+#[require(Transform, Visibility)]
 pub struct Lane {
     pub index: usize,
     pub search: Search,
@@ -101,37 +71,43 @@ pub struct Lane {
     flag: Entity,
 }
 
-#[derive(Component)]
-pub struct Flag;
-
 impl Lane {
     pub fn is_searching(&self) -> bool {
         self.watched.is_some()
     }
 }
 
-/// Where a lane's picture lies, from the map's own place. The second is beside or below, whichever suits the map's shape.
-pub fn lane_offset(index: usize, map: &GridMap) -> Vec3 {
-    let size = extent(map);
-    index as f32 * if size.x > 1.6 * size.y { Vec3::NEG_Y * size.y * 1.2 } else { Vec3::X * size.x * 1.04 }
+/// A step of a search that has ended is its first step once more.
+fn step_again(mut playback: ResMut<Playback>, lanes: Query<&Lane>) {
+    playback.begins_again |= playback.steps_once && !lanes.iter().any(Lane::is_searching);
+}
+
+/// The robot sets out once the searches on show have ended.
+fn hold_robot(
+    mut follow: Single<&mut FollowPath, With<Robot>>,
+    lanes: Query<&Lane>,
+    (playback, drag, origin): (Res<Playback>, Res<Drag>, Res<Origin>),
+) {
+    let is_searching = origin.is_changed() || lanes.iter().any(Lane::is_searching);
+    follow.paused = playback.is_paused || *drag == Drag::Robot || playback.is_animated && is_searching;
 }
 
 fn lay_out(
     mut commands: Commands,
-    lanes: Query<(Entity, &Lane)>,
-    contest: Res<Contest>,
-    map: Res<GridMap>,
-    art: Res<Art>,
+    mut lanes: Query<(Entity, &Lane, &mut Transform)>,
+    (framing, shown, map, art): (Res<Framing>, Res<Shown>, Res<GridMap>, Res<Art>),
 ) {
-    let count = 1 + usize::from(contest.second.is_some());
-    if lanes.count() == count && lanes.iter().all(|(_, lane)| lane.map.is_same_grid(map.version())) {
+    if lanes.count() == framing.lanes().count() && !shown.has_new_map() {
+        for (_, lane, mut place) in &mut lanes {
+            place.translation = framing.lanes().nth(lane.index).unwrap_or_default();
+        }
         return;
     }
-    lanes.iter().for_each(|(lane, _)| commands.entity(lane).despawn());
-    for index in 0..count {
+    lanes.iter().for_each(|(lane, ..)| commands.entity(lane).despawn());
+    for (index, offset) in framing.lanes().enumerate() {
         let ground = commands.spawn((Ground::default(), Canvas::for_map(map.size(), 32))).id();
         let overlay = commands.spawn((Canvas::for_map(map.size(), 16), Transform::from_xyz(0.0, 0.0, 1.0))).id();
-        let flag = commands.spawn((Flag, art.figure(Figure::Flag, CELL), Visibility::Hidden)).id();
+        let flag = commands.spawn((Landmark, art.figure(Figure::Flag, CELL), Visibility::Hidden)).id();
         let (search, time, marks, map_version) = (default(), default(), default(), map.version());
         let lane = Lane {
             index,
@@ -146,53 +122,52 @@ fn lay_out(
             overlay,
             flag,
         };
-        commands
-            .spawn((lane, Transform::from_translation(lane_offset(index, &map))))
-            .add_children(&[ground, overlay, flag]);
+        commands.spawn((lane, Transform::from_translation(offset))).add_children(&[ground, overlay, flag]);
     }
 }
 
 fn restart(
     mut commands: Commands,
     mut lanes: Query<&mut Lane>,
-    state: Single<Option<&PathState>, With<Agent>>,
+    state: Single<Option<&PathState>, With<Robot>>,
     mut easel: Easel,
-    (trip, contest, map, traveller): (Res<Trip>, Res<Contest>, Res<GridMap>, Res<Traveller>),
+    (origin, scene, map): (Res<Origin>, Res<Scene>, Res<GridMap>),
 ) {
     for mut lane in &mut lanes {
-        // An agent under way keeps its path through an edit that does not cut it, and so does the picture.
-        let is_edited = lane.map != map.version() && *state != Some(&PathState::Found);
-        if !(is_edited || lane.is_added() || trip.is_changed() || contest.is_changed()) {
+        // A robot under way keeps its path through an edit that does not cut it, and so does the picture.
+        let is_edited = lane.map != map.version() && (*state != Some(&PathState::Found) || lane.is_searching());
+        if !(is_edited || lane.is_added() || origin.is_changed()) {
             continue;
         }
-        lane.search = contest.second.clone().filter(|_| lane.index == 1).unwrap_or_else(|| contest.first.clone());
-        let query = trip.goal.map(|goal| {
-            PathQuery::new(trip.start, goal).with_search(lane.search.clone()).with_unit(traveller.unit(&map))
-        });
+        let (first, second) = &scene.searches;
+        lane.search = second.as_ref().filter(|_| lane.index == 1).unwrap_or(first).clone();
+        let query = scene
+            .goal
+            .map(|goal| PathQuery::new(origin.0, goal).with_search(lane.search.clone()).with_unit(scene.unit()));
         let began = Instant::now();
-        lane.timed = query.clone().map(|query| map.start_search(query));
+        lane.timed = query.clone().map(|query| scene.grid.start_search(query));
         lane.time = began.elapsed();
-        lane.watched = query.map(|query| map.start_search(query));
+        lane.watched = query.map(|query| scene.grid.start_search(query));
         (lane.map, lane.expanded, lane.outcome) = (map.version(), 0, None);
         lane.marks.clear();
         easel.wipe(lane.overlay);
-        let visibility = if trip.goal.is_some() { Visibility::Inherited } else { Visibility::Hidden };
-        commands.entity(lane.flag).insert((crate::shared::at(&map, trip.goal.unwrap_or_default(), 4.0), visibility));
+        let visibility = if scene.goal.is_some() { Visibility::Inherited } else { Visibility::Hidden };
+        commands.entity(lane.flag).insert((crate::shared::at(&map, scene.goal.unwrap_or_default(), 4.0), visibility));
     }
 }
 
 fn play(
     mut lanes: Query<&mut Lane>,
-    mut playback: ResMut<Playback>,
-    time: Res<Time>,
-    map: Res<GridMap>,
     mut easel: Easel,
+    mut due: Local<f32>,
+    (playback, time, map): (Res<Playback>, Res<Time>, Res<GridMap>),
 ) {
-    if !playback.is_paused {
-        playback.due += playback.steps_a_second * time.delta_secs();
-    }
-    let (steps, units) = if playback.is_animated { (playback.due as u32, 1) } else { (1, UNITS_A_FRAME) };
-    playback.due = playback.due.fract();
+    *due = due.fract() + playback.steps_a_second * time.delta_secs();
+    let (steps, units) = match (playback.is_paused, playback.is_animated) {
+        (true, _) => (u32::from(playback.steps_once), 1),
+        (false, true) => (*due as u32, 1),
+        (false, false) => (1, UNITS_A_FRAME),
+    };
 
     for lane in &mut lanes {
         let Lane { watched, timed, time, expanded, outcome, marks, overlay, .. } = lane.into_inner();

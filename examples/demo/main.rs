@@ -1,26 +1,24 @@
 //! The playground: click, and the agent walks. Then draw walls, watch searches side by side, and let in a crowd.
+//!
+//! The controls change one value, the [`Scene`], and all else follows that.
 
 mod agent;
 mod camera;
 mod canvas;
-mod checksum;
 mod crowd;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
-mod files;
-mod generators;
 mod ground;
 mod hand;
 mod input;
 mod lane;
-mod lessons;
-mod link;
-mod marches;
+mod model;
 mod panel;
-mod scenes;
+mod playback;
 #[path = "../shared/mod.rs"]
 mod shared;
-mod terrain;
+mod sight;
+mod stage;
 mod trail;
 #[cfg(target_family = "wasm")]
 mod web;
@@ -28,7 +26,7 @@ mod web;
 use bevy::prelude::*;
 use bevy_gbfs::prelude::*;
 
-use crate::{generators::Recipe, scenes::Scene};
+use crate::model::{generators::Recipe, history::History, notice::Notice, scene::Scene};
 
 /// The side of a cell in the world.
 const CELL: f32 = 32.0;
@@ -40,18 +38,42 @@ fn main() -> AppExit {
     }
 }
 
-fn playground(scene: Scene, recipe: Recipe) -> App {
+fn playground(mut scene: Scene, notice: Notice, recipe: Recipe) -> App {
     let mut app = shared::windowed_app("bevy_gbfs");
-    app.add_plugins((GbfsPlugin::default(), agent::plugin, camera::plugin, crowd::plugin, marches::plugin))
-        .add_plugins((ground::plugin, hand::plugin, input::plugin, lane::plugin, panel::plugin, trail::plugin))
-        .configure_sets(Update, (Phase::Input.before(GbfsSystems::Prepare), Phase::Show.after(GbfsSystems::Follow)))
-        .insert_resource(recipe);
-    Scene::apply(scene, app.world_mut());
+    scene.settle();
+    app.insert_resource(History::new(&scene))
+        .insert_resource(scene)
+        .insert_resource(notice)
+        .insert_resource(recipe)
+        .add_plugins((
+            GbfsPlugin::default(),
+            stage::plugin,
+            agent::plugin,
+            camera::plugin,
+            crowd::plugin,
+            ground::plugin,
+        ))
+        .add_plugins((
+            hand::plugin,
+            input::plugin,
+            lane::plugin,
+            panel::plugin,
+            playback::plugin,
+            sight::plugin,
+            trail::plugin,
+        ))
+        .configure_sets(Update, (Phase::Input, Phase::Stage, Phase::Order).chain().before(GbfsSystems::Prepare))
+        .configure_sets(Update, Phase::Show.after(GbfsSystems::Follow));
     app
 }
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Phase {
+    /// The visitor changes the scene.
     Input,
+    /// The map follows it.
+    Stage,
+    /// The robot and the crowd follow it.
+    Order,
     Show,
 }

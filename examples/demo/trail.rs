@@ -10,7 +10,8 @@ use crate::{
 };
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, (lay, keep_visible).chain().after(Phase::Show));
+    app.register_required_components::<Lane, Trail>()
+        .add_systems(Update, (lay, keep_visible).chain().after(Phase::Show));
 }
 
 /// One straight stretch.
@@ -19,9 +20,9 @@ struct Stroke {
     length: f32,
 }
 
-/// The corners that a lane's strokes were laid for.
+/// The stretches that a lane's strokes were laid for.
 #[derive(Component, Default, PartialEq)]
-pub struct Trail(Vec<IVec2>);
+struct Trail(Vec<[IVec2; 2]>);
 
 fn lay(
     mut commands: Commands,
@@ -31,18 +32,22 @@ fn lay(
 ) {
     for (entity, lane, mut trail) in &mut lanes {
         let (corners, colour) = match lane.outcome.as_ref().map(|outcome| outcome.as_ref().map_err(PathError::reason)) {
-            Some(Ok(path)) => (path.waypoints().iter().map(|waypoint| waypoint.cell).collect(), YELLOW),
-            Some(Err(Failure::DeadEnd(cells))) => (cells.clone(), RED),
+            Some(Ok(path)) => {
+                (path.waypoints().iter().map(|waypoint| (waypoint.cell, waypoint.travel)).collect(), YELLOW)
+            }
+            Some(Err(Failure::DeadEnd(cells))) => (cells.iter().map(|&cell| (cell, Travel::Walk)).collect(), RED),
             _ => (Vec::new(), YELLOW),
         };
-        if !trail.set_if_neq(Trail(corners)) {
+        // It breaks at stairs and at a seam.
+        let walked = corners.array_windows().filter(|[_, (_, travel)]| *travel == Travel::Walk);
+        if !trail.set_if_neq(Trail(walked.map(|ends| ends.map(|(cell, _)| cell)).collect())) {
             continue;
         }
         strokes
             .iter()
             .filter(|(_, child_of)| child_of.parent() == entity)
             .for_each(|(stroke, _)| commands.entity(stroke).despawn());
-        for [from, to] in trail.0.array_windows().map(|ends| ends.map(|cell| map.cell_to_world(cell).xy())) {
+        for [from, to] in trail.0.iter().map(|ends| ends.map(|cell| map.cell_to_world(cell).xy())) {
             let place = Transform::from_translation(from.midpoint(to).extend(3.0))
                 .with_rotation(Quat::from_rotation_z((to - from).to_angle()));
             commands.spawn((

@@ -17,7 +17,7 @@ use bevy::{
     prelude::*,
     tasks::{ComputeTaskPool, TaskPool},
 };
-use gbfs_core::{AgentEvent, SimulationSettings, Threads};
+use gbfs_core::{AgentEvent, SimulationSettings, integration::Threads};
 
 use self::{announce::Outbox, read::Reader, write::Writer};
 use crate::{

@@ -96,9 +96,15 @@ pub use self::{
         motion::steer::Steering,
         order::{Formation, Group, Objective, Order, OrderOptions, Priority, Smoothing},
         position::Position,
-        report::{AgentRoute, Bookmark, Moved},
         settings::{AgentSettings, Movement, MovementError, SimulationSettings},
-        threads::{OneThread, Threads},
         turns::{Traffic, TrafficId},
     },
 };
+
+/// What it takes to drive a [`Simulation`] from an engine, phase by phase, as `bevy_gbfs` does. A game needs none of it.
+pub mod integration {
+    pub use crate::sim::{
+        report::{AgentRoute, Bookmark, Moved},
+        threads::{OneThread, Threads},
+    };
+}

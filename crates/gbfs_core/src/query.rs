@@ -15,3 +15,4 @@ pub(crate) mod recheck;
 pub mod reference;
 pub(crate) mod scratch;
 pub(crate) mod search;
+mod textbook;

@@ -6,25 +6,7 @@ use bevy_gbfs::{
     reference::{Heuristic, Reference},
 };
 
-fn searches() -> [(&'static str, Search); 9] {
-    [
-        ("Auto", Search::Auto),
-        ("Greedy", Search::Greedy),
-        ("Bounded", Search::Bounded(1.25)),
-        ("Optimal", Search::Optimal),
-        ("Classic walk", Reference::Walk(Heuristic::Manhattan).into()),
-        ("Plain greedy", Reference::PlainGreedy(Heuristic::Octile).into()),
-        ("Breadth-first", Reference::BreadthFirst.into()),
-        ("Dijkstra", Reference::Dijkstra.into()),
-        ("A*", Reference::AStar(Heuristic::Octile).into()),
-    ]
-}
-
-/// Whatever its bound or heuristic.
-pub fn name_of(search: &Search) -> &'static str {
-    let kind = |search: &Search| search.to_string().split(':').next().map(str::to_owned);
-    searches().into_iter().find(|(_, listed)| kind(listed) == kind(search)).map_or("Custom", |(name, _)| name)
-}
+use crate::model::searches::{self, offer_of};
 
 fn pick<T>(
     ui: &mut Ui,
@@ -44,7 +26,7 @@ fn pick<T>(
 
 pub fn search(ui: &mut Ui, id: &str, search: &mut Search) {
     ui.horizontal(|ui| {
-        pick(ui, id, name_of(search), search, searches());
+        pick(ui, id, offer_of(search).name, search, searches::all().map(|offer| (offer.name, offer.search)));
         match search {
             Search::Bounded(bound) => {
                 ui.spacing_mut().slider_width = 80.0;
@@ -65,6 +47,7 @@ pub fn search(ui: &mut Ui, id: &str, search: &mut Search) {
             _ => {}
         }
     });
+    ui.weak(offer_of(search).about);
 }
 
 pub fn diagonals(ui: &mut Ui, rule: &mut Diagonals) {

@@ -1,25 +1,30 @@
-//! The panel's controls, grouped by what a visitor has come for.
+//! The menu's controls, grouped by what a visitor has come for.
 
 use bevy::{
     diagnostic::{DiagnosticsStore, FrameTimeDiagnosticsPlugin},
     ecs::system::SystemParam,
     prelude::*,
 };
-use bevy_egui::egui::{self, Color32, RichText, Slider, Ui};
-use bevy_gbfs::{prelude::*, reference::Reference};
+use bevy_egui::egui::{self, Button, Color32, RichText, Slider, Ui};
+use bevy_gbfs::{Hexes, Wrap, prelude::*};
 
-use super::choices;
+use super::{bars::colour_of, choices};
 use crate::{
-    agent::Trip,
-    crowd::CrowdSize,
-    generators::{Generator, Recipe},
     ground,
-    input::{Brush, HELP, Paint},
-    lane::{Contest, Playback},
-    lessons::{Course, Preset},
-    marches::March,
-    scenes::Scene,
-    terrain::{FOREST, LAND, Traveller, WATER, add_classes},
+    input::{Brush, HELP},
+    model::{
+        brush::Paint,
+        crowd::{Crowd, MOST_WANDERERS, TICKS_A_SECOND},
+        generators::{Generator, Recipe},
+        lessons::{CONTESTS, COURSE, Lesson},
+        marches::March,
+        notice::Notice,
+        scene::Scene,
+        searches::BREADTH_FIRST,
+        terrain::{FOREST, LAND, Traveller, WATER},
+    },
+    playback::Playback,
+    stage::Job,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,23 +38,22 @@ pub enum Tab {
 
 #[derive(SystemParam)]
 pub struct Controls<'w, 's> {
+    #[cfg(not(target_family = "wasm"))]
     commands: Commands<'w, 's>,
-    map: ResMut<'w, GridMap>,
-    settings: ResMut<'w, GbfsSettings>,
-    contest: ResMut<'w, Contest>,
+    scene: ResMut<'w, Scene>,
+    job: ResMut<'w, Job>,
     playback: ResMut<'w, Playback>,
-    trip: ResMut<'w, Trip>,
     brush: ResMut<'w, Brush>,
     recipe: ResMut<'w, Recipe>,
-    crowd: ResMut<'w, CrowdSize>,
-    traveller: ResMut<'w, Traveller>,
-    course: Option<Res<'w, Course>>,
-    tab: Local<'s, Tab>,
+    crowd: ResMut<'w, Crowd>,
     diagnostics: Res<'w, DiagnosticsStore>,
+    tab: Local<'s, Tab>,
+    has_started_lesson: Local<'s, bool>,
 }
 
 impl Controls<'_, '_> {
-    pub fn show(&mut self, ui: &mut Ui) {
+    /// Returns whether the visitor has started a lesson.
+    pub fn show(&mut self, ui: &mut Ui) -> bool {
         ui.horizontal(|ui| {
             for tab in [Tab::Search, Tab::Learn, Tab::Build, Tab::Crowds] {
                 ui.selectable_value(&mut *self.tab, tab, RichText::new(format!("{tab:?}")).size(16.0));
@@ -63,52 +67,52 @@ impl Controls<'_, '_> {
             ],
             Tab::Learn => &[
                 ("From a greedy walk to the guide", Self::course),
-                ("Two searches side by side", Self::lessons),
+                ("Two searches side by side", Self::contests),
                 ("Watch it work", Self::playback),
             ],
-            Tab::Build => &[("New map", Self::map), ("Brush", Self::brush), ("The robot travels", Self::traveller)],
-            Tab::Crowds => &[("Crowds that avoid each other", Self::marches), ("Wanderers", Self::crowd)],
+            Tab::Build => &[("New map", Self::map), ("Brush", Self::brush), ("The robot", Self::robot)],
+            Tab::Crowds => &[
+                ("Crowds that avoid each other", Self::marches),
+                ("Timeline", Self::timeline),
+                ("Wanderers", Self::wanderers),
+            ],
         };
         for (title, section) in sections {
-            ui.add_space(10.0);
+            ui.add_space(6.0);
             ui.label(RichText::new(*title).size(15.0).color(Color32::WHITE));
             section(self, ui);
         }
+        std::mem::take(&mut self.has_started_lesson)
+    }
+
+    /// Goes on to the scene that `make` gives, and lets that play.
+    fn start(&mut self, make: impl FnOnce(&Scene) -> Scene + Send + Sync + 'static) {
+        self.playback.is_paused = false;
+        self.job.start(|scene| Ok((make(scene), default())));
     }
 
     fn search(&mut self, ui: &mut Ui) {
-        let (mut contest, mut rule) = (self.contest.clone(), self.map.diagonals());
-        choices::search(ui, "first", &mut contest.first);
-        let mut compares = contest.second.is_some();
+        let (first, second) = &mut self.scene.searches;
+        choices::search(ui, "first", first);
+        let mut compares = second.is_some();
         ui.checkbox(&mut compares, "Compare side by side");
-        contest.second = compares.then(|| contest.second.take().unwrap_or(Reference::BreadthFirst.into()));
-        contest.second.iter_mut().for_each(|search| choices::search(ui, "second", search));
-        if self.map.hexes().is_none() {
+        *second = compares.then(|| second.take().unwrap_or(BREADTH_FIRST));
+        second.iter_mut().for_each(|search| choices::search(ui, "second", search));
+        if self.scene.grid.hexes().is_none() {
+            let mut rule = self.scene.grid.diagonals();
             choices::diagonals(ui, &mut rule);
+            self.scene.grid.set_diagonals(rule);
         }
-        if ui.checkbox(&mut self.settings.guide, "Precompute a guide").changed() {
-            self.trip.rewinds = true;
-            if self.settings.guide { _ = self.map.build_guide() } else { self.map.drop_guide() }
-        }
-        self.contest.set_if_neq(contest);
-        if rule != self.map.diagonals() {
-            self.map.set_diagonals(rule);
-            self.trip.rewinds = true;
-        }
+        ui.checkbox(&mut self.scene.guide, "Precompute a guide");
     }
 
     fn playback(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             let is_toggled = ui.checkbox(&mut self.playback.is_animated, "Animate").changed();
-            if ui.button(if self.playback.is_paused { "Play" } else { "Pause" }).clicked() {
-                self.playback.toggle_pause();
-            }
             if ui.button("Step").clicked() {
                 self.playback.step();
             }
-            if ui.button("Again").clicked() || is_toggled {
-                self.trip.rewinds = true;
-            }
+            self.playback.begins_again |= ui.button("Again").clicked() || is_toggled;
         });
         ui.add(
             Slider::new(&mut self.playback.steps_a_second, 1.0..=20_000.0)
@@ -118,39 +122,49 @@ impl Controls<'_, '_> {
         );
     }
 
+    fn lesson(&mut self, ui: &mut Ui, name: String, lesson: &'static Lesson) {
+        let is_on = Lesson::of(&self.scene).is_some_and(|own| std::ptr::eq(own, lesson));
+        if ui.add(Button::new(name).selected(is_on)).clicked() {
+            (*self.playback, *self.has_started_lesson) =
+                (Playback { is_animated: true, begins_again: is_on, ..default() }, true);
+            self.start(|_| lesson.scene.clone());
+        }
+    }
+
     fn course(&mut self, ui: &mut Ui) {
-        let done = self.course.as_ref().map_or(&[][..], |course| &course.0);
         egui::Grid::new("course").show(ui, |ui| {
             ["Step", "Expanded", "Cost"].into_iter().for_each(|title| _ = ui.weak(title));
             ui.end_row();
-            for (step, name) in Course::STEPS.into_iter().enumerate() {
-                if ui.add(egui::Button::new(format!("{}. {name}", step + 1)).selected(step + 1 == done.len())).clicked()
-                {
-                    self.commands.queue(move |world: &mut World| Course::go_to(step, world));
-                }
-                if let Some(figures) = done.get(step) {
-                    ui.label(figures.expanded.to_string());
-                    ui.label(figures.cost.map_or("stuck".into(), |cost| format!("{cost:.1}")));
-                }
+            for (step, lesson) in COURSE.iter().enumerate() {
+                self.lesson(ui, format!("{}. {}", step + 1, lesson.name), lesson);
+                ui.label(lesson.figures[0].expanded.to_string());
+                ui.label(lesson.figures[0].cost.map_or("stuck".into(), |cost| format!("{cost:.1}")));
                 ui.end_row();
             }
         });
     }
 
-    fn lessons(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            for (_, preset) in Preset::NAMED.into_iter().filter(|(name, _)| ui.button(*name).clicked()) {
-                self.commands.queue(preset.scene());
-            }
+    fn contests(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| CONTESTS.iter().for_each(|lesson| self.lesson(ui, lesson.name.into(), lesson)));
+    }
+
+    fn generate(&mut self, generator: Generator, recipe: Recipe, wanderers: usize) {
+        self.start(move |old| {
+            let grid = generator.grid(recipe, old.grid.hexes());
+            // Hexes of some sizes can't wrap.
+            let grid = old.grid.wrap().and_then(|wrap| grid.clone().with_wrap(wrap).ok()).unwrap_or(grid);
+            let mut scene = old.on_new_map(grid);
+            scene.wanderers = wanderers;
+            scene
         });
     }
 
     fn map(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             for generator in
                 Generator::ALL.into_iter().filter(|generator| ui.button(format!("{generator:?}")).clicked())
             {
-                self.commands.queue(generator.scene(*self.recipe));
+                self.generate(generator, *self.recipe, 0);
             }
         });
         ui.horizontal(|ui| {
@@ -158,13 +172,13 @@ impl Controls<'_, '_> {
             ui.add(egui::DragValue::new(&mut self.recipe.seed).prefix("seed "));
         });
         ui.horizontal(|ui| {
-            if ui.checkbox(&mut self.recipe.hexes, "Hexes").changed() {
-                self.commands.queue(Generator::Wilds.scene(*self.recipe));
-            }
-            if ui.button("Clear").clicked() {
-                let mut grid = Grid::new(self.map.size().x, self.map.size().y).expect("a map has this size");
-                self.map.hexes().into_iter().for_each(|hexes| grid.set_hexes(hexes));
-                self.commands.queue(Scene { trip: *self.trip, ..grid.into() });
+            let (hexes, wrap) = (self.scene.grid.hexes(), self.scene.grid.wrap());
+            let (mut has_hexes, mut wraps) = (hexes.is_some(), wrap.is_some());
+            if ui.checkbox(&mut has_hexes, "Hexes").changed() | ui.checkbox(&mut wraps, "Wrap around").changed() {
+                let (hexes, wrap) =
+                    (has_hexes.then(|| hexes.unwrap_or(Hexes::OddR)), wraps.then(|| wrap.unwrap_or(Wrap::X)));
+                let fault = |error| Notice::error("A map of this size can't wrap around with such cells.", error);
+                self.job.start(move |scene| Ok((scene.reshaped(hexes, wrap).map_err(fault)?, default())));
             }
             #[cfg(not(target_family = "wasm"))]
             if ui.button("Save").on_hover_text("Drop a map file on the window to open it.").clicked() {
@@ -181,12 +195,16 @@ impl Controls<'_, '_> {
             ("Fence", Paint::Fence, ground::RAIL),
             ("Water", Paint::Ground(Tile::FLOOR, WATER), ground::LAKE),
             ("Forest", Paint::Ground(Tile::FLOOR, FOREST), ground::WOOD),
+            ("Stairs", Paint::Stairs, ground::STAIRS),
         ];
-        for row in paints.chunks(3) {
+        let on_offer = &paints[..paints.len() - usize::from(self.scene.grid.level_size().z == 1)];
+        if on_offer.iter().all(|&(_, paint, _)| paint != self.brush.paint) {
+            self.brush.paint = Paint::WALL;
+        }
+        for row in on_offer.chunks(3) {
             ui.horizontal(|ui| {
                 for &(name, paint, colour) in row {
-                    let [red, green, blue] = colour.as_u8vec3().to_array();
-                    egui::color_picker::show_color(ui, Color32::from_rgb(red, green, blue), egui::vec2(12.0, 12.0));
+                    egui::color_picker::show_color(ui, colour_of(colour), egui::vec2(12.0, 12.0));
                     ui.selectable_value(&mut self.brush.paint, paint, name);
                 }
             });
@@ -195,44 +213,65 @@ impl Controls<'_, '_> {
         ui.checkbox(&mut self.brush.takes_main_press, "Draw with the left button or a finger");
     }
 
-    fn traveller(&mut self, ui: &mut Ui) {
+    fn robot(&mut self, ui: &mut Ui) {
         for (traveller, name, rules) in Traveller::ALL {
-            if ui.radio_value(&mut *self.traveller, traveller, name).changed() {
-                add_classes(&mut self.map);
-                self.trip.rewinds = true;
-            }
+            ui.radio_value(&mut self.scene.traveller, traveller, name);
             ui.weak(rules);
         }
+        ui.checkbox(&mut self.scene.sight, "Show what it sees");
     }
 
     fn marches(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             for march in March::ALL.into_iter().filter(|march| ui.button(format!("{march:?}")).clicked()) {
-                self.commands.queue(march.scene());
+                self.start(move |_| Scene::of_march(march));
             }
         });
-        ui.weak("Draw walls in their way with the right button.");
+        ui.weak("Draw walls or water in their way.");
     }
 
-    fn crowd(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            ui.add(Slider::new(&mut self.crowd.0, 0..=10_000).step_by(100.0));
-            if ui.button("Big cave, 3000").clicked() {
-                self.commands.queue(Generator::Caves.scene(Recipe { width: 200, ..*self.recipe }));
-                (self.crowd.0, self.contest.second, self.brush.size) = (3000, None, 3);
+    fn timeline(&mut self, ui: &mut Ui) {
+        if self.crowd.members.is_empty() {
+            ui.weak("Start a crowd, and rewind it here.");
+            return;
+        }
+        let (mut tick, seconds) =
+            (self.crowd.tick(), |ticks: f64, _| format!("{:.2} s", ticks / f64::from(TICKS_A_SECOND)));
+        ui.scope(|ui| {
+            ui.spacing_mut().slider_width = 180.0;
+            if ui.add(Slider::new(&mut tick, self.crowd.timeline()).custom_formatter(seconds)).changed() {
+                self.playback.is_paused = true;
+                self.crowd.seek(tick);
             }
         });
-        let figure = |path| self.diagnostics.get(&path).and_then(|diagnostic| diagnostic.average()).unwrap_or(0.0);
-        ui.label(format!(
-            "{:.0} frames a second, {:.2} ms of planning",
-            figure(FrameTimeDiagnosticsPlugin::FPS),
-            figure(GbfsPlugin::TIME)
-        ));
-        ui.label(format!(
-            "{:.0} units of work, {:.0} waiting",
-            figure(GbfsPlugin::WORK),
-            figure(GbfsPlugin::QUEUE_LENGTH)
-        ));
+        ui.horizontal(|ui| {
+            if ui.button("Play again").clicked() {
+                let first = *self.crowd.timeline().start();
+                self.crowd.seek(first);
+                self.playback.is_paused = false;
+            }
+            if self.playback.is_paused {
+                ui.label(format!("Checksum {:08x}", self.crowd.simulation().checksum() as u32));
+            }
+        });
+        ui.weak("Drag back, and it plays again exactly as it did. An edit starts a new timeline.");
+    }
+
+    fn wanderers(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            ui.add(
+                Slider::new(&mut self.scene.wanderers, 0..=MOST_WANDERERS)
+                    .step_by(100.0)
+                    .clamping(egui::SliderClamping::Edits),
+            );
+            if ui.button("Big cave, 3000").clicked() {
+                self.generate(Generator::Caves, Recipe { width: 200, ..*self.recipe }, 3000);
+            }
+        });
+        let frames = self.diagnostics.get(&FrameTimeDiagnosticsPlugin::FPS).and_then(|frames| frames.average());
+        let simulation = self.crowd.simulation();
+        ui.label(format!("{:.0} frames a second", frames.unwrap_or(0.0)));
+        ui.label(format!("{} units of work, {} waiting", simulation.work(), simulation.waiting()));
     }
 }
 

@@ -84,8 +84,7 @@ impl Avoidance {
         TrafficLayers::new(self.member_of, self.blocked_by).squeezing_past(self.friends)
     }
 
-    /// Returns whether the agent stands still or steps aside for others while it is idle.
-    pub fn at_rest(&self) -> AtRest {
+    fn at_rest(&self) -> AtRest {
         match self.yields_to {
             _ if self.yields => AtRest::Yields,
             0 => AtRest::Stands,

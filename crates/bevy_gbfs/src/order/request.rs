@@ -251,7 +251,7 @@ impl PathRequest {
     /// the goal is free.
     #[must_use]
     pub fn exactly(self) -> Self {
-        self.with(|options| options.exact = true)
+        self.with(|options| options.exactly = true)
     }
 
     /// Chooses the search algorithm. See [`Search`].

@@ -4,7 +4,7 @@ use bevy::{
     ecs::entity::{ComponentCloneCtx, MapEntities, SourceComponent},
     prelude::*,
 };
-use gbfs_core::{AgentRoute, Cost, Path, Step, Unit};
+use gbfs_core::{Cost, Path, Step, Unit, integration::AgentRoute};
 use serde::{Deserialize, Serialize};
 
 use crate::world::saved_entity;

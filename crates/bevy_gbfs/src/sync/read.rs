@@ -6,7 +6,7 @@ use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
     prelude::*,
 };
-use gbfs_core::{AgentId, AgentSettings, Bookmark, FieldId, Movement, Position, Unit};
+use gbfs_core::{AgentId, AgentSettings, FieldId, Movement, Position, Unit, integration::Bookmark};
 
 use super::orders::Orders;
 use crate::{

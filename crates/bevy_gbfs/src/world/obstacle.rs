@@ -29,7 +29,7 @@ use super::{
 #[type_path = "bevy_gbfs::obstacle"]
 pub struct Obstacle {
     size: UVec2,
-    is_clear: bool,
+    is_see_through: bool,
 }
 
 impl Default for Obstacle {
@@ -42,13 +42,13 @@ impl Default for Obstacle {
 impl Obstacle {
     /// Blocks this many columns and rows, with the entity in their middle. With either 0, it blocks nothing.
     pub fn of_size(columns: u32, rows: u32) -> Self {
-        Self { size: uvec2(columns, rows), is_clear: false }
+        Self { size: uvec2(columns, rows), is_see_through: false }
     }
 
     /// Lets sight through, as a table does.
     #[must_use]
     pub fn see_through(self) -> Self {
-        Self { is_clear: true, ..self }
+        Self { is_see_through: true, ..self }
     }
 }
 
@@ -104,17 +104,17 @@ pub(crate) fn place_obstacles(
                 continue;
             };
             let areas = map.cover(map.layout(), obstacle.size, position, rotation);
-            lists.entry((id, obstacle.is_clear)).or_default().extend(&areas);
+            lists.entry((id, obstacle.is_see_through)).or_default().extend(&areas);
             placements.areas.insert(entity, areas);
         }
-        let mut list = |id, is_clear| lists.remove(&(id, is_clear)).unwrap_or_default().into();
+        let mut list = |id, is_see_through| lists.remove(&(id, is_see_through)).unwrap_or_default().into();
         let on_one_map = |(id, shape)| (id, OnOneMap { shape, opaque: list(id, false), clear: list(id, true) });
         placements.maps = shapes.into_iter().map(on_one_map).collect();
     }
     for (id, map) in &mut maps {
         let (version, placed) = (map.version(), &placements.maps[id]);
         map.bypass_change_detection().set_obstacles(placed.opaque.clone());
-        map.bypass_change_detection().set_clear_obstacles(placed.clear.clone());
+        map.bypass_change_detection().set_see_through_obstacles(placed.clear.clone());
         if map.version() != version {
             map.set_changed();
         }

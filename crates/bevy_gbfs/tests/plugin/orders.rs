@@ -146,7 +146,7 @@ fn a_unit_on_the_entity_counts_for_each_order_that_names_none() {
 fn all_that_a_request_was_given_can_be_read_back() {
     let read = |request: &PathRequest| {
         let own = request.options().clone();
-        let flags = [own.shortcuts, own.exact, own.snap, own.partial, own.fewest_turns];
+        let flags = [own.shortcuts, own.exactly, own.snap, own.partial, own.fewest_turns];
         (own.start, own.unit, own.search, own.smoothing, own.budget, flags)
     };
     let plain = PathRequest::to_world(Vec3::X);

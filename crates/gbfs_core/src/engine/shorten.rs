@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::{target::Target, waypoints::two_legs};
+use super::{target::Target, waypoints::two_segments};
 use crate::{
     geometry::{cost::Cost, hex::Hexes, line::Line, rect::CellRect},
     map::view::View,
@@ -17,7 +17,7 @@ use crate::{
 const PATIENCE: u32 = 1;
 /// How many waypoints back a shortcut over hexes may start.
 const HEX_LOOKBACK: usize = 32;
-/// The most legs that a bulge may have.
+/// The most segments that a bulge may have.
 const BULGE_LEGS: usize = 8;
 
 /// What may stand in for a stretch of the path.
@@ -95,8 +95,8 @@ fn tighten<const PLAIN: bool>(
     for index in origins(waypoints) {
         let from = waypoints[index];
         let could_gain = from.cost.0 + view.lowest_prices().across(next.cell - from.cell) < cost;
-        if let Some(legs) = could_gain.then(|| two_legs(view, from, next.cell, cost, meter)).flatten() {
-            (best, cost, patience) = (Some((index, legs)), legs[1].cost.0, PATIENCE);
+        if let Some(segments) = could_gain.then(|| two_segments(view, from, next.cell, cost, meter)).flatten() {
+            (best, cost, patience) = (Some((index, segments)), segments[1].cost.0, PATIENCE);
         } else if patience == 0 {
             break;
         } else {
@@ -104,9 +104,9 @@ fn tighten<const PLAIN: bool>(
         }
     }
     match best {
-        Some((index, legs)) => {
+        Some((index, segments)) => {
             waypoints.truncate(index + 1);
-            legs.into_iter().for_each(|waypoint| extend_waypoints(waypoints, waypoint));
+            segments.into_iter().for_each(|waypoint| extend_waypoints(waypoints, waypoint));
         }
         None => extend_waypoints(waypoints, next),
     }
@@ -138,7 +138,7 @@ fn tighten_on_hexes(
     }
 }
 
-/// Looks for a cell `b` of the new leg that is level with a cell `a` of an earlier leg, which went the other way.
+/// Looks for a cell `b` of the new segment that is level with a cell `a` of an earlier segment, which went the other way.
 ///
 /// ```text
 ///   . . x x x . .
@@ -163,8 +163,8 @@ fn straighten<const PLAIN: bool>(
             let widest = shared.rev().find_map(|steps| {
                 let (a, b) = (from.cell + earlier_step * (steps_to(from.cell) - steps), last.cell + step * steps);
                 let line = view.line_price(a, b, meter)?;
-                let at_a = from.cost.0 + view.leg_price(from.cell, a, meter);
-                let at_next = at_a + line + view.leg_price(b, next.cell, meter);
+                let at_a = from.cost.0 + view.segment_price(from.cell, a, meter);
+                let at_next = at_a + line + view.segment_price(b, next.cell, meter);
                 let cut = [(a, at_a), (b, at_a + line), (next.cell, at_next)];
                 (at_next <= next.cost.0).then(|| (index, cut.map(|(cell, cost)| Waypoint::walked_to(cell, cost))))
             });
@@ -218,6 +218,6 @@ pub(crate) fn end_at_first_goal<const PLAIN: bool>(
         }
         let from = waypoints[index];
         waypoints.truncate(index + 1);
-        waypoints.push(Waypoint::walked_to(cell, from.cost.0 + view.leg_price(from.cell, cell, meter)));
+        waypoints.push(Waypoint::walked_to(cell, from.cost.0 + view.segment_price(from.cell, cell, meter)));
     }
 }

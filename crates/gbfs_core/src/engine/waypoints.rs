@@ -61,7 +61,7 @@ pub(crate) fn lay_out<const PLAIN: bool>(
 
 /// The bend and end of a clear way from `from` to `to` with at most one bend, that costs less than `limit` in all.
 #[inline]
-pub(crate) fn two_legs<const PLAIN: bool>(
+pub(crate) fn two_segments<const PLAIN: bool>(
     view: &View<PLAIN>,
     from: Waypoint,
     to: IVec2,
@@ -69,14 +69,14 @@ pub(crate) fn two_legs<const PLAIN: bool>(
     meter: &mut Meter<impl Watcher>,
 ) -> Option<[Waypoint; 2]> {
     let sweep_first = bend(view.rule(), from.cell, to);
-    // The straight leg is the quicker to rule out.
-    let mut attempt = |bend: IVec2, legs: [[IVec2; 2]; 2]| {
+    // The straight segment is the quicker to rule out.
+    let mut attempt = |bend: IVec2, segments: [[IVec2; 2]; 2]| {
         let ends_early = bend != from.cell && bend != to && view.ends_move(bend);
-        if ends_early || !legs.into_iter().all(|[from, to]| view.leg_is_clear(from, to, meter)) {
+        if ends_early || !segments.into_iter().all(|[from, to]| view.segment_is_clear(from, to, meter)) {
             return None;
         }
-        let at_bend = from.cost.0 + view.leg_price(from.cell, bend, meter);
-        let at_end = at_bend + view.leg_price(bend, to, meter);
+        let at_bend = from.cost.0 + view.segment_price(from.cell, bend, meter);
+        let at_end = at_bend + view.segment_price(bend, to, meter);
         (at_end < limit).then(|| [Waypoint::walked_to(bend, at_bend), Waypoint::walked_to(to, at_end)])
     };
     attempt(sweep_first, [[sweep_first, to], [from.cell, sweep_first]]).or_else(|| {

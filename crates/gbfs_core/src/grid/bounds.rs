@@ -44,7 +44,7 @@ impl Grid {
         for barrier in self.barriers().filter(|barrier| barrier.cells().iter().all(|&cell| bounds.contains(cell))) {
             draft_barrier(&mut draft, barrier)?;
         }
-        let clear_obstacles = self.take_clear_obstacles();
+        let clear_obstacles = self.take_see_through_obstacles();
         for cell in (0..2).flat_map(|bit| self.base.board.sight.cells(bit)).filter(|&cell| bounds.contains(cell)) {
             Arc::make_mut(&mut draft.sight).set(cell, self.base.board.sight.get(cell));
         }
@@ -62,7 +62,7 @@ impl Grid {
         self.portals.retain(|portal| bounds.contains(portal.entrance()));
         self.base = Layer::new(draft);
         self.prepare_anew(|_| true);
-        self.set_clear_obstacles(clear_obstacles);
+        self.set_see_through_obstacles(clear_obstacles);
         self.history.forget(self.base.board.digest());
         Ok(())
     }

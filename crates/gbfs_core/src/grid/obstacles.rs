@@ -18,7 +18,7 @@ pub(super) struct Obstacles {
     pub clear_counts: BTreeMap<[i32; 2], u32>,
     /// By its corners, how often each area was added, less how often it was removed. New cells get their counts from this.
     pub areas: BTreeMap<[[i32; 2]; 2], i64>,
-    /// Those of the last [`Grid::set_obstacles`], and of the last [`Grid::set_clear_obstacles`].
+    /// Those of the last [`Grid::set_obstacles`], and of the last [`Grid::set_see_through_obstacles`].
     pub listed: [Arc<[CellRect]>; 2],
 }
 
@@ -106,7 +106,7 @@ impl Grid {
     }
 
     /// Like [`Grid::set_obstacles`], with a list of its own for those that don't block sight, such as tables.
-    pub fn set_clear_obstacles(&mut self, areas: impl Into<Arc<[CellRect]>>) {
+    pub fn set_see_through_obstacles(&mut self, areas: impl Into<Arc<[CellRect]>>) {
         self.set_list(areas.into(), Blocks::Steps);
     }
 
@@ -166,7 +166,7 @@ impl Grid {
 
     /// Takes all obstacles off the map for a change to its shape, and puts them back.
     pub(super) fn replacing_obstacles(&mut self, reshape: impl FnOnce(&mut Self)) {
-        let clear = self.take_clear_obstacles();
+        let clear = self.take_see_through_obstacles();
         let Obstacles { areas, listed, .. } = Obstacles::clone(&self.obstacles);
         self.clear_obstacles();
         reshape(self);
@@ -174,12 +174,12 @@ impl Grid {
             self.count_obstacle(CellRect::new(min.into(), max.into()), Blocks::StepsAndSight, count as i32);
         }
         Arc::make_mut(&mut self.obstacles).listed = listed;
-        self.set_clear_obstacles(clear);
+        self.set_see_through_obstacles(clear);
     }
 
-    pub(super) fn take_clear_obstacles(&mut self) -> Arc<[CellRect]> {
+    pub(super) fn take_see_through_obstacles(&mut self) -> Arc<[CellRect]> {
         let areas = self.obstacles.listed[Blocks::Steps as usize].clone();
-        self.set_clear_obstacles([]);
+        self.set_see_through_obstacles([]);
         areas
     }
 

@@ -34,7 +34,7 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
     pub fn line_price(&self, from: IVec2, to: IVec2, meter: &mut Meter<impl Watcher>) -> Option<u64> {
         let offset = to - from;
         if Line::follows_grid(offset) {
-            return self.leg_is_clear(from, to, meter).then(|| self.leg_price(from, to, meter));
+            return self.segment_is_clear(from, to, meter).then(|| self.segment_price(from, to, meter));
         }
         let mut dearest = 0;
         self.walk(from, to, Line::new(from, to), meter, |cell| dearest = self.cost(cell).max(dearest))?;
@@ -144,9 +144,9 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         })
     }
 
-    /// Whether a leg, which is a line that follows the grid, can be walked.
+    /// Whether a segment, which is a line that follows the grid, can be walked.
     #[inline(always)]
-    pub fn leg_is_clear(&self, from: IVec2, to: IVec2, meter: &mut Meter<impl Watcher>) -> bool {
+    pub fn segment_is_clear(&self, from: IVec2, to: IVec2, meter: &mut Meter<impl Watcher>) -> bool {
         let length = (to - from).abs().max_element();
         if length == 0 {
             return true;
@@ -177,9 +177,9 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         true
     }
 
-    /// The price of a leg that is clear.
+    /// The price of a segment that is clear.
     #[inline]
-    pub fn leg_price(&self, from: IVec2, to: IVec2, meter: &mut Meter<impl Watcher>) -> u64 {
+    pub fn segment_price(&self, from: IVec2, to: IVec2, meter: &mut Meter<impl Watcher>) -> u64 {
         if self.has_uniform_costs() {
             return self.lowest_prices().across(to - from);
         }

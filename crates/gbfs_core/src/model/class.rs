@@ -114,7 +114,7 @@ impl ClassRules {
     }
 
     /// What floor of this kind is to the class: a wall if it is banned. `None` if it is as its tile says.
-    pub fn tile_for(&self, kind: TerrainKind) -> Option<Tile> {
+    pub(crate) fn tile_for(&self, kind: TerrainKind) -> Option<Tile> {
         self.kinds.get(&kind).copied().or(self.bans_other_kinds.then_some(Tile::Wall))
     }
 

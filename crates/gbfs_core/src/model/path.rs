@@ -115,14 +115,14 @@ impl Path {
 
     /// Lists every cell, both ends included. Each is one legal step or one link from the one before.
     pub fn cells(&self) -> Vec<IVec2> {
-        let legs = || self.waypoints.array_windows().map(|[from, to]| (from.cell, to.cell, to.travel));
+        let segments = || self.waypoints.array_windows().map(|[from, to]| (from.cell, to.cell, to.travel));
         let length = |(from, to, travel): (IVec2, IVec2, _)| match travel {
             Travel::Walk => (to - from).abs().max_element() as usize,
             Travel::Link => 1,
         };
-        let mut cells = Vec::with_capacity(1 + Line::SPARE + legs().map(length).sum::<usize>());
+        let mut cells = Vec::with_capacity(1 + Line::SPARE + segments().map(length).sum::<usize>());
         cells.push(self.start());
-        for (from, to, travel) in legs() {
+        for (from, to, travel) in segments() {
             match travel {
                 Travel::Walk => Line::append(from, to, &mut cells),
                 Travel::Link => cells.push(to),
@@ -177,7 +177,7 @@ impl Path {
     }
 
     /// For a query with [movement points](crate::PathQuery::with_movement_points), where each turn ends. The last is the path's end.
-    pub fn turns(&self) -> &[TurnEnd] {
+    pub fn turn_ends(&self) -> &[TurnEnd] {
         &self.turns
     }
 

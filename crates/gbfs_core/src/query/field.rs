@@ -120,7 +120,7 @@ impl DistanceField {
     }
 
     /// Like [`DistanceField::advance`], and sees first to the edits near `cells`, where its agents stand.
-    pub fn advance_near(&mut self, grid: &Grid, units: u64, cells: &[IVec2]) -> Result<Work, Failure> {
+    pub(crate) fn advance_near(&mut self, grid: &Grid, units: u64, cells: &[IVec2]) -> Result<Work, Failure> {
         let unit = self.unit.clone();
         let view = grid
             .view(&unit)

@@ -4,19 +4,11 @@ use std::collections::BTreeMap;
 
 use glam::IVec2;
 
-use super::{
-    journey::{Journey, JourneySearch},
-    path_query::PathQuery,
-};
+use super::path_query::PathQuery;
 use crate::{
     geometry::cost::Cost,
     grid::Grid,
-    model::{
-        error::{PathError, Refusal},
-        portal::FloorId,
-        unit::Unit,
-        work::Meter,
-    },
+    model::{error::Refusal, portal::FloorId, unit::Unit, work::Meter},
 };
 
 /// The grids that [`Portal`](crate::Portal)s join, for finding a way across them.
@@ -72,19 +64,6 @@ impl<'a> Floors<'a> {
         match grids.array_windows().find(|[one, other]| one.0 == other.0) {
             Some(&[(floor, _), _]) => Err(Refusal::DuplicateFloor(floor)),
             None => Ok(Self { grids: grids.into_iter().collect() }),
-        }
-    }
-
-    /// Answers a query whose start is on the floor `from`, and whose goal is on the floor `to`.
-    ///
-    /// The whole journey keeps the bound of the query's search. It may lead over any floor, also if both ends are on
-    /// one. The unit's mask holds on every floor alike, and a floor where its class has no rules is closed to it.
-    pub fn search(&self, from: FloorId, to: FloorId, query: &PathQuery) -> Result<Journey, PathError> {
-        let mut search = JourneySearch::new(self, from, to, query.clone());
-        loop {
-            if let Some(outcome) = search.advance(self, u64::MAX) {
-                return outcome;
-            }
         }
     }
 

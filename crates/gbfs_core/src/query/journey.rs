@@ -301,3 +301,18 @@ impl JourneySearch {
         Journey { parts, work: self.work }
     }
 }
+
+impl Floors<'_> {
+    /// Answers a query whose start is on the floor `from`, and whose goal is on the floor `to`.
+    ///
+    /// The whole journey keeps the bound of the query's search. It may lead over any floor, also if both ends are on
+    /// one. The unit's mask holds on every floor alike, and a floor where its class has no rules is closed to it.
+    pub fn search(&self, from: FloorId, to: FloorId, query: &PathQuery) -> Result<Journey, PathError> {
+        let mut search = JourneySearch::new(self, from, to, query.clone());
+        loop {
+            if let Some(outcome) = search.advance(self, u64::MAX) {
+                return outcome;
+            }
+        }
+    }
+}

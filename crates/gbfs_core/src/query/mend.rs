@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::{
     path_query::{PathQuery, Search},
-    recheck::leg_price,
+    recheck::segment_price,
     scratch::Lease,
 };
 use crate::{
@@ -72,13 +72,13 @@ impl<'a> Mender<'a> {
         let mut before = None;
         for next in waypoints {
             let last = self.last();
-            let is_old_leg = before.replace(next.cell) == Some(last.cell);
+            let is_old_segment = before.replace(next.cell) == Some(last.cell);
 
             if !self.view.fits(next.cell) || self.has_stopped() {
                 continue;
             }
             self.meter.charge(OPEN_UNITS);
-            match is_old_leg.then(|| leg_price(&self.view, last.cell, &next, self.clearance)).flatten() {
+            match is_old_segment.then(|| segment_price(&self.view, last.cell, &next, self.clearance)).flatten() {
                 Some(price) => {
                     extend_waypoints(&mut self.waypoints, Waypoint { cost: last.cost + Cost(price), ..next })
                 }

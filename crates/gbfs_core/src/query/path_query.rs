@@ -212,7 +212,7 @@ impl PathQuery {
     }
 
     /// Finds the path that takes the fewest turns of a turn-based game, and of those the one that leaves the most points.
-    /// [`Path::turns`](crate::Path::turns) says where each turn ends.
+    /// [`Path::turn_ends`](crate::Path::turn_ends) says where each turn ends.
     ///
     /// A cell with a [stop](crate::Mask::with_stops) ends the turn and not the path, and no turn ends on a cell that the unit
     /// may [only pass](crate::Mask::with_pass_only). The answer is exact whichever [`Search`] is chosen.
@@ -222,8 +222,8 @@ impl PathQuery {
     ///
     /// let query = PathQuery::new(ivec2(0, 0), ivec2(4, 0)).with_movement_points(MovementPoints::per_turn(3));
     /// let path = Grid::from_ascii("..3..")?.search(&query)?;
-    /// assert!(path.turns().iter().map(|end| end.cell.x).eq([1, 2, 4]));
-    /// assert_eq!(path.turns()[2].points_left, 1.into());
+    /// assert!(path.turn_ends().iter().map(|end| end.cell.x).eq([1, 2, 4]));
+    /// assert_eq!(path.turn_ends()[2].points_left, 1.into());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[must_use]
@@ -258,24 +258,9 @@ impl PathQuery {
         &self.unit
     }
 
-    /// Whether it [snaps](PathQuery::with_snap) blocked ends to the nearest floor.
-    pub fn snaps(&self) -> bool {
-        self.snap
-    }
-
-    /// Whether it accepts a [partial](PathQuery::with_partial) path.
-    pub fn allows_partial(&self) -> bool {
-        self.partial
-    }
-
     /// If the path is smoothed, the radius that it keeps clear of walls, which may be 0.
     pub fn smoothing(&self) -> Option<f32> {
         self.smoothing
-    }
-
-    /// Whether it asks for the [fewest turns](PathQuery::with_fewest_turns).
-    pub fn wants_fewest_turns(&self) -> bool {
-        self.fewest_turns
     }
 
     /// Returns the limit on the search's [units of work](crate::Work::units), if there is one.

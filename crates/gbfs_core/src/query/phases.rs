@@ -7,8 +7,8 @@ use std::cell::RefCell;
 use super::{
     ends::{Ends, settle_ends},
     path_query::{PathQuery, Search},
-    reference::textbook::ReferenceSearch,
     scratch::{Lease, Scratch},
+    textbook::ReferenceSearch,
 };
 use crate::{
     engine::{

@@ -48,15 +48,15 @@ impl Grid {
     pub fn cuts(&self, path: &Path, cursor: PathCursor, unit: &Unit, checked: Version) -> bool {
         let Ok(view) = self.view(unit) else { return true };
         let [start, end] = cursor.line.ends();
-        let is_present_leg_cut = || {
+        let is_present_segment_cut = || {
             let cells = || std::iter::once(cursor.line.cell()).chain(cursor.line);
             let mut steps = cells().zip(cells().skip(1)).map(|(from, to)| Step::new(from, to, Travel::Walk));
             !steps.all(|step| self.allows(step, unit))
         };
-        let is_leg_cut = |[from, to]: &[Waypoint; 2]| leg_price(&view, from.cell, to, path.clearance).is_none();
-        let mut legs = path.waypoints().get(cursor.waypoint..).unwrap_or_default().array_windows();
+        let is_segment_cut = |[from, to]: &[Waypoint; 2]| segment_price(&view, from.cell, to, path.clearance).is_none();
+        let mut segments = path.waypoints().get(cursor.waypoint..).unwrap_or_default().array_windows();
         let Some(changes) = self.changes_since(checked).filter(|changes| changes.len() <= MOST_CHANGES) else {
-            return is_present_leg_cut() || legs.any(is_leg_cut);
+            return is_present_segment_cut() || segments.any(is_segment_cut);
         };
         let margin = i32::from(path.clearance != Clearance::NONE);
         let closed = changes
@@ -65,10 +65,10 @@ impl Grid {
             .filter(|area| area.overlaps(path.bounds));
         let Some(all_closed) = closed.clone().reduce(CellRect::union) else { return false };
         let is_near = |from, to: &Waypoint| {
-            leg_touches(from, to, all_closed) && closed.clone().any(|area| leg_touches(from, to, area))
+            segment_touches(from, to, all_closed) && closed.clone().any(|area| segment_touches(from, to, area))
         };
-        is_near(start, &Waypoint::walked_to(end, 0)) && is_present_leg_cut()
-            || legs.any(|leg| is_near(leg[0].cell, &leg[1]) && is_leg_cut(leg))
+        is_near(start, &Waypoint::walked_to(end, 0)) && is_present_segment_cut()
+            || segments.any(|segment| is_near(segment[0].cell, &segment[1]) && is_segment_cut(segment))
     }
 
     /// Why `query` can't reach its own goal, where the map and its regions show that with no search.
@@ -81,7 +81,7 @@ impl Grid {
 }
 
 /// Whether an edit in `area` may bear on the way from a cell to a waypoint.
-pub(crate) fn leg_touches(from: IVec2, to: &Waypoint, area: CellRect) -> bool {
+pub(crate) fn segment_touches(from: IVec2, to: &Waypoint, area: CellRect) -> bool {
     match to.travel {
         Travel::Walk => comes_near(from, to.cell, area),
         // A diagonal step over a seam passes the cells beside its ends.
@@ -90,7 +90,7 @@ pub(crate) fn leg_touches(from: IVec2, to: &Waypoint, area: CellRect) -> bool {
 }
 
 /// The price of the way from a cell to a waypoint, if it is clear.
-pub(crate) fn leg_price(view: &View, from: IVec2, to: &Waypoint, clearance: Clearance) -> Option<u64> {
+pub(crate) fn segment_price(view: &View, from: IVec2, to: &Waypoint, clearance: Clearance) -> Option<u64> {
     if !view.board.contains(from) || !view.fits(to.cell) {
         return None;
     }

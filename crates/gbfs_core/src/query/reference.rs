@@ -15,8 +15,6 @@
 //! ```
 
 pub(super) mod heuristic;
-pub(super) mod textbook;
-mod walk;
 
 use std::sync::Arc;
 
@@ -78,4 +76,4 @@ type SearchFn = dyn Fn(&Grid, IVec2, IVec2) -> Option<Vec<IVec2>> + Send + Sync;
 /// A game's own search, made by [`Reference::custom`]. It is equal only to its clones.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct CustomSearch(Shared<SearchFn>);
+pub struct CustomSearch(pub(super) Shared<SearchFn>);

@@ -105,8 +105,8 @@ impl PathQuery {
         if self.fewest_turns || matches!(self.search, Search::Reference(_)) || matches!(self.goal, Goal::Matching(_)) {
             return Demand::default();
         }
-        let legs = path.waypoints().array_windows().filter(|[_, to]| to.travel == Travel::Walk);
-        Demand::new(path.work, legs.map(|[from, to]| u64::from(from.cell.chebyshev_distance(to.cell))).sum())
+        let segments = path.waypoints().array_windows().filter(|[_, to]| to.travel == Travel::Walk);
+        Demand::new(path.work, segments.map(|[from, to]| u64::from(from.cell.chebyshev_distance(to.cell))).sum())
     }
 }
 

@@ -95,7 +95,8 @@ pub struct OrderOptions {
     /// Whether it also plans anew when an edit may have opened a cheaper way.
     pub shortcuts: bool,
     /// Whether it waits for a goal cell that another stands on, and does not arrive beside it.
-    pub exact: bool,
+    #[cfg_attr(feature = "serde", serde(rename = "exact"))]
+    pub exactly: bool,
     /// Whether it goes on to its next goal or order when there is no way to this one, and does not wait for one.
     pub skip_unreachable: bool,
     /// Whether a chase goes on until its target is gone, though another order is queued behind it.

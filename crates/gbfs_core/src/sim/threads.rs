@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 /// ```
 /// struct Scoped(usize);
 ///
-/// impl gbfs_core::Threads for Scoped {
+/// impl gbfs_core::integration::Threads for Scoped {
 ///     fn run(&self, most: usize, work: &(dyn Fn() + Sync)) {
 ///         std::thread::scope(|scope| (0..self.0.min(most)).for_each(|_| _ = scope.spawn(work)));
 ///     }

@@ -92,7 +92,7 @@ impl Traffic {
 
     /// Like [`Traffic::send`], for an agent that waits for this very cell, and does not arrive beside it.
     pub fn send_exactly(&mut self, grid: &Grid, agent: TrafficId, cell: IVec2) -> Result<(), PathError> {
-        self.send_with(grid, agent, Order::to(cell).with_options(OrderOptions { exact: true, ..Default::default() }))
+        self.send_with(grid, agent, Order::to(cell).with_options(OrderOptions { exactly: true, ..Default::default() }))
     }
 
     fn send_with(&mut self, grid: &Grid, agent: TrafficId, order: Order) -> Result<(), PathError> {

@@ -183,7 +183,9 @@ impl PackedPath {
     pub fn unpack(&self, unit: &Unit) -> Path {
         let waypoints: Vec<_> = Way::along(self.clone()).waypoints().collect();
         let header = self.header();
-        Path { turns: header.turns.clone(), ..header.dress(Path::new(&waypoints, unit, Work::default())) }
+        let mut path = header.dress(Path::new(&waypoints, unit, Work::default()));
+        path.turns = header.turns;
+        path
     }
 }
 

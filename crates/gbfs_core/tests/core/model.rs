@@ -149,7 +149,7 @@ impl Model {
         .with_diagonals(self.rule);
         self.hexes.inspect(|&hexes| grid.set_hexes(hexes));
         self.obstacles.iter().for_each(|&area| grid.add_obstacle(area));
-        grid.set_clear_obstacles(self.clear_obstacles.clone());
+        grid.set_see_through_obstacles(self.clear_obstacles.clone());
         grid = self.shape.wrap.into_iter().try_fold(grid, Grid::with_wrap).unwrap();
         grid.set_opacity(self.opacity.clone()).unwrap();
         grid.set_kinds(self.kinds.iter().map(|(&cell, &kind)| (cell, TerrainKind(kind)))).unwrap();

@@ -364,7 +364,7 @@ fn rich_edit(rng: &mut StdRng, model: &mut Model, grid: &mut Grid) {
     match rng.random_range(0..18) {
         15 => {
             model.clear_obstacles = (0..rng.random_range(0..3)).map(|_| loose_area(rng, model, 3)).collect();
-            grid.set_clear_obstacles(model.clear_obstacles.clone());
+            grid.set_see_through_obstacles(model.clear_obstacles.clone());
         }
         16 | 17 => {
             let (area, opacity) =

@@ -42,9 +42,9 @@ fn every_wall_of_a_room_is_in_view() {
 fn a_shut_door_hides_and_a_table_does_not() {
     let (mut hall, middle) = (grid("..."), IVec2::X);
     let sees_across = |hall: &Grid| hall.line_of_sight(IVec2::ZERO, ivec2(2, 0));
-    hall.set_clear_obstacles([CellRect::from(middle)]);
+    hall.set_see_through_obstacles([CellRect::from(middle)]);
     assert!(sees_across(&hall) && !hall.is_open(middle));
-    hall.set_clear_obstacles([]);
+    hall.set_see_through_obstacles([]);
     hall.set_opacity([(middle, Opacity::Opaque)]).unwrap();
     assert!(!sees_across(&hall) && hall.is_open(middle));
 }

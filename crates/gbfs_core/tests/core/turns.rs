@@ -92,10 +92,10 @@ fn no_way_takes_fewer_turns_or_leaves_more_points() {
                 .map(|end| reached[end])
                 .min_by_key(|&(turns, left)| (turns.max(1), u64::MAX - left))
                 .unwrap();
-            assert!(ends.contains(&path.end()) && path.turns().len() == best.0, "{query:?}: {path:?}");
+            assert!(ends.contains(&path.end()) && path.turn_ends().len() == best.0, "{query:?}: {path:?}");
 
             let (steps, mut left, mut done) = (Vec::from_iter(path.steps()), u64::from(left) * STRAIGHT, 0);
-            for end in path.turns() {
+            for end in path.turn_ends() {
                 for step in &steps[std::mem::replace(&mut done, end.steps)..end.steps] {
                     let price = if step.travel == Travel::Link { Model::link } else { Model::step };
                     left = rules
@@ -105,9 +105,12 @@ fn no_way_takes_fewer_turns_or_leaves_more_points() {
                 assert!(end.cell == path.cells()[done] && mover.may_end_at(end.cell));
                 assert_eq!(units(end.points_left), std::mem::replace(&mut left, rules.per_turn));
             }
-            assert_eq!((done, path.turns().last().map_or(best.1, |end| units(end.points_left))), (steps.len(), best.1));
+            assert_eq!(
+                (done, path.turn_ends().last().map_or(best.1, |end| units(end.points_left))),
+                (steps.len(), best.1)
+            );
             model.check(&mover, &path.first_turn());
-            assert_eq!(path.first_turn().end(), path.turns().first().map_or(start, |end| end.cell));
+            assert_eq!(path.first_turn().end(), path.turn_ends().first().map_or(start, |end| end.cell));
         }
     });
 }
@@ -116,7 +119,7 @@ fn no_way_takes_fewer_turns_or_leaves_more_points() {
 fn the_fewest_turns_are_not_the_cheapest_way() {
     let (grid, query) = (grid(".2222/...3."), PathQuery::new(IVec2::ZERO, ivec2(4, 0)));
     let path = grid.search(&query.clone().with_movement_points(MovementPoints::per_turn(3))).unwrap();
-    assert_eq!((path.turns().len(), path.cost()), (3, 9.into()));
+    assert_eq!((path.turn_ends().len(), path.cost()), (3, 9.into()));
     assert_eq!(
         failure(grid.search(&query.with_movement_points(MovementPoints::per_turn(0)))),
         Failure::Refused(Refusal::Points)

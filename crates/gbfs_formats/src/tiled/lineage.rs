@@ -1,8 +1,10 @@
 //! Layers in groups, and what they inherit from them.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec2, dvec2};
 
-use super::model::Layer;
+use super::model::{Layer, TiledMap};
 use crate::{census::Facts, label::Label};
 
 /// A layer, with the groups that it lies in. It comes last.
@@ -42,5 +44,12 @@ impl<'a> Lineage<'a> {
 
     pub fn cost(&self) -> Option<Result<u8, &'a str>> {
         self.0.iter().rev().find_map(|layer| layer.properties.cost())
+    }
+}
+
+impl TiledMap {
+    pub fn template_names(&self) -> BTreeSet<&str> {
+        let objects = Lineage::of_all(&self.layers, &[]).into_iter().flat_map(|lineage| &lineage.layer().objects);
+        objects.filter_map(|object| object.template.as_deref()).collect()
     }
 }

@@ -1,11 +1,11 @@
 //! The parts of a Tiled file that say where walls are, named as in its JSON form.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use glam::{DVec2, dvec2};
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 
-use super::{lineage::Lineage, properties::Properties};
+use super::properties::Properties;
 
 #[derive(Clone, Debug, Deserialize)]
 pub(super) struct World {
@@ -60,13 +60,6 @@ pub(super) struct TiledMap {
     pub tilesets: Vec<Tileset>,
     #[serde(default)]
     pub layers: Vec<Layer>,
-}
-
-impl TiledMap {
-    pub fn template_names(&self) -> BTreeSet<&str> {
-        let objects = Lineage::of_all(&self.layers, &[]).into_iter().flat_map(|lineage| &lineage.layer().objects);
-        objects.filter_map(|object| object.template.as_deref()).collect()
-    }
 }
 
 /// A layer of any kind. The fields of the other kinds are empty.

@@ -45,7 +45,7 @@ pub(super) struct State {
     /// The cells that are said to be clear, and those said to be opaque.
     #[serde(default)]
     opacity: [Vec<[i32; 2]>; 2],
-    /// The areas that `set_clear_obstacles` has placed. The fields above leave them out.
+    /// The areas that `set_see_through_obstacles` has placed. The fields above leave them out.
     #[serde(default)]
     clear_obstacles: Vec<CellRect>,
 }
@@ -110,7 +110,7 @@ impl State {
             listed: [self.listed.into(), Arc::default()],
             clear_counts: Default::default(),
         });
-        grid.set_clear_obstacles(self.clear_obstacles);
+        grid.set_see_through_obstacles(self.clear_obstacles);
         for (cells, opacity) in self.opacity.into_iter().zip([Opacity::Clear, Opacity::Opaque]) {
             grid.set_opacity(cells.into_iter().map(|cell| (cell.into(), opacity)))?;
         }

@@ -14,7 +14,7 @@ use crate::{
         points::{Passed, PointsSpace},
         shorten::end_at_first_goal,
         turns::TurnSpace,
-        waypoints::{chain, two_legs},
+        waypoints::{chain, two_segments},
     },
     geometry::direction::DirSet,
     guide::{
@@ -121,8 +121,8 @@ impl Phases {
             };
             view.append_hex_line(line, waypoints);
         } else {
-            let Some(legs) = two_legs(view, start, goal, least + 1, meter) else { return false };
-            legs.into_iter().for_each(|waypoint| extend_waypoints(waypoints, waypoint));
+            let Some(segments) = two_segments(view, start, goal, least + 1, meter) else { return false };
+            segments.into_iter().for_each(|waypoint| extend_waypoints(waypoints, waypoint));
         }
         meter.expanded(|| start.cell);
         true

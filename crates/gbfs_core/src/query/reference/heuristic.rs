@@ -41,7 +41,7 @@ impl Heuristic {
         Self::Custom(CustomHeuristic(Shared(Arc::new(guess))))
     }
 
-    pub(super) fn guess(&self, cell: IVec2, goal: IVec2, prices: Prices, hexes: Option<Hexes>) -> u64 {
+    pub(in crate::query) fn guess(&self, cell: IVec2, goal: IVec2, prices: Prices, hexes: Option<Hexes>) -> u64 {
         /// Above any path's cost, and low enough to be weighed without overflow.
         const HIGHEST: u64 = 1 << 54;
         match self {

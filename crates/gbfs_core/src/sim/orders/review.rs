@@ -28,7 +28,7 @@ use crate::{
         ends::Prospect,
         floors::Landing,
         path_query::PathQuery,
-        recheck::{leg_price, leg_touches},
+        recheck::{segment_price, segment_touches},
     },
     sim::{
         Simulation,
@@ -369,9 +369,9 @@ fn harm_to(way: &Way, view: &View, edits: &Edits, meter: &mut Meter) -> Option<H
     let mut last = waypoints.next()?;
     for next in waypoints {
         meter.charge(1 + areas.as_ref().map_or(0, Vec::len) as u64 / 2);
-        if areas.as_ref().is_none_or(|areas| areas.iter().any(|&area| leg_touches(last.cell, &next, area))) {
+        if areas.as_ref().is_none_or(|areas| areas.iter().any(|&area| segment_touches(last.cell, &next, area))) {
             meter.charge(OPEN_UNITS + view.effort() * u64::from(last.cell.chebyshev_distance(next.cell)).min(64) / 2);
-            let Some(price) = leg_price(view, last.cell, &next, header.clearance) else { return Some(Harm::Cut) };
+            let Some(price) = segment_price(view, last.cell, &next, header.clearance) else { return Some(Harm::Cut) };
             rise += price.saturating_sub(next.cost.0 - last.cost.0);
         }
         last = next;

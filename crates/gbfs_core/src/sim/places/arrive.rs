@@ -49,7 +49,8 @@ impl Simulation {
         if goal_holds {
             return !is_way_in || self.crowd.placed_at > since || self.wait_for_place(slot, None, maps);
         }
-        let packs = self.agents[slot].stage == Stage::Partial || !self.agents[slot].has_option(|options| options.exact);
+        let packs =
+            self.agents[slot].stage == Stage::Partial || !self.agents[slot].has_option(|options| options.exactly);
         let (holder, packs) = match goal {
             Some(Goal::Cell(cell)) => (self.owner_of(slot, cell), packs),
             _ => (self.nearest_owner(slot, goal, &view), false),

@@ -6,7 +6,7 @@
 use glam::IVec2;
 
 use crate::{
-    engine::waypoints::two_legs,
+    engine::waypoints::two_segments,
     geometry::{direction::Dir, rect::CellRect},
     grid::Grid,
     map::view::View,
@@ -73,7 +73,7 @@ impl March {
         let prices = view.lowest_prices();
         let cheapest = prices.across(to - from);
         let is_direct =
-            view.fits(from) && two_legs(&view, Waypoint::walked_to(from, 0), to, cheapest + 1, meter).is_some();
+            view.fits(from) && two_segments(&view, Waypoint::walked_to(from, 0), to, cheapest + 1, meter).is_some();
         let mut mender = Mender::new(grid, query, from, meter)?;
         for gate in if is_direct { &[] } else { &self.gates[..] } {
             let offset =

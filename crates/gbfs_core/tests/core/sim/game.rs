@@ -159,13 +159,13 @@ impl Game {
             (3, _) => Objective::Patrol(goals.into()),
             _ => Objective::Goal(goals[0].clone()),
         };
-        let [snap, partial, exact, skip_unreachable, shortcuts, is_smooth] = [(); 6].map(|()| rng.random_bool(0.15));
+        let [snap, partial, exactly, skip_unreachable, shortcuts, is_smooth] = [(); 6].map(|()| rng.random_bool(0.15));
         let (smoothing, floor) = (
             is_smooth.then(|| *[Smoothing::Body, Smoothing::Radius(0.0)].choose(rng).unwrap()),
             self.stage.grids[map].floor(),
         );
         let rest = OrderOptions::default();
-        let options = OrderOptions { snap, partial, exact, skip_unreachable, shortcuts, smoothing, floor, ..rest };
+        let options = OrderOptions { snap, partial, exactly, skip_unreachable, shortcuts, smoothing, floor, ..rest };
         Order::from(objective).with_options(options)
     }
 }

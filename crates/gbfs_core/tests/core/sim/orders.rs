@@ -49,7 +49,7 @@ fn sixty_archers_all_come_to_rest_in_range() {
 
 #[test]
 fn a_place_is_not_taken_from_its_owner() {
-    let (mut stage, order) = (Stage::new(".../..."), with(to(2, 0), |options| options.exact = true));
+    let (mut stage, order) = (Stage::new(".../..."), with(to(2, 0), |options| options.exactly = true));
     let [first, second] = [(1, 0), (0, 0)].map(|cell| stage.send(cell, yielder(), order.clone()));
     stage.run(10.0);
     assert_eq!((stage.cell(first), stage.sim.blocked_by(second)), (ivec2(2, 0), Some(first)));

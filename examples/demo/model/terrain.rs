@@ -9,7 +9,7 @@ pub const WATER: TerrainKind = TerrainKind(1);
 pub const FOREST: TerrainKind = TerrainKind(2);
 
 /// How the robot gets about.
-#[derive(Resource, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Traveller {
     #[default]
     OnFoot,
@@ -35,19 +35,29 @@ impl Traveller {
         }
     }
 
-    /// A map gets its classes only when they are needed, since the textbook searches take none.
     pub fn unit(self, grid: &Grid) -> Unit {
         let class = UnitClass::new(self as u8);
         grid.class_rules(class).map_or(Unit::default(), |_| Unit::of_class(class))
     }
-}
 
-pub fn add_classes(grid: &mut Grid) {
-    for (traveller, ..) in Traveller::ALL {
-        let class = UnitClass::new(traveller as u8);
+    /// Gives a map this traveller's rules. One on foot needs none on plain land, where the textbook searches can then run.
+    pub fn teach(self, grid: &mut Grid) {
+        let class = UnitClass::new(self as u8);
         if grid.class_rules(class).is_none() {
             // Only a map from a game of its own can have too many, and is then walked as it is.
-            _ = grid.set_class(class, traveller.rules());
+            _ = grid.set_class(class, self.rules());
         }
     }
+}
+
+/// Has a map that was made at once know how its water and forest are walked.
+pub fn teach_if_wild(grid: &mut Grid) {
+    if grid.cells().any(|cell| grid.kind(cell) != Some(LAND)) {
+        Traveller::OnFoot.teach(grid);
+    }
+}
+
+/// From a column, row and level to the level below.
+pub fn stairs(grid: &Grid, top: IVec3) -> Link {
+    Link::two_way(grid.cell_at(top), grid.cell_at(top + IVec3::Z), 2)
 }

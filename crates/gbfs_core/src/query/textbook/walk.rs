@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use glam::IVec2;
 
-use super::heuristic::Heuristic;
+use crate::query::reference::Heuristic;
 use crate::{
     map::view::View,
     model::{

@@ -1,8 +1,11 @@
 //! Running a reference search.
 
+mod walk;
+
 use glam::IVec2;
 
-use super::{CustomSearch, Reference, heuristic::Heuristic, walk::ClassicWalk};
+use self::walk::ClassicWalk;
+use super::reference::{CustomSearch, Heuristic, Reference};
 use crate::{
     engine::{
         cells::{CellRules, CellSpace},

@@ -1,6 +1,10 @@
 //! What the examples promise, as far as that needs no window. `.ci/windows` plays them.
 
-#[path = "../examples/rollback/game.rs"]
+#[allow(dead_code, reason = "some of it serves only the window")]
+#[path = "../../examples/demo/model/mod.rs"]
+mod model;
+mod playground;
+#[path = "../../examples/rollback/game.rs"]
 mod rollback;
 
 use std::time::{Duration, Instant};
@@ -13,8 +17,8 @@ use bevy_ggrs::{GgrsSchedule, SyncTestMismatch};
 
 #[test]
 fn the_readme_shows_the_minimal_example() {
-    let (_, code) = include_str!("../examples/minimal.rs").split_once("\n\n").unwrap();
-    assert!(include_str!("../README.md").contains(code));
+    let (_, code) = include_str!("../../examples/minimal.rs").split_once("\n\n").unwrap();
+    assert!(include_str!("../../README.md").contains(code));
 }
 
 #[test]

@@ -1,24 +1,24 @@
 //! Generated maps.
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashSet, prelude::*};
 use bevy_gbfs::{Barrier, Hexes, prelude::*};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
-use crate::{
-    scenes::Scene,
-    terrain::{FOREST, WATER, add_classes},
-};
+use super::terrain::{FOREST, WATER, stairs};
+
+const LEVELS: u32 = 3;
+/// So that a big map is made in a moment.
+const MOST_FENCES: f64 = 200.0;
 
 #[derive(Resource, Clone, Copy)]
 pub struct Recipe {
     pub seed: u64,
     pub width: u32,
-    pub hexes: bool,
 }
 
 impl Default for Recipe {
     fn default() -> Self {
-        Self { seed: 1, width: 37, hexes: false }
+        Self { seed: 1, width: 37 }
     }
 }
 
@@ -29,33 +29,45 @@ pub enum Generator {
     Caves,
     Maze,
     Wilds,
+    Levels,
+    Empty,
 }
 
 impl Generator {
-    pub const ALL: [Self; 5] = [Self::Scatter, Self::Rooms, Self::Caves, Self::Maze, Self::Wilds];
+    pub const ALL: [Self; 7] =
+        [Self::Scatter, Self::Rooms, Self::Caves, Self::Maze, Self::Wilds, Self::Levels, Self::Empty];
 
-    pub fn scene(self, recipe: Recipe) -> Scene {
+    pub fn grid(self, recipe: Recipe, hexes: Option<Hexes>) -> Grid {
+        let levels = if let Self::Levels = self { LEVELS } else { 1 };
         // Odd sides, so that a maze has a wall all round.
-        let mut grid =
-            Grid::new(recipe.width | 1, (recipe.width * 2 / 3) | 1).expect("the panel offers only possible sizes");
-        if recipe.hexes {
-            grid.set_hexes(Hexes::OddR);
-        }
-        let rng = &mut StdRng::seed_from_u64(recipe.seed);
-        let walls = match self {
-            Self::Scatter => scatter(grid.bounds(), rng),
-            Self::Rooms => rooms(grid.bounds(), rng),
-            Self::Caves => patches(grid.bounds(), 0.43, rng),
-            Self::Wilds => {
-                add_wilds(&mut grid, rng);
-                Vec::new()
-            }
-            Self::Maze => maze(grid.bounds(), rng),
+        let size = uvec3(recipe.width | 1, (recipe.width * 2 / 3 / levels) | 1, levels);
+        let (area, rng) =
+            (CellRect::new(IVec2::ZERO, size.xy().as_ivec2() - 1), &mut StdRng::seed_from_u64(recipe.seed));
+        let mut walls = |_| match self {
+            Self::Scatter => scatter(area, rng),
+            Self::Rooms | Self::Levels => rooms(area, rng),
+            Self::Caves => patches(area, 0.43, rng),
+            Self::Maze => maze(area, rng),
+            Self::Wilds | Self::Empty => Vec::new(),
         };
-        let bounds = grid.bounds();
-        let edits = walls.into_iter().filter(|&cell| bounds.contains(cell)).map(|cell| (cell, Tile::Wall));
-        grid.set_tiles(edits).expect("the cells are on the map");
-        grid.into()
+        let walls: Vec<HashSet<_>> = (0..levels).map(|level| walls(level).into_iter().collect()).collect();
+        let tile = |at: IVec3| if walls[at.z as usize].contains(&at.xy()) { Tile::Wall } else { Tile::FLOOR };
+        let mut grid = Grid::from_levels(size, tile).expect("the panel offers only possible sizes");
+        hexes.inspect(|&hexes| grid.set_hexes(hexes));
+        match self {
+            Self::Wilds => add_wilds(&mut grid, rng),
+            Self::Levels => add_stairs(&mut grid, area, rng),
+            _ => {}
+        }
+        grid
+    }
+}
+
+fn add_stairs(grid: &mut Grid, area: CellRect, rng: &mut StdRng) {
+    for level in (0..LEVELS as i32 - 1).flat_map(|level| [level; 2]) {
+        let link = stairs(grid, ivec3(rng.random_range(0..=area.max().x), rng.random_range(0..=area.max().y), level));
+        let floors = [link.entrance(), link.exit()].map(|end| (end, Tile::FLOOR));
+        grid.set_tiles(floors).and_then(|()| grid.add_link(link)).expect("the cells are on the map");
     }
 }
 
@@ -101,7 +113,7 @@ fn patches(bounds: CellRect, share: f64, rng: &mut StdRng) -> Vec<IVec2> {
 
 /// A depth-first dig between the cells with odd coordinates.
 fn maze(bounds: CellRect, rng: &mut StdRng) -> Vec<IVec2> {
-    let (mut dug, mut trail) = (std::collections::HashSet::from([IVec2::ONE]), vec![IVec2::ONE]);
+    let (mut dug, mut trail) = (HashSet::from([IVec2::ONE]), vec![IVec2::ONE]);
     while let Some(&cell) = trail.last() {
         let is_fresh = |step: &IVec2| bounds.contains(cell + 2 * step) && !dug.contains(&(cell + 2 * step));
         let steps: Vec<_> = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].into_iter().filter(is_fresh).collect();
@@ -124,7 +136,8 @@ fn add_wilds(grid: &mut Grid, rng: &mut StdRng) {
             .filter(|cell| cell.cmpgt(IVec2::ONE).all() && cell.cmplt(bounds.max() - 1).all());
         grid.set_kinds(cells.map(|cell| (cell, kind))).expect("the cells are on the map");
     }
-    for corner in bounds.cells().filter(|_| rng.random_bool(0.008)) {
+    let share = (MOST_FENCES / f64::from(grid.size().element_product())).min(0.008);
+    for corner in bounds.cells().filter(|_| rng.random_bool(share)) {
         for cell in CellRect::new(corner, corner + 4 * IVec2::Y)
             .cells()
             .filter(|&cell| grid.kind(cell) != Some(WATER))
@@ -134,5 +147,4 @@ fn add_wilds(grid: &mut Grid, rng: &mut StdRng) {
             (-1..=1).for_each(|y| _ = grid.add_barrier(Barrier::fence(cell, cell + ivec2(1, y))));
         }
     }
-    add_classes(grid);
 }

@@ -1,24 +1,25 @@
 //! One number for many seeded searches, to compare two machines by.
 
 use bevy::prelude::*;
-use bevy_gbfs::prelude::*;
+use bevy_gbfs::{Hexes, prelude::*};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
-use crate::{
+use super::{
     generators::{Generator, Recipe},
+    scene::Scene,
     terrain::Traveller,
 };
 
 pub fn of_seeded_paths() -> u32 {
     let (mut rng, mut sum) = (StdRng::seed_from_u64(0), 0_u32);
     for (generator, hexes) in Generator::ALL.into_iter().flat_map(|generator| [(generator, false), (generator, true)]) {
-        let mut grid = generator.scene(Recipe { seed: 7, width: 90, hexes }).grid;
+        let mut grid = Scene::from(generator.grid(Recipe { seed: 7, width: 90 }, hexes.then_some(Hexes::OddR))).grid;
         let (unit, last) = (Traveller::OnFoot.unit(&grid), grid.bounds().max());
         for round in 0..120 {
             let [start, goal, edited] =
                 [(); 3].map(|()| ivec2(rng.random_range(0..=last.x), rng.random_range(0..=last.y)));
-            grid.set_tile(edited, if round % 2 == 0 { Tile::Wall } else { Tile::FLOOR })
-                .expect("the cell is on the map");
+            // Between levels there is no cell to edit.
+            _ = grid.set_tile(edited, if round % 2 == 0 { Tile::Wall } else { Tile::FLOOR });
             grid.advance_guide(if round < 40 { 0 } else { 100_000 });
             let search = [Search::Auto, Search::Greedy, Search::Optimal][round % 3].clone();
             let query =
