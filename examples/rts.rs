@@ -114,7 +114,7 @@ fn spawn(
                     .with_turn_rate(14.0 / scale)
                     .with_acceleration(20.0)
                     .rounding_corners(),
-                Avoidance::yielding(),
+                Avoidance::default(),
             ));
         }
     }

@@ -3,6 +3,7 @@
 mod shared;
 
 use bevy::{
+    core_pipeline::tonemapping::Tonemapping,
     math::bounding::{Aabb3d, RayCast3d},
     prelude::*,
 };
@@ -42,8 +43,15 @@ fn spawn(
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    commands.spawn((Camera3d::default(), Transform::from_xyz(2.0, 15.0, 19.0).looking_at(Vec3::Y * 2.0, Vec3::Y)));
-    commands.spawn((DirectionalLight::default(), Transform::from_xyz(-1.0, 3.0, 1.5).looking_at(Vec3::ZERO, Vec3::Y)));
+    commands.spawn((
+        Camera3d::default(),
+        Tonemapping::None,
+        Transform::from_xyz(2.0, 15.0, 19.0).looking_at(Vec3::Y * 2.0, Vec3::Y),
+    ));
+    commands.spawn((
+        DirectionalLight { illuminance: 4000.0, ..default() },
+        Transform::from_xyz(-1.0, 3.0, 1.5).looking_at(Vec3::ZERO, Vec3::Y),
+    ));
     commands.spawn(shared::caption("Click a block to walk onto it. Right-click to mine it."));
 
     // A cell's position is at the feet of whoever stands in it.
@@ -87,5 +95,5 @@ fn walk_or_mine(
 
 fn draw_path(route: Single<&Route>, map: Res<GridMap>, mut gizmos: Gizmos) {
     let cells = route.path().map(|path| path.cells()).unwrap_or_default();
-    gizmos.linestrip(cells.into_iter().map(|cell| map.cell_to_world(cell) + Vec3::Y * 0.1), YELLOW);
+    gizmos.linestrip(cells.into_iter().map(|cell| map.cell_to_world(cell) + Vec3::Y * 0.6), YELLOW);
 }

@@ -3,11 +3,21 @@
 import start, * as playground from "./playground.js";
 
 const MOST_FILE_BYTES = 64 * 2 ** 20;
+const TOO_BIG = "This map is too big for a link. Download it to keep it.";
 const find = (selector) => document.querySelector(selector);
-const say = (text) => (find("#status").textContent = text);
+let clearing;
+// Whether the address holds the scene, which it can't for a very big map.
+let hasLink = true;
+
+function say(text, className = "") {
+  Object.assign(find("#status"), { textContent: text, className });
+  clearTimeout(clearing);
+  clearing = setTimeout(() => (find("#status").textContent = ""), 5000);
+}
 
 // What the playground calls.
 window.page = {
+  link: () => location.hash.slice(1),
   show() {
     find("#loading").hidden = true;
     document.querySelectorAll("button").forEach((button) => (button.disabled = false));
@@ -17,16 +27,27 @@ window.page = {
     Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   },
-  async share(link) {
-    history.replaceState(null, "", `#${link}`);
+  // Each map has an entry of its own in the browser's history, so Back finds a drawing again even after a reload.
+  remember(link, isNewMap) {
     try {
-      await navigator.clipboard.writeText(location.href);
-      say("The link is copied.");
+      if (link && location.hash !== `#${link}`) history[isNewMap ? "pushState" : "replaceState"](null, "", `#${link}`);
+      hasLink = Boolean(link);
     } catch {
-      say("The link is in the address bar.");
+      hasLink = false;
     }
+    if (!hasLink && isNewMap) say(TOO_BIG, "failed");
   },
 };
+
+async function copyLink() {
+  if (!hasLink) return say(TOO_BIG, "failed");
+  try {
+    await navigator.clipboard.writeText(location.href);
+    say("The link is copied.");
+  } catch {
+    say("The link is in the address bar.");
+  }
+}
 
 // The program is stored compressed, since not every file host would compress it.
 async function fetchProgram() {
@@ -47,31 +68,28 @@ async function fetchProgram() {
 async function openFiles(files) {
   if (files.length === 0) return;
   const all = new Blob(files);
-  if (all.size > MOST_FILE_BYTES) return say("The playground opens files of up to 64 MB.");
+  if (all.size > MOST_FILE_BYTES) return say("The playground opens files of up to 64 MB.", "failed");
   const contents = new Uint8Array(await all.arrayBuffer());
-  say("");
   playground.open_files(files.map((file) => file.name), Uint32Array.from(files, (file) => file.size), contents);
 }
 
-function openLink() {
-  if (location.hash.length > 1) playground.open_link(location.hash.slice(1));
+if (!document.createElement("canvas").getContext("webgl2")) {
+  throw new Error("This browser has no WebGL2. Try another one.", { cause: "browser" });
 }
+// A browser's device mode leaves this size at the real pixel ratio. Without it, the window's size follows `devicePixelRatio`.
+delete ResizeObserverEntry.prototype.devicePixelContentBoxSize;
+await start({ module_or_path: await fetchProgram() });
 
-try {
-  if (!document.createElement("canvas").getContext("webgl2")) throw new Error("this browser has no WebGL2");
-  await start({ module_or_path: await fetchProgram() });
-  openLink();
-  addEventListener("hashchange", openLink);
-  addEventListener("dragover", (event) => event.preventDefault());
-  addEventListener("drop", (event) => {
-    event.preventDefault();
-    openFiles([...event.dataTransfer.files]);
-  });
-  find("#open").onclick = () => find("#files").click();
-  find("#files").onchange = ({ target }) => openFiles([...target.files]).finally(() => (target.value = ""));
-  find("#download").onclick = playground.ask_for_download;
-  find("#share").onclick = playground.ask_for_link;
-} catch (error) {
-  find("#step").textContent = `The playground could not start: ${error.message}.`;
-  find("progress").hidden = true;
-}
+addEventListener("hashchange", () => playground.open_link(page.link()));
+addEventListener("beforeunload", (event) => hasLink || event.preventDefault());
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", (event) => {
+  event.preventDefault();
+  openFiles([...event.dataTransfer.files]);
+});
+find("#open").onclick = () => find("#files").click();
+find("#files").onchange = ({ target }) => openFiles([...target.files]).finally(() => (target.value = ""));
+find("#download").onclick = playground.ask_for_download;
+find("#share").onclick = copyLink;
+// The keys belong to the playground, and not to the button that was last pressed.
+find("footer").onclick = ({ detail: isByPointer }) => isByPointer && find("canvas").focus();

@@ -55,7 +55,7 @@ pub fn add_to(app: &mut App, check_distance: usize) -> Result {
 }
 
 fn unit(map: &GridMap, cell: IVec2, role: Role, speed: f32) -> impl Bundle {
-    (role, Transform::from_translation(map.cell_to_world(cell)), FollowPath::at_speed(speed), Avoidance::yielding())
+    (role, Transform::from_translation(map.cell_to_world(cell)), FollowPath::at_speed(speed), Avoidance::default())
 }
 
 fn set_up(mut commands: Commands, map: Res<GridMap>) {

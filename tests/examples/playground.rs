@@ -154,10 +154,14 @@ fn a_fence_runs_along_a_stroke_down_the_middle_of_a_column() {
     {
         let mut scene = made(Generator::Empty, hexes);
         let stroke = (0..120).map(|step| vec2(10.5 + shake * (step as f32).sin(), step as f32 / 4.0 - 1.0));
-        draw(&mut scene, Paint::Fence, stroke.clone());
+        draw(&mut scene, Paint::Fence, stroke);
         assert!(!scene.grid.connected(ivec2(2, 9), ivec2(30, 9)), "{hexes:?}");
         assert!(scene.grid.barriers().count() <= if hexes.is_some() { 52 } else { 25 }, "{hexes:?}");
-        draw(&mut scene, Paint::Fence, stroke.skip(12));
+        let layout = scene.grid.fit_layout(GridLayout::default());
+        let middle = |[one, other]: [IVec2; 2]| layout.cell_to_point(one).midpoint(layout.cell_to_point(other));
+        let mut along: Vec<_> = scene.grid.barriers().map(|barrier| middle(barrier.cells())).collect();
+        along.sort_by(|one, other| one.y.total_cmp(&other.y));
+        draw(&mut scene, Paint::Fence, along.into_iter().skip(4));
         assert!(scene.grid.connected(ivec2(2, 9), ivec2(30, 9)), "{hexes:?}");
     }
 }

@@ -12,6 +12,7 @@ mod generate;
 mod lifelong;
 mod maps;
 mod measure;
+mod mine;
 mod ours;
 mod pairs;
 mod peers;

@@ -1,72 +1,21 @@
 //! Maps with many levels, and maps that wrap.
 
-use gbfs_core::{Grid, IVec2, IVec3, Link, PathQuery, Search, Tile, Wrap, ivec2, ivec3};
-use rand::RngExt;
+use gbfs_core::{Grid, IVec2, IVec3, PathQuery, Search, Tile, Wrap};
 
 use crate::{
     Error,
-    generate::{is_rock, maps, seeded},
+    generate::maps,
     maps::Query,
     measure::{mean, median, memory, timed},
+    mine::{Mine, staircase},
     ours::warm_up,
     peers::levels::{Baseline, Northstar},
     table::{figure, heading, row, times},
 };
 
-const SIDE: i32 = 256;
-pub const STAIR_COST: u32 = 2;
 const EDITS: usize = 500;
 /// A baseline query takes a good part of a second here.
 const MOST_QUERIES: usize = 30;
-
-/// Caves on every level, with stairs at random between them.
-pub struct Mine {
-    pub size: IVec3,
-    /// The upper end of each.
-    pub stairs: Vec<IVec3>,
-}
-
-impl Mine {
-    fn new(levels: i32, stairs: usize) -> Self {
-        let mut mine = Self { size: ivec3(SIDE, SIDE, levels), stairs: Vec::new() };
-        // Its ends lie on even and odd columns in turn, since a peer has room for one staircase in a cell.
-        let fits = |at: &IVec3| (at.x + at.z) % 2 == 0 && mine.is_open(*at + IVec3::Z);
-        mine.stairs = mine.floors().filter(fits).take(stairs).collect();
-        mine
-    }
-
-    pub fn is_open(&self, at: IVec3) -> bool {
-        at.cmpge(IVec3::ZERO).all() && at.cmplt(self.size).all() && !is_rock(at.truncate() + ivec2(at.z * SIDE, 0))
-    }
-
-    fn anywhere(&self) -> impl Iterator<Item = IVec3> + use<> {
-        let (mut rng, size) = (seeded(), self.size);
-        std::iter::repeat_with(move || size.to_array().map(|side| rng.random_range(0..side)).into())
-    }
-
-    fn floors(&self) -> impl Iterator<Item = IVec3> {
-        self.anywhere().filter(|&at| self.is_open(at))
-    }
-
-    fn grid(&self) -> Result<Grid, Error> {
-        let mut grid =
-            Grid::from_levels(self.size.as_uvec3(), |at| if self.is_open(at) { Tile::FLOOR } else { Tile::Wall })?;
-        self.stairs.iter().try_for_each(|&top| grid.add_link(staircase(&grid, top)))?;
-        Ok(grid)
-    }
-
-    /// Pairs that are, or are not, connected. They lie at least a quarter of the levels apart.
-    fn queries(&self, grid: &Grid, are_connected: bool, count: usize) -> Vec<Query> {
-        let pairs = self.floors().skip(1 << 17).zip(self.floors().skip(1 << 18));
-        let long = pairs.filter(|(start, goal)| (start.z - goal.z).abs() >= self.size.z / 4);
-        let queries = long.map(|(start, goal)| Query { start: grid.cell_at(start), goal: grid.cell_at(goal) });
-        queries.filter(|query| grid.connected(query.start, query.goal) == are_connected).take(count).collect()
-    }
-}
-
-fn staircase(grid: &Grid, top: IVec3) -> Link {
-    Link::two_way(grid.cell_at(top), grid.cell_at(top + IVec3::Z), STAIR_COST)
-}
 
 /// The mean microseconds until the cells of a path are listed, and each path's cost.
 fn search(grid: &Grid, queries: &[Query], search: &Search) -> (f64, Vec<f64>) {
@@ -81,14 +30,14 @@ fn search(grid: &Grid, queries: &[Query], search: &Search) -> (f64, Vec<f64>) {
 }
 
 pub fn run(queries: usize) -> Result<(), Error> {
-    compare_on_levels(queries.min(MOST_QUERIES))?;
+    wrap(queries)?;
     scale_levels(queries.min(MOST_QUERIES))?;
-    wrap(queries)
+    compare_on_levels(queries.min(MOST_QUERIES))
 }
 
 fn compare_on_levels(count: usize) -> Result<(), Error> {
     let mine = Mine::new(50, 5000);
-    let (mut grid, baseline, northstar) = (mine.grid()?, Baseline::new(&mine), Northstar::new(&mine));
+    let (mut grid, baseline) = (mine.grid()?, Baseline::new(&mine));
     let queries = mine.queries(&grid, true, count);
     let ends: Vec<_> =
         queries.iter().map(|query| [query.start, query.goal].map(|cell| grid.position_of(cell))).collect();
@@ -106,11 +55,12 @@ fn compare_on_levels(count: usize) -> Result<(), Error> {
         row(name, &[figure(time), times(usual / time), cost, found]);
     };
     report("pathfinding A* (baseline)", (usual, cheapest.clone()));
-    report("bevy_northstar Refined", ask(&|ends| northstar.cost(ends)));
     report("auto, cold", search(&grid, &queries, &Search::Auto));
     let orders = warm_up(&mut grid, &queries).ok_or("the levels get no guide")?;
     report(&format!("auto, after {orders} orders"), search(&grid, &queries, &Search::Auto));
     report("optimal", search(&grid, &queries, &Search::Optimal));
+    let northstar = Northstar::new(&mine);
+    report("bevy_northstar Refined", ask(&|ends| northstar.cost(ends)));
 
     heading("The same levels: other work", &["work", "median µs", "in a baseline query"]);
     let report = |name: &str, time: f64| row(name, &[figure(time), figure(usual / time)]);

@@ -5,12 +5,14 @@ use gbfs_core::{IVec2, IVec3, ivec3};
 use pathfinding::prelude::astar;
 
 use super::baseline::{DIAGONAL, STRAIGHT};
-use crate::worlds::{Mine, STAIR_COST};
+use crate::mine::{Mine, STAIR_COST};
 
 const CLIMB: u64 = STAIR_COST as u64 * STRAIGHT;
 const OPEN: u8 = 1;
 const DOWN: u8 = 2;
 const UP: u8 = 4;
+/// From a position to that of the peer.
+const LAYERS: IVec3 = ivec3(1, 1, 2);
 
 fn positions(size: IVec3) -> impl Iterator<Item = IVec3> {
     (0..size.z).flat_map(move |z| (0..size.y).flat_map(move |y| (0..size.x).map(move |x| ivec3(x, y, z))))
@@ -67,22 +69,21 @@ impl Baseline {
     }
 }
 
-/// `bevy_northstar`, with chunks of 16 x 16 x 1 and a portal for each staircase.
+/// `bevy_northstar`, with a solid layer under each level and a portal for each staircase.
+///
+/// Its chunks are 32 x 32 cells of one level, since its set-up grows with the square of their number.
 pub struct Northstar(peer::Grid<peer::OrdinalNeighborhood>);
 
 impl Northstar {
     pub fn new(mine: &Mine) -> Self {
-        let size = mine.size.as_uvec3();
-        let settings = peer::GridSettingsBuilder::new_3d(size.x, size.y, size.z).chunk_size(16).chunk_depth(1);
-        let mut grid = peer::Grid::new(&settings.add_neighbor_filter(peer::filter::NoCornerCutting).build());
-        positions(mine.size)
-            .filter(|&at| !mine.is_open(at))
-            .for_each(|at| grid.set_nav(at.as_uvec3(), peer::Nav::Impassable));
+        let size = (mine.size * LAYERS).as_uvec3();
+        let settings = peer::GridSettingsBuilder::new_3d(size.x, size.y, size.z).chunk_size(32).chunk_depth(2);
+        let mut grid =
+            peer::Grid::new(&settings.default_impassable().add_neighbor_filter(peer::filter::NoCornerCutting).build());
+        let mut set = |at: IVec3, nav| grid.set_nav((at * LAYERS).as_uvec3(), nav);
+        positions(mine.size).filter(|&at| mine.is_open(at)).for_each(|at| set(at, peer::Nav::Passable(1)));
         for &top in &mine.stairs {
-            grid.set_nav(
-                top.as_uvec3(),
-                peer::Nav::Portal(peer::Portal::to((top + IVec3::Z).as_uvec3(), STAIR_COST, false)),
-            );
+            set(top, peer::Nav::Portal(peer::Portal::to(((top + IVec3::Z) * LAYERS).as_uvec3(), STAIR_COST, false)));
         }
         grid.build();
         Self(grid)
@@ -90,8 +91,9 @@ impl Northstar {
 
     /// Its path, at the prices of the others.
     pub fn cost(&self, [start, goal]: [IVec3; 2]) -> Option<f64> {
-        let path = self.0.pathfind(&mut peer::PathfindArgs::new(start.as_uvec3(), goal.as_uvec3()))?;
-        let cells: Vec<_> = std::iter::once(start).chain(path.path().iter().map(|at| at.as_ivec3())).collect();
+        let path =
+            self.0.pathfind(&mut peer::PathfindArgs::new((start * LAYERS).as_uvec3(), (goal * LAYERS).as_uvec3()))?;
+        let cells: Vec<_> = std::iter::once(start).chain(path.path().iter().map(|at| at.as_ivec3() / LAYERS)).collect();
         Some(cells.array_windows().map(|&[from, to]| distance(to - from)).sum::<u64>() as f64 / STRAIGHT as f64)
     }
 }

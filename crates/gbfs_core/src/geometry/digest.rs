@@ -8,6 +8,11 @@ use glam::IVec2;
 pub(crate) struct Digest(pub u64);
 
 impl Digest {
+    /// A number that looks drawn by lot, and is the same for the same values.
+    pub(crate) fn lot(self) -> u32 {
+        (self.and(0_u8).0 >> 32) as u32
+    }
+
     /// The multiplier is 2^64 over the golden ratio. The shift folds the well-mixed high bits into the low ones.
     #[inline]
     pub fn and(self, value: impl Into<u64>) -> Self {

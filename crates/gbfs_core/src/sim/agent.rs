@@ -107,6 +107,14 @@ pub(super) struct Profile {
     pub opened: Option<Unit>,
 }
 
+impl Profile {
+    /// The unit that it sees the map as.
+    #[inline]
+    pub fn walker(&self) -> &Unit {
+        self.opened.as_ref().unwrap_or(&self.unit)
+    }
+}
+
 /// What few agents need.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -208,10 +216,9 @@ impl Agent {
         }
     }
 
-    /// The unit that it sees the map as.
     #[inline]
     pub fn unit(&self) -> &Unit {
-        self.profile.opened.as_ref().unwrap_or(&self.profile.unit)
+        self.profile.walker()
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! The bookkeeping of a small search on foot, whose caller chooses the steps and their prices.
+//! The bookkeeping of a small search, whose caller chooses the steps and their prices.
 
 use std::{cell::RefCell, cmp::Reverse, collections::BinaryHeap};
 
@@ -7,6 +7,7 @@ use glam::{IVec2, ivec2};
 
 use crate::{
     geometry::direction::Dir,
+    map::{steps::Move, view::View},
     model::{cursor::Step, path::Travel},
 };
 
@@ -14,10 +15,11 @@ const PAGE_BITS: i32 = 4;
 const PAGE_SIDE: i32 = 1 << PAGE_BITS;
 const PAGE_CELLS: usize = 1 << (2 * PAGE_BITS);
 
-// A cell's record is its cost above these two flags and the direction in which it was reached.
+// A cell's record is its cost above these flags and the direction in which it was reached.
 const SOURCE: u64 = 1 << 3;
 const EXPANDED: u64 = 1 << 4;
-const COST_SHIFT: u32 = 5;
+const BY_LINK: u64 = 1 << 5;
+const COST_SHIFT: u32 = 6;
 const UNSEEN: u64 = u64::MAX << COST_SHIFT;
 /// An entry of the open list is a rank above the index of a record.
 const INDEX_BITS: u32 = 24;
@@ -35,6 +37,8 @@ pub(super) struct Flood {
     first_records: HashMap<IVec2, u32>,
     corners: Vec<IVec2>,
     records: Vec<u64>,
+    /// For each cell that was reached by a link, the cell at its other end.
+    links: HashMap<IVec2, IVec2>,
     open: BinaryHeap<Reverse<u64>>,
     /// The record of the cell that was expanded last.
     current: usize,
@@ -64,6 +68,7 @@ impl Flood {
         self.first_records.clear();
         self.corners.clear();
         self.records.clear();
+        self.links.clear();
         self.open.clear();
         self.expanded = 0;
     }
@@ -103,12 +108,31 @@ impl Flood {
             true => self.current & !(PAGE_CELLS - 1) | place_in_page(cell),
             false => self.index(cell),
         };
+        self.improve(index, cost, dir.index() as u64, || estimate(cell));
+    }
+
+    /// Offers the other end of a step or a link from the cell that was popped last.
+    #[inline]
+    pub fn offer_move(&mut self, from: IVec2, to: IVec2, cost: u64, estimate: impl FnOnce(IVec2) -> u64) {
+        if step_between(from, to).travel == Travel::Walk {
+            return self.offer(from, Dir::toward(to - from), cost, estimate);
+        }
+        let index = self.index(to);
+        if self.improve(index, cost, BY_LINK, || estimate(to)) {
+            self.links.insert(to, from);
+        }
+    }
+
+    #[inline]
+    fn improve(&mut self, index: usize, cost: u64, arrival: u64, estimate: impl FnOnce() -> u64) -> bool {
         let record = &mut self.records[index];
-        if *record & EXPANDED == 0 && cost < *record >> COST_SHIFT && index < 1 << INDEX_BITS {
-            *record = cost << COST_SHIFT | dir.index() as u64;
-            let rank = (cost + estimate(cell)).min(u64::MAX >> INDEX_BITS);
+        let is_better = *record & EXPANDED == 0 && cost < *record >> COST_SHIFT && index < 1 << INDEX_BITS;
+        if is_better {
+            *record = cost << COST_SHIFT | arrival;
+            let rank = (cost + estimate()).min(u64::MAX >> INDEX_BITS);
             self.open.push(Reverse(rank << INDEX_BITS | index as u64));
         }
+        is_better
     }
 
     fn record(&self, cell: IVec2) -> Option<u64> {
@@ -125,7 +149,11 @@ impl Flood {
     pub fn trail(&self, cell: IVec2) -> impl Iterator<Item = IVec2> + '_ {
         std::iter::successors(Some(cell), |&cell| {
             let record = self.record(cell).filter(|record| record & SOURCE == 0)?;
-            Some(cell - Dir::POS_X.turned(record as i8 & 7).offset())
+            Some(if record & BY_LINK == 0 {
+                cell - Dir::POS_X.turned(record as i8 & 7).offset()
+            } else {
+                self.links[&cell]
+            })
         })
     }
 
@@ -153,5 +181,24 @@ fn place_in_page(cell: IVec2) -> usize {
 /// The steps from each of these cells to the next.
 pub(super) fn steps_along(mut cells: impl Iterator<Item = IVec2>) -> impl Iterator<Item = Step> {
     let mut last = cells.next().unwrap_or_default();
-    cells.map(move |cell| Step::new(std::mem::replace(&mut last, cell), cell, Travel::Walk))
+    cells.map(move |cell| step_between(std::mem::replace(&mut last, cell), cell))
+}
+
+/// It is on foot between neighbours, and else by a link.
+#[inline]
+pub(super) fn step_between(from: IVec2, to: IVec2) -> Step {
+    Step::new(from, to, if from.chebyshev_distance(to) == 1 { Travel::Walk } else { Travel::Link })
+}
+
+/// Whether a flood can tell a move from its two ends. It leaves out a link between neighbours.
+#[inline]
+pub(super) fn is_traceable(cell: IVec2, next: &Move) -> bool {
+    step_between(cell, next.cell).travel == next.travel
+}
+
+/// The steps and links out of a cell that a flood can tell.
+pub(super) fn moves_from(view: &View, cell: IVec2) -> Vec<Move> {
+    let mut moves = Vec::with_capacity(8);
+    view.moves_from(cell, |next| moves.extend(is_traceable(cell, &next).then_some(next)));
+    moves
 }

@@ -24,7 +24,8 @@ impl Simulation {
     pub(in crate::sim) fn may_stop(&mut self, slot: Slot, goal_holds: bool, maps: Maps) -> bool {
         let (body, profile) = (self.bodies[slot], self.agents[slot].profile.clone());
         let is_resting = self.member(slot).is_none_or(|member| member.rests_since.is_some());
-        let Some(view) = maps.view(body.map, &profile.unit).filter(|view| !is_resting && view.fits(body.cell)) else {
+        let Some(view) = maps.view(body.map, profile.walker()).filter(|view| !is_resting && view.fits(body.cell))
+        else {
             return true;
         };
         match self.owner_of(slot, body.cell) {
@@ -72,7 +73,7 @@ impl Simulation {
                 && self.are_mates(slot, other, maps)
         };
         let is_among_mates = self.others_in(slot, area.grown(1)).any(is_settled_mate);
-        let Some(view) = maps.view(area.map, &profile.unit).filter(|_| is_among_mates) else { return false };
+        let Some(view) = maps.view(area.map, profile.walker()).filter(|_| is_among_mates) else { return false };
         if self.is_in_formation(slot) {
             self.agents[slot].notes_mut().stand_in = Some(area.cells.min);
             self.lose_way(slot);
@@ -177,7 +178,7 @@ impl Simulation {
         {
             let [own, theirs] = [one, other].map(|slot| self.steps_ahead(slot).skip(1).collect());
             let profile = self.agents[one].profile.clone();
-            if let Some(view) = maps.view(self.bodies[one].map, &profile.unit) {
+            if let Some(view) = maps.view(self.bodies[one].map, profile.walker()) {
                 self.trade([(one, theirs), (other, own)], &view);
             }
         }

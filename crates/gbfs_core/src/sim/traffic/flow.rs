@@ -13,7 +13,7 @@ use crate::{
     sim::{
         Simulation,
         body::Area,
-        flood::{EXPANSION_UNITS, Flood, steps_along},
+        flood::{EXPANSION_UNITS, Flood, moves_from, steps_along},
         ids::{MapId, Slot},
         maps::Maps,
         sparse::Sparse,
@@ -138,8 +138,10 @@ impl Simulation {
     pub(super) fn choke_ahead(&self, slot: Slot, maps: Maps) -> u8 {
         let ((map, anchor), size) = (self.bodies[slot].next(), u64::from(self.bodies[slot].size));
         let load = self.load(slot, anchor).all() / size;
-        let is_corridor =
-            || maps.view(map, self.agents[slot].unit()).is_some_and(|view| view.exits(anchor).count() <= 2);
+        let is_corridor = || {
+            maps.view(map, self.agents[slot].unit())
+                .is_some_and(|view| view.exits(anchor).count() <= 2 && moves_from(&view, anchor).len() <= 2)
+        };
         match (load / BUSY).checked_ilog2() {
             None | Some(0) => is_corridor().into(),
             Some(degree) => degree as u8,
@@ -174,7 +176,7 @@ impl Simulation {
             self.crowd.members[slot].is_looking = false;
             let (own, body) = (&self.agents[slot], &self.bodies[slot]);
             let profile = (body.is_in_traffic() && own.has_way() && own.can_move()).then(|| own.profile.clone());
-            if let Some(view) = profile.as_ref().and_then(|profile| maps.view(body.next().0, &profile.unit)) {
+            if let Some(view) = profile.as_ref().and_then(|profile| maps.view(body.next().0, profile.walker())) {
                 self.go_round_traffic(slot, &view);
             }
         }

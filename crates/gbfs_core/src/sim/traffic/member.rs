@@ -7,7 +7,7 @@ use crate::{
     map::view::View,
     model::{
         cursor::Step,
-        path::{Path, Waypoint, extend_waypoints},
+        path::{Path, Travel, Waypoint, extend_waypoints},
         work::Work,
     },
     sim::{
@@ -289,14 +289,14 @@ impl Simulation {
     fn own_rank(&self, slot: Slot) -> Rank {
         let member = &self.crowd.members[slot];
         let since = member.trip.set_out_at.filter(|_| member.rests_since.is_none()).unwrap_or(Nanos::MAX);
-        let lot = (Digest(since).and(slot as u64).and(0_u8).0 >> 32) as u32 | 1;
+        let lot = Digest(since).and(slot as u64).lot() | 1;
         let lead = u64::from(member.trip.choke) * u64::from(LONGEST_RUN + 1) + u64::from(member.trip.run);
         Rank { since: since.saturating_add((u64::from(u16::MAX) - lead) * HEAD_START), lot }
     }
 
     /// A number that is drawn anew in each frame, and is the same in every run.
     pub(super) fn draw(&self, slot: Slot) -> u32 {
-        (Digest(self.now).and(slot as u64).and(0_u8).0 >> 32) as u32
+        Digest(self.now).and(slot as u64).lot()
     }
 
     /// Whether its next step is chosen for the sake of others.
@@ -344,7 +344,7 @@ impl Simulation {
         Detour::of(dirs.into_iter()).map(|detour| member.detour = detour).is_some()
     }
 
-    /// Puts steps on foot in place of the first `count` ahead. A few become a detour, and more a part of the path.
+    /// Puts steps in place of the first `count` ahead. A few on foot become a detour, and more a part of the path.
     pub(in crate::sim) fn lead(&mut self, slot: Slot, mut steps: Vec<Step>, count: usize, view: &View) {
         // Where both end alike, the old steps stay, so that the agent is back on its path as early as can be.
         let mut old: Vec<_> = self.steps_ahead(slot).take(count).collect();
@@ -355,7 +355,8 @@ impl Simulation {
         let rest: Vec<_> = self.steps_ahead(slot).take(self.detour(slot).count()).skip(old.len()).collect();
         steps.extend(rest);
         self.skip_steps(slot, old.len());
-        match Detour::of(steps.iter().map(|step| Dir::toward(step.to - step.from))) {
+        let is_on_foot = steps.iter().all(|step| step.travel == Travel::Walk);
+        match Detour::of(steps.iter().map(|step| Dir::toward(step.to - step.from))).filter(|_| is_on_foot) {
             Some(detour) => self.crowd.members[slot].detour = detour,
             None => self.splice(slot, steps, view),
         }

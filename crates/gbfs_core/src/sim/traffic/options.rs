@@ -5,12 +5,12 @@ use glam::IVec2;
 use super::member::Push;
 use crate::{
     geometry::{cost::STRAIGHT, digest::Digest, direction::Dir},
-    map::view::View,
+    map::{steps::Move, view::View},
     model::{cursor::Step, path::Travel},
     sim::{
         Simulation,
-        body::{Area, CELL, Nanos, SECOND, Stride},
-        flood::{EXPANSION_UNITS, Flood, steps_along},
+        body::{Area, CELL, Nanos, SECOND, Stride, glide},
+        flood::{EXPANSION_UNITS, Flood, is_traceable, moves_from, step_between, steps_along},
         ids::Slot,
     },
 };
@@ -55,11 +55,12 @@ impl<'a> Chart<'a> {
         let (mut end, mut steps) = (here, 0);
         for step in simulation.steps_ahead(slot).take(FAR_HORIZON) {
             let is_far_enough = steps >= HORIZON && !simulation.is_walled(slot, end);
-            if is_far_enough
-                || step.travel == Travel::Link
-                || !view.fits(step.to)
-                || !view.allows_step(step.from, step.to)
-            {
+            let is_open = match step.travel {
+                Travel::Walk => view.allows_step(step.from, step.to),
+                // Beyond any other link, the distance to the agent is no guide.
+                Travel::Link => glide(view.board.topology, step).and(view.link_price(step.from, step.to)).is_some(),
+            };
+            if is_far_enough || !view.fits(step.to) || !is_open {
                 break;
             }
             (end, steps) = (step.to, steps + 1);
@@ -131,7 +132,14 @@ impl Simulation {
         minds_others: bool,
     ) -> bool {
         let (here, prices, lowest) = (self.bodies[slot].next().1, view.board.prices(), view.lowest_prices());
-        let estimate = |cell| lowest.between(view.board.hexes, cell, here.into());
+        let is_flat = view.board.topology.is_flat();
+        let estimate = |cell| {
+            if is_flat {
+                lowest.between(view.board.hexes, cell, here.into())
+            } else {
+                view.least_price(cell, here.into())
+            }
+        };
         let mut enough = None;
         flood.add_source(end);
         while let Some(reached) = flood.pop().filter(|reached| enough.is_none_or(|enough| reached.rank <= enough))
@@ -146,6 +154,11 @@ impl Simulation {
                 let prices = prices.times(view.cost(cell));
                 view.entries(cell)
                     .for_each(|dir| flood.offer(cell, dir, reached.cost + toll + prices.step(dir), estimate));
+                view.links_into(cell, |link| {
+                    if is_traceable(cell, &link) {
+                        flood.offer_move(cell, link.cell, reached.cost + toll + link.price, estimate);
+                    }
+                });
             }
         }
         enough.is_some()
@@ -160,23 +173,25 @@ impl Simulation {
         chart: Option<&Chart>,
     ) -> Vec<Stride> {
         let (body, came_from) = (self.bodies[slot], self.take_shuffle_step(slot));
-        let on_foot = |to| Stride { step: Step::new(body.cell, to, Travel::Walk), map: body.map };
-        let is_planned = |to| planned.filter(|stride| stride.step.to == to && stride.step.travel == Travel::Walk);
+        let stride_to = |to| {
+            let planned = planned.filter(|stride| (stride.map, stride.step.to) == (body.map, to));
+            planned.unwrap_or(Stride { step: step_between(body.cell, to), map: body.map })
+        };
         let Some((chart, here)) = chart.and_then(|chart| Some((chart, chart.flood.cost(body.cell)?))) else {
             return planned.into_iter().collect();
         };
         if push.pusher.is_none()
             && let Some(steps) = self.steps_to_give_way(slot, &chart.view, |to| chart.distance(to).is_some())
         {
-            return steps.into_iter().map(|to| is_planned(to).unwrap_or(on_foot(to))).collect();
+            return steps.into_iter().map(stride_to).collect();
         }
 
         let lot = Digest(self.now).and(slot as u64);
         if let Some(came_from) = came_from {
-            let cells = chart.view.exits(body.cell).map(|dir| body.cell + dir.offset());
+            let cells = moves_from(&chart.view, body.cell).into_iter().map(|next| next.cell);
             let mut cells: Vec<_> = cells.filter(|&to| chart.distance(to).is_some()).collect();
-            cells.sort_by_key(|&to| (to == came_from, lot.and(to.x as u64).and(to.y as u64).and(0_u8).0 >> 32));
-            return cells.into_iter().map(|to| is_planned(to).unwrap_or(on_foot(to))).collect();
+            cells.sort_by_key(|&to| (to == came_from, lot.and(to.x as u64).and(to.y as u64).lot()));
+            return cells.into_iter().map(stride_to).collect();
         }
 
         let shown: Vec<_> = push.pusher.map(|pusher| self.areas_ahead(pusher, HORIZON).collect()).unwrap_or_default();
@@ -192,10 +207,10 @@ impl Simulation {
 
         let mut ranked: Vec<_> =
             planned.filter(|stride| stride.step.travel == Travel::Link).map(|stride| (0, stride)).into_iter().collect();
-        for dir in view.exits(body.cell) {
-            let to = body.cell + dir.offset();
-            let Some(there) = chart.distance(to) else { continue };
-            let stride = is_planned(to).unwrap_or(on_foot(to));
+        for Move { cell: to, price, travel, .. } in moves_from(view, body.cell) {
+            let (stride, dir) = (stride_to(to), Dir::toward(to - body.cell));
+            let is_listed = Some(stride) == planned && stride.step.travel == Travel::Link;
+            let Some(there) = chart.distance(to).filter(|_| !is_listed) else { continue };
             let is_sidestep = overtakes && wish.dot(dir.offset()) >= 0 && there <= here + straight;
             if push.pusher.is_none() && Some(stride) != planned && there >= here && !is_sidestep {
                 continue;
@@ -211,13 +226,13 @@ impl Simulation {
             if rests && is_off_way && shown.iter().any(|area| area.overlaps(body.area_after(stride))) {
                 marks += against::STAYING_IN_THE_WAY;
             }
-            if let Some(needed) = needed {
+            if let Some(needed) = needed.filter(|_| travel == Travel::Walk) {
                 let anchors = (1..).map(|steps| body.cell + dir.offset() * steps);
                 let still_on = anchors.take_while(|&anchor| self.area_at(slot, anchor).overlaps(needed)).count() as i32;
                 let is_walled = !view.fits(to + dir.offset() * still_on);
                 marks += against::NOT_CLEARING * (still_on as u64 + if is_walled { u64::from(body.size) } else { 0 });
             }
-            let price = view.board.prices().step(dir) * view.cost(to) + self.toll(slot, to).unwrap_or(0);
+            let price = price + self.toll(slot, to).unwrap_or(0);
             ranked.push((
                 price + there + marks * straight / 16 + lot.and(dir.index() as u64).0 % (straight / 16),
                 stride,

@@ -80,7 +80,7 @@ impl Simulation {
         }
 
         let profile = self.agents[slot].profile.clone();
-        let view = maps.view(self.bodies[slot].map, &profile.unit);
+        let view = maps.view(self.bodies[slot].map, profile.walker());
         let mut blocker = None;
         let outcome = Flood::with(|flood| {
             let chart = view.and_then(|view| Chart::new(self, slot, view, flood));

@@ -33,8 +33,10 @@ impl Simulation {
         if self.join_mates(slot, maps) {
             return;
         }
+        let beyond_links = self.cells_by_way_of_links(slot, maps);
         let within = |radius: i32| -> BTreeSet<Slot> {
-            let near = self.others_in(slot, area.grown(radius));
+            let areas = beyond_links.iter().map(|&cell| self.area_at(slot, cell)).chain([area.grown(radius)]);
+            let near = areas.flat_map(|area| self.others_in(slot, area));
             near.filter(|&other| self.is_blocked_by(slot, other) && !self.is_fixed_for(slot, other)).collect()
         };
         // Few big units fit near each other, so a crowd of them shows only further out.
@@ -56,6 +58,18 @@ impl Simulation {
                 self.wake(own);
             }
         }
+    }
+
+    /// On a map with links, as many of the cells that are nearest by any move as a knot spans on open ground.
+    fn cells_by_way_of_links(&mut self, slot: Slot, maps: Maps) -> Vec<IVec2> {
+        let (unit, mut cells) = (self.agents[slot].unit().clone(), Vec::new());
+        if let Some(view) = maps.view(self.bodies[slot].map, &unit).filter(|view| view.board.has_links()) {
+            self.steps_to(slot, &view, None, |_, cell| {
+                cells.push(cell);
+                cells.len() as i32 == (2 * KNOT_RADIUS + 1).pow(2)
+            });
+        }
+        cells
     }
 
     /// Counts a step off an agent's shuffle, if it is in one, and returns the cell that it should not go back to.

@@ -131,7 +131,11 @@ impl Simulation {
         let own = &self.agents[slot];
         if member.rests_since.is_some() || own.is_escaping && matches!(own.stage, Stage::Idle | Stage::Arrived) {
             // It stays where it is, unless it has a goal to go back to.
-            if own.stage != Stage::Arrived || own.is_escaping {
+            let stays = own.stage != Stage::Arrived || own.is_escaping;
+            if own.has_way() {
+                self.report_blocked(slot, blocker);
+            }
+            if stays {
                 self.lose_way(slot);
             }
             return;

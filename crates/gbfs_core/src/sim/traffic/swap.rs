@@ -8,13 +8,13 @@ use glam::IVec2;
 
 use super::member::GivingWay;
 use crate::{
-    geometry::{cost::STRAIGHT, direction::DirSet},
-    map::view::View,
-    model::cursor::Step,
+    geometry::{cost::STRAIGHT, direction::Dir},
+    map::{steps::Move, view::View},
+    model::{cursor::Step, path::Travel},
     sim::{
         Simulation,
         body::Area,
-        flood::{EXPANSION_UNITS, Flood, steps_along},
+        flood::{EXPANSION_UNITS, Flood, moves_from, steps_along},
         ids::Slot,
         maps::Maps,
     },
@@ -25,9 +25,14 @@ const CLEARED_STEPS: usize = 128;
 /// The most cells to look at for a refuge.
 const MOST_CELLS: u64 = 1024;
 
-/// The steps that can be taken back.
-fn two_way_steps(view: &View, cell: IVec2) -> DirSet {
-    view.exits(cell).within(view.entries(cell))
+/// The steps and links that can be taken back.
+fn two_way_moves(view: &View, cell: IVec2) -> Vec<Move> {
+    let (mut moves, entries) = (moves_from(view, cell), view.entries(cell));
+    moves.retain(|next| match next.travel {
+        Travel::Walk => entries.contains(Dir::toward(next.cell - cell)),
+        Travel::Link => view.link_price(next.cell, cell).is_some(),
+    });
+    moves
 }
 
 impl Simulation {
@@ -56,13 +61,13 @@ impl Simulation {
             giver
         };
         let profile = self.agents[smaller].profile.clone();
-        let Some(view) = maps.view(self.bodies[smaller].map, &profile.unit) else { return };
+        let Some(view) = maps.view(self.bodies[smaller].map, profile.walker()) else { return };
         let is_junction = |simulation: &Self, cell| {
             let is_open = |to| {
                 let mut others = simulation.standing_at(smaller, to).filter(|other| ![giver, taker].contains(other));
                 others.all(|other| !simulation.is_fixed_for(smaller, other))
             };
-            two_way_steps(&view, cell).filter(|dir| is_open(cell + dir.offset())).count() > 2
+            two_way_moves(&view, cell).iter().filter(|next| is_open(next.cell)).count() > 2
         };
         if self.steps_to(smaller, &view, None, is_junction).is_none() {
             return;
@@ -102,7 +107,7 @@ impl Simulation {
 
     /// The steps to the nearest cell that is wanted, past all but fixed agents, and not by way of `shunned`. Free cells
     /// come first, since they need no push.
-    fn steps_to(
+    pub(super) fn steps_to(
         &mut self,
         slot: Slot,
         view: &View,
@@ -118,11 +123,10 @@ impl Simulation {
                     let cells: Vec<_> = flood.trail(reached.cell).collect();
                     return Some(steps_along(cells.into_iter().rev()).collect());
                 }
-                for dir in two_way_steps(view, reached.cell) {
-                    let to = reached.cell + dir.offset();
+                for Move { cell: to, price, .. } in two_way_moves(view, reached.cell) {
                     let toll = self.standing_at(slot, to).count() as u64 * STRAIGHT / 2;
                     if !self.is_walled(slot, to) && Some(to) != shunned {
-                        flood.offer(reached.cell, dir, reached.cost + view.board.prices().step(dir) + toll, |_| 0);
+                        flood.offer_move(reached.cell, to, reached.cost + price / view.cost(to) + toll, |_| 0);
                     }
                 }
             }

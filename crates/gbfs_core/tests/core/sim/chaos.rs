@@ -138,7 +138,15 @@ fn nobody_jumps_or_is_left_standing_and_all_come_to_rest() {
             game.stage.sim.set_queue(agent, []);
             game.stage.sim.stop(agent);
         }
-        game.stage.until_rest(30.0);
+        // One that has been built over keeps trying to get out, and pushing for that, as if it had an order.
+        game.stage.run(5.0);
+        let is_buried = |(&agent, mover)| {
+            let position = game.stage.position(agent);
+            !game.models[usize::from(position.map.0)].fits(mover, position.cell)
+        };
+        let buried: Vec<_> = game.movers.iter().filter(|&own| is_buried(own)).map(|(&agent, _)| agent).collect();
+        buried.into_iter().for_each(|agent| _ = game.stage.sim.remove(agent));
+        game.stage.until_rest(25.0);
     });
 }
 
