@@ -84,8 +84,8 @@ fn scale_levels(count: usize) -> Result<(), Error> {
     };
     heading("Levels, with their guide: growth for ten times as many", &["ten times the", "set-up", "memory", "query"]);
     let usual = measure(50, 5000)?;
-    for (name, small, big) in [("stairs", usual, measure(50, 50_000)?), ("levels", measure(5, 500)?, usual)] {
-        row(name, &[0, 1, 2].map(|kind| times(big[kind] / small[kind])));
+    for (name, big) in [("stairs", measure(50, 50_000)?), ("levels", measure(500, 50_000)?)] {
+        row(name, &[0, 1, 2].map(|kind| times(big[kind] / usual[kind])));
     }
     Ok(())
 }

@@ -92,7 +92,7 @@ impl GuideKeeper {
 
     /// About the work that it takes to build a guide.
     pub fn price(board: &Board) -> u64 {
-        let hubs = if board.roughness() >= ROUGH_FOR_HUBS { HUB_UNITS } else { 0 };
+        let hubs = if suits_hubs(board) { HUB_UNITS } else { 0 };
         board.open_costs.total() as u64 * (SURVEY_UNITS + hubs)
     }
 
@@ -169,7 +169,7 @@ impl GuideKeeper {
     }
 
     fn lacks_hubs(&self, board: &Board) -> bool {
-        board.roughness() >= ROUGH_FOR_HUBS && self.hubs.is_none() && !self.has_too_many_hubs
+        suits_hubs(board) && self.hubs.is_none() && !self.has_too_many_hubs
     }
 
     pub fn state(&self, board: &Board) -> GuideState {
@@ -186,11 +186,16 @@ impl GuideKeeper {
     #[inline]
     pub fn for_view(&self, view: &View) -> Option<Guide> {
         let keeper = self.landmarks.as_ref()?;
-        let hubs = self.hubs.as_ref().filter(|hubs| hubs.is_whole() && view.fitted.roughness() >= ROUGH_FOR_HUBS);
+        let hubs = self.hubs.as_ref().filter(|hubs| hubs.is_whole() && suits_hubs(view.fitted));
         Some(Guide {
             landmarks: Landmarks::for_view(&keeper.table, view)?,
             is_sound: keeper.is_sound(),
             hubs: hubs.map(|keeper| keeper.hubs.clone()),
         })
     }
+}
+
+/// Stairs alone don't call for hubs: proving a way over them takes a flood of many levels.
+fn suits_hubs(board: &Board) -> bool {
+    board.roughness() >= ROUGH_FOR_HUBS && !(board.topology.has_levels() && board.open_costs.is_uniform())
 }

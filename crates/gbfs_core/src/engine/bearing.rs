@@ -44,8 +44,8 @@ impl Landmarks {
         let parts = scale.straight * (TOLERANCE + u64::from(table.is_worn));
         let mut bearing = Bearing {
             goal: Spot::of(&table, board, areas.clone()),
-            per_distance: (STRAIGHT * TOLERANCE << (16 + scale.shift)) / parts,
-            per_cost: if is_even { 0 } else { (STRAIGHT * (scale.straight / 2) << 16) / scale.straight },
+            per_distance: ((STRAIGHT * TOLERANCE) << (16 + scale.shift)) / parts,
+            per_cost: if is_even { 0 } else { ((STRAIGHT * (scale.straight / 2)) << 16) / scale.straight },
             sides: Vec::new(),
             table,
         };

@@ -117,7 +117,12 @@ impl Scale {
         };
         let dirs =
             if view.may_be_near_barrier(cell) { view.exits(cell) | view.entries(cell) } else { view.exits(cell) };
-        (dirs, std::array::from_fn(price))
+        // Unlike `array::from_fn`, a loop is sure to be inlined.
+        let mut prices = [0; 8];
+        for (index, own) in prices.iter_mut().enumerate() {
+            *own = price(index);
+        }
+        (dirs, prices)
     }
 
     /// The same for links.

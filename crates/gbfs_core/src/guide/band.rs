@@ -126,7 +126,7 @@ fn fill<const PLAIN: bool>(view: &View<PLAIN>, band: &Band, steps: &mut [[u8; WI
         let mut values = [NO_WAY; WIDTH];
         for (place, value) in values.iter_mut().enumerate() {
             let offer =
-                |step: usize, onward: u32| onward | step as u32 | (!(allowed[step] >> place) as u32 & 1) * NO_WAY;
+                |step: usize, onward: u32| onward | step as u32 | ((!(allowed[step] >> place) as u32 & 1) * NO_WAY);
             let at = place + 2 - lag;
             *value = offer(0, by_straight[at]).min(offer(1, by_diagonal[at + 1])).min(offer(2, by_diagonal[at - 1]));
         }
@@ -135,7 +135,7 @@ fn fill<const PLAIN: bool>(view: &View<PLAIN>, band: &Band, steps: &mut [[u8; WI
         }
         let mut beside = NO_WAY;
         for place in (0..WIDTH).rev() {
-            let best = values[place].min(beside | 3 | (!(allowed[3] >> place) as u32 & 1) * NO_WAY);
+            let best = values[place].min(beside | 3 | ((!(allowed[3] >> place) as u32 & 1) * NO_WAY));
             let (onward, cost) = (best.min(NO_WAY) & !3, costs[place]);
             steps[line as usize][place] = best as u8 & 3;
             beside = onward + straight * cost;

@@ -253,7 +253,7 @@ fn scale_for(steps: u64, is_coarse: bool, prices: Prices) -> Scale {
     if is_coarse {
         return Scale::new(
             USUAL_PER_STEP,
-            (steps * USUAL_PER_STEP >> 16).checked_ilog2().map_or(0, |bits| bits + 1),
+            ((steps * USUAL_PER_STEP) >> 16).checked_ilog2().map_or(0, |bits| bits + 1),
             prices,
         );
     }

@@ -232,7 +232,10 @@ impl<'a, const PLAIN: bool> Paver<'a, PLAIN> {
         let way: Vec<_> = self.search.way_back(self.search.goal()?).collect();
         way.iter().rev().skip(1).try_for_each(|next| match next.travel {
             Travel::Link => self.road.take_link(next.cell),
-            Travel::Walk => Some(self.road.step(Dir::toward(next.cell - self.road.last.cell))),
+            Travel::Walk => {
+                self.road.step(Dir::toward(next.cell - self.road.last.cell));
+                Some(())
+            }
         })
     }
 }

@@ -124,6 +124,10 @@ pub struct PathSearch {
 /// The result of advancing a [`PathSearch`].
 #[derive(Debug)]
 #[must_use]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "it is matched at once, and a box would cost an allocation for each slice"
+)]
 pub enum Progress {
     /// There is more to do.
     Paused(PathSearch),

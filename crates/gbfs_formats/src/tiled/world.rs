@@ -32,7 +32,7 @@ impl World {
             0 => {
                 Err(FormatError::damaged("the Tiled world", "it lists no map, and no file beside it matches a pattern"))
             }
-            ..=MOST_MAPS => Ok(places),
+            1..=MOST_MAPS => Ok(places),
             _ => Err(FormatError::Limit(format!("a world may have {MOST_MAPS} maps"))),
         }
     }

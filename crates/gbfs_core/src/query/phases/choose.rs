@@ -232,7 +232,8 @@ impl Phases {
         meter: &mut Meter<impl Watcher>,
     ) -> Phase {
         let (Scratch { frontier, target, estimator, dense, .. }, start) = (&mut *self.scratch, self.ends.start);
-        let detours_can_pay = !view.has_uniform_costs() || view.board.has_links();
+        // The distance allows for a seam, but for no other link.
+        let detours_can_pay = !view.has_uniform_costs() || !view.board.links.is_empty() || view.board.voxels.is_some();
         let direct = estimator.over_open_ground(start);
         // A jump stops at each cell that a mask prices, and is slow to find it.
         let is_rough = view.board.roughness() >= ROUGH_FOR_DENSE
