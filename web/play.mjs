@@ -19,7 +19,7 @@ const PHONE = { width: 390, height: 760, deviceScaleFactor: 2, hasTouch: true };
 // Where the controls are, in the window.
 const ON_DESKTOP = { Search: [40, 55], Learn: [100, 55], Build: [153, 55], Crowds: [215, 55], Undo: [359, 19] };
 const ON_PHONE = { Search: [40, 417], Learn: [100, 417], Build: [153, 417], Crowds: [215, 417], Menu: [30, 19] };
-const [MAZE, FENCE, BIG_CAVE, BRIDGES] = [[190, 111], [55, 283], [215, 250], [165, 111]];
+const [MAZE, FENCE, BIG_CAVE, BRIDGES] = [[195, 111], [53, 280], [217, 268], [172, 111]];
 
 let missing;
 const server = createServer((request, response) => {
@@ -69,7 +69,7 @@ function hear(line) {
 async function loaded() {
   await page.waitForSelector("#loading", { hidden: true, timeout: 90_000 });
   await logged("showing a map");
-  await frames(20);
+  await frames(8);
 }
 
 async function visit(url, viewport) {
@@ -93,11 +93,15 @@ async function drag(button, ...points) {
   }
   await page.mouse.up({ button }).then(() => frames(6));
 }
-const click = (point) => drag("left", point);
+
+// A long press is no click.
+async function click(point) {
+  await page.mouse.move(...point).then(() => frames());
+  await page.mouse.click(...point).then(() => frames(6));
+}
 
 async function tap(point) {
-  const finger = await page.touchscreen.touchStart(...point);
-  await frames(2).then(() => finger.end()).then(() => frames(6));
+  await page.touchscreen.tap(...point).then(() => frames(6));
 }
 
 // What the address holds.
@@ -113,12 +117,12 @@ async function drawAndReload() {
   await click(pixel(32, 6));
   await logged("arrived at [32, 6]");
   const before = await walls();
-  await drag("right", pixel(16, 20), pixel(22, 20));
+  await drag("right", pixel(16, 17), pixel(22, 17));
   const [drawn, count] = [await scene(), await walls()];
   assert(count > before);
   await page.reload().then(loaded);
   await logged("arrived at [32, 6]");
-  await click(pixel(30, 12));
+  await click(pixel(32, 8));
   assert.deepEqual((await scene()).grid.runs, drawn.grid.runs);
 
   await click(ON_DESKTOP.Build);
@@ -145,7 +149,7 @@ async function changeMapUnderCrowd() {
   await click(ON_DESKTOP.Crowds);
   await click(BRIDGES);
   await logged("a crowd of 98");
-  await frames(60);
+  await frames(30);
   for (const tab of ["Crowds", "Search", "Learn", "Build"]) await click(ON_DESKTOP[tab]).then(() => shoot(`desktop-${tab}`));
 }
 
@@ -200,7 +204,7 @@ async function playOnPhone() {
   for (const tab of ["Search", "Build", "Crowds", "Learn"]) await tap(ON_PHONE[tab]).then(() => shoot(`phone-${tab}`));
   await tap([50, 638]);
   await logged("showing a map");
-  await frames(60).then(() => shoot("phone-lesson"));
+  await frames(30).then(() => shoot("phone-lesson"));
   assert(frame[2] > 12, `the lesson has cells of ${frame[2]}`);
 }
 

@@ -97,18 +97,21 @@ fn rooms(area: CellRect, rng: &mut StdRng) -> Vec<IVec2> {
 
 /// Noise, smoothed by letting each cell follow the majority around it.
 fn patches(bounds: CellRect, share: f64, rng: &mut StdRng) -> Vec<IVec2> {
-    let index = |cell: IVec2| (cell.y * (bounds.max().x + 1) + cell.x) as usize;
-    let mut rock: Vec<_> = bounds.cells().map(|_| rng.random_bool(share)).collect();
+    let (width, height) = (bounds.max().x as usize + 1, bounds.max().y as usize + 1);
+    // With a rim of rock.
+    let mut rock = vec![vec![1_u8; width + 2]; height + 2];
+    bounds.cells().for_each(|cell| rock[cell.y as usize + 1][cell.x as usize + 1] = rng.random_bool(share).into());
     for _ in 0..4 {
-        let rocks_around = |cell| {
-            CellRect::new(cell - 1, cell + 1)
-                .cells()
-                .filter(|&near| !bounds.contains(near) || rock[index(near)])
-                .count()
-        };
-        rock = bounds.cells().map(|cell: IVec2| rocks_around(cell) >= 5).collect();
+        let old = rock.clone();
+        for (row, [above, own, below]) in rock[1..].iter_mut().zip(old.array_windows()) {
+            let columns: Vec<_> =
+                above.iter().zip(own).zip(below).map(|((above, own), below)| above + own + below).collect();
+            for (cell, [left, middle, right]) in row[1..].iter_mut().zip(columns.array_windows()) {
+                *cell = (left + middle + right >= 5).into();
+            }
+        }
     }
-    bounds.cells().filter(|&cell| rock[index(cell)]).collect()
+    bounds.cells().filter(|cell| rock[cell.y as usize + 1][cell.x as usize + 1] == 1).collect()
 }
 
 /// A depth-first dig between the cells with odd coordinates.

@@ -50,12 +50,15 @@ impl From<Grid> for Scene {
         teach_if_wild(&mut grid);
         let mut scene = Self { grid, setup: default() };
         let (grid, unit, mut sizes) = (&scene.grid, scene.unit(), BTreeMap::<_, usize>::new());
-        grid.cells()
+        // A sample will do on a big map.
+        let cells = grid.cells().step_by(1 + 2 * (grid.size().element_product() as usize >> 15));
+        cells
+            .clone()
             .filter_map(|cell| grid.region_for(cell, &unit))
             .for_each(|region| *sizes.entry(region).or_default() += 1);
         let biggest = sizes.into_iter().max_by_key(|&(_, size)| size).map(|(region, _)| region);
         let ideal = (grid.level_size().xy().as_ivec2() - 1) / ivec2(10, 2);
-        let inside = grid.cells().filter(|&cell| grid.region_for(cell, &unit) == biggest);
+        let inside = cells.filter(|&cell| grid.region_for(cell, &unit) == biggest);
         scene.start = inside.min_by_key(|cell| cell.distance_squared(ideal)).unwrap_or(ideal);
         scene
     }
