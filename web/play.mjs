@@ -208,6 +208,7 @@ async function playOnPhone() {
   assert(frame[2] > 12, `the lesson has cells of ${frame[2]}`);
 }
 
+// It comes last, since a browser may log the missing file as an error.
 async function missPart() {
   missing = "playground.js";
   await visit(site, DESKTOP);
@@ -216,10 +217,10 @@ async function missPart() {
 
 try {
   for (const part of [drawAndReload, drawFence, changeMapUnderCrowd, openFiles, openLinks, playOnPhone, missPart]) {
+    assert.deepEqual(errors, []);
     await part();
     console.log(`${name}: ${part.name} works`);
   }
-  assert.deepEqual(errors, []);
 } finally {
   await browser.close();
   server.close();

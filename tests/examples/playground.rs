@@ -150,13 +150,13 @@ fn no_step_of_the_history_is_lost() {
 #[test]
 fn a_fence_runs_along_a_stroke_down_the_middle_of_a_column() {
     for (hexes, shake) in
-        [None, Some(Hexes::OddR), Some(Hexes::EvenQ)].into_iter().flat_map(|own| [(own, 0.0), (own, 0.08)])
+        [None, Some(Hexes::OddR), Some(Hexes::EvenQ)].into_iter().flat_map(|own| [(own, 0.0), (own, 0.15)])
     {
         let mut scene = made(Generator::Empty, hexes);
         let stroke = (0..120).map(|step| vec2(10.5 + shake * (step as f32).sin(), step as f32 / 4.0 - 1.0));
         draw(&mut scene, Paint::Fence, stroke);
         assert!(!scene.grid.connected(ivec2(2, 9), ivec2(30, 9)), "{hexes:?}");
-        assert!(scene.grid.barriers().count() <= if hexes.is_some() { 52 } else { 25 }, "{hexes:?}");
+        assert!(scene.grid.barriers().count() <= if hexes.is_some() { 52 } else { 25 }, "{hexes:?} {shake}");
         let layout = scene.grid.fit_layout(GridLayout::default());
         let middle = |[one, other]: [IVec2; 2]| layout.cell_to_point(one).midpoint(layout.cell_to_point(other));
         let mut along: Vec<_> = scene.grid.barriers().map(|barrier| middle(barrier.cells())).collect();

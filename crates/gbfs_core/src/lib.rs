@@ -50,7 +50,7 @@ mod model;
 mod query;
 mod sim;
 
-pub use glam::{IVec2, IVec3, UVec2, UVec3, ivec2, ivec3, uvec3};
+pub use glam::{IVec2, IVec3, UVec2, UVec3, ivec2, ivec3, uvec2, uvec3};
 
 pub use self::{
     geometry::{

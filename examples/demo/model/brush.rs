@@ -8,8 +8,9 @@ use super::{
     terrain::{LAND, Traveller, stairs},
 };
 
-/// A fence goes on to the next corner once that is nearer to the pointer by this much, so that a shaky hand draws no rungs.
-const STEADINESS: f32 = 0.15;
+/// A fence goes on to the next corner once that is nearer to the pointer by this share of a cell's side, so that a shaky
+/// hand draws no rungs.
+const STEADINESS: f32 = 0.4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Paint {
@@ -59,7 +60,7 @@ impl Stroke {
             Paint::Fence => {
                 let gain = |corner: Vec2, next: Vec2| corner.distance(point) - next.distance(point);
                 while let Some((next, cells)) = (edges_from(&plane, self.point).into_iter())
-                    .filter(|&(next, _)| gain(self.point, next) > STEADINESS)
+                    .filter(|&(next, _)| gain(self.point, next) > STEADINESS * self.point.distance(next))
                     .min_by(|one, other| one.0.distance(point).total_cmp(&other.0.distance(point)))
                 {
                     self.point = next;

@@ -5,7 +5,7 @@
 
 #[cfg(feature = "reflect")]
 use bevy_reflect::prelude::*;
-use glam::{IVec2, IVec3, UVec3, ivec2};
+use glam::{IVec2, IVec3, U16Vec2, UVec3, ivec2};
 
 use super::{hex::Hexes, rect::CellRect};
 
@@ -36,6 +36,38 @@ pub(crate) struct Topology {
     /// How many levels lie in one row of the sheet.
     per_row: i32,
     pub wrap: Option<Wrap>,
+}
+
+/// As much of a [`Topology`] as it takes to compare two areas across a seam, in a few bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Period {
+    cells: U16Vec2,
+    has_levels: bool,
+}
+
+impl Period {
+    pub const NONE: Self = Self { cells: U16Vec2::ZERO, has_levels: false };
+
+    /// The copy of `other` that lies nearest to `area`. One on another level has no copies here.
+    pub fn nearest_copy(self, area: CellRect, other: CellRect) -> CellRect {
+        let (period, twice_apart) = (self.cells.as_ivec2(), area.min + area.max - other.min - other.max);
+        let place = |area: CellRect| (area.min + 1) / pitch_of(period) * i32::from(self.has_levels);
+        let is_nearer = twice_apart.abs().cmpgt(period) & place(area).cmpeq(place(other));
+        other.moved(IVec2::select(is_nearer, period * twice_apart.signum(), IVec2::ZERO))
+    }
+}
+
+impl From<Topology> for Period {
+    fn from(topology: Topology) -> Self {
+        Self { cells: topology.period().as_u16vec2(), has_levels: topology.has_levels() }
+    }
+}
+
+/// From one level of this size to the next in the sheet. It is even, so that hexes are staggered alike on all.
+#[inline]
+fn pitch_of(size: IVec2) -> IVec2 {
+    (size + GUTTER + 1) & !1
 }
 
 /// Some cells by where they really are: a rectangle as on level 0, on each of a range of levels.
@@ -73,10 +105,9 @@ impl Topology {
         Self { wrap, ..self }
     }
 
-    /// From one level to the next in the sheet. It is even, so that hexes are staggered alike on all.
     #[inline]
     fn pitch(self) -> IVec2 {
-        (self.first.size() + GUTTER + 1) & !1
+        pitch_of(self.first.size())
     }
 
     pub fn sheet(self) -> CellRect {

@@ -2,11 +2,16 @@
 //!
 //! All of it is integers. Floats only show where on its line or curve a body is.
 
-use glam::{I16Vec2, I64Vec2, IVec2, U16Vec2, Vec2};
+use glam::{I16Vec2, I64Vec2, IVec2, Vec2};
 
 use super::{ids::MapId, position::Position};
 use crate::{
-    geometry::{direction::Dir, hex::Hexes, rect::CellRect, topology::Topology},
+    geometry::{
+        direction::Dir,
+        hex::Hexes,
+        rect::CellRect,
+        topology::{Period, Topology},
+    },
     model::{cursor::Step, path::Travel},
 };
 
@@ -41,7 +46,7 @@ pub(super) struct Body {
     pub speed: u32,
     pub size: u8,
     /// As in [`Area`].
-    pub period: U16Vec2,
+    pub period: Period,
     pub drive: Drive,
     pub company: Company,
     /// In this frame.
@@ -59,8 +64,8 @@ pub(super) enum Motion {
     Waiting,
     /// With no direction, it walks to the middle of its own cell. Both points count from that cell's centre.
     Walking { dir: Option<Dir>, border: I16Vec2, end: I16Vec2, is_curved: bool },
-    /// Through a link or a portal. The body holds the entrance until its time is up.
-    Jumping { map: MapId, to: IVec2 },
+    /// Through a link or a portal. Unless it [glides](glide), the body is at the entrance until its time is up.
+    Jumping { map: MapId, to: IVec2, glides: bool },
 }
 
 /// What sets a body's speed.
@@ -91,8 +96,8 @@ pub(super) enum Company {
 pub(super) struct Area {
     pub map: MapId,
     pub cells: CellRect,
-    /// For a big unit in traffic, which may reach over a seam: after how many cells the map repeats. Else it is zero.
-    pub period: U16Vec2,
+    /// For a big unit in traffic, which may reach over a seam: how the map repeats.
+    pub period: Period,
 }
 
 impl Area {
@@ -115,12 +120,10 @@ impl Area {
 
     #[inline]
     fn nearest_copy(self, other: Self) -> CellRect {
-        if self.period == other.period && self.period == U16Vec2::ZERO {
-            return other.cells;
+        match (self.period, other.period) {
+            (Period::NONE, Period::NONE) => other.cells,
+            (Period::NONE, period) | (period, _) => period.nearest_copy(self.cells, other.cells),
         }
-        let period = self.period.max(other.period).as_ivec2();
-        let twice_apart = self.cells.min + self.cells.max - other.cells.min - other.cells.max;
-        other.cells.moved(IVec2::select(twice_apart.abs().cmpgt(period), period * twice_apart.signum(), IVec2::ZERO))
     }
 }
 
@@ -171,7 +174,7 @@ impl Body {
             tally: 0,
             speed: 0,
             size: 1,
-            period: U16Vec2::ZERO,
+            period: Period::NONE,
             drive: Drive::Even,
             company: Company::Alone,
             has_moved: false,
@@ -193,7 +196,7 @@ impl Body {
     pub fn destination(&self) -> Option<(MapId, IVec2)> {
         match self.motion {
             Motion::Walking { dir, .. } => Some((self.map, self.cell + dir?.offset())),
-            Motion::Jumping { map, to } => Some((map, to)),
+            Motion::Jumping { map, to, .. } => Some((map, to)),
             _ => None,
         }
     }
@@ -224,10 +227,11 @@ impl Body {
         self.area_at((stride.map, stride.step.to))
     }
 
-    /// Whether its middle has left its cell. A link is crossed at its very end.
+    /// Whether its middle has left its cell. A link that it does not glide along is crossed at its very end.
     #[inline]
     pub fn is_across(&self) -> bool {
-        matches!(self.motion, Motion::Walking { dir: Some(_), .. }) && self.tally >= u64::from(self.lengths[0]) * SECOND
+        matches!(self.motion, Motion::Walking { dir: Some(_), .. } | Motion::Jumping { glides: true, .. })
+            && self.tally >= u64::from(self.lengths[0]) * SECOND
     }
 
     /// The anchor that its middle is at.

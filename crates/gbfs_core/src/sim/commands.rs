@@ -49,7 +49,8 @@ impl Simulation {
         self.keys.remove(slot);
         if self.keys.is_empty() {
             // So a game that is loaded after another plays as in a new process.
-            (self.now, self.crowd, self.planner) = Default::default();
+            (self.now, self.planner) = Default::default();
+            self.crowd = self.crowd.emptied();
             self.squads.clear();
         }
         true

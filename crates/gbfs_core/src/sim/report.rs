@@ -126,9 +126,8 @@ impl Simulation {
     pub(super) fn shown_position(&self, body: &Body) -> Position {
         let hexes = self.review.hexes(body.map);
         let position = body.position(hexes);
-        let Motion::Jumping { map, to } = body.motion else { return position };
-        let along =
-            glide(self.review.topology(map), Step::new(body.cell, to, Travel::Link)).filter(|_| map == body.map);
+        let Motion::Jumping { map, to, glides: true } = body.motion else { return position };
+        let along = glide(self.review.topology(map), Step::new(body.cell, to, Travel::Link));
         let Some(along) = along.map(|along| offset_between(hexes, body.cell, body.cell + along)) else {
             return position;
         };

@@ -48,3 +48,10 @@ impl Simulation {
         self.spread_flows(maps);
     }
 }
+
+impl Crowd {
+    /// With nobody, on the same maps.
+    pub fn emptied(&self) -> Self {
+        Self { occupancy: self.occupancy.emptied(), ..Self::default() }
+    }
+}

@@ -5,5 +5,6 @@ mod cramped;
 mod crowds;
 mod game;
 mod orders;
+mod seams;
 pub mod stage;
 mod walking;

@@ -104,15 +104,18 @@ impl Simulation {
         if step.travel == Travel::Link {
             let price = || grid?.view(own.unit()).ok()?.link_price(step.from, step.to);
             let price = toll.filter(|_| movement.slowed_by_terrain).map(|toll| toll.0).or_else(price);
-            let along = glide(self.review.topology(map), step).filter(|_| map == here && !movement.even_steps);
+            let along = glide(self.review.topology(map), step).filter(|_| map == here);
             let length = along
+                .filter(|_| !movement.even_steps)
                 .map_or(0, |along| {
                     length_of(to_fixed(offset_between(hexes, step.from, step.from + along)).as_i64vec2())
                 })
                 .max(CELL);
             let half = (price.map_or(length, |price| price * CELL / STRAIGHT) / 2).max(1) as u32;
             let body = &mut self.bodies[slot];
-            (body.motion, body.lengths, body.tally) = (Motion::Jumping { map, to: step.to }, [half; 2], 0);
+            let off_centre = along.filter(|_| !movement.even_steps).map_or(0, |_| length_of(body.offset.as_i64vec2()));
+            body.motion = Motion::Jumping { map, to: step.to, glides: along.is_some() };
+            (body.lengths, body.tally) = ([half + off_centre as u32, half], 0);
         } else {
             let slowness = grid.and_then(|grid| grid.entry_cost(step.to, own.unit())).unwrap_or(1);
             let along = |step: Step| to_fixed(offset_between(hexes, step.from, step.to));
@@ -140,7 +143,7 @@ impl Simulation {
         extras.leg.commitment = Default::default();
         let way = extras.leg.onward.pop_front().map_or(Way::at(stride.step.to), |part| Way::along(part.path));
         self.cancel_bookings(slot);
-        self.bodies[slot].motion = Motion::Jumping { map: stride.map, to: stride.step.to };
+        self.bodies[slot].motion = Motion::Jumping { map: stride.map, to: stride.step.to, glides: false };
         self.set_way(slot, way);
     }
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use glam::{IVec2, U16Vec2};
+use glam::IVec2;
 
 use super::member::Intent;
-use crate::geometry::topology::Topology;
+use crate::geometry::topology::{Period, Topology};
 use crate::sim::{
     Simulation,
     body::{Area, Body, Company, Motion},
@@ -30,6 +30,11 @@ pub(super) struct Occupancy {
 }
 
 impl Occupancy {
+    /// With nobody, on the same maps.
+    pub fn emptied(&self) -> Self {
+        Self { seams: self.seams.clone(), ..Self::default() }
+    }
+
     #[inline]
     fn wrapped(&self, area: Area, cell: IVec2) -> IVec2 {
         if self.seams.is_empty() {
@@ -124,7 +129,7 @@ impl Simulation {
     pub(in crate::sim) fn note_seams(&mut self, slot: Slot) {
         let body = &mut self.bodies[slot];
         let seams = self.crowd.occupancy.seams.get(&body.map).filter(|_| body.size > 1);
-        body.period = seams.map_or(U16Vec2::ZERO, |topology| topology.period().as_u16vec2());
+        body.period = seams.map_or(Period::NONE, |&topology| topology.into());
     }
 
     /// Whether an agent keeps out of the cells of another now.

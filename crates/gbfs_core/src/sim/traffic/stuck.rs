@@ -12,7 +12,7 @@ use crate::{
         Simulation,
         agent::{SideSearch, Stage, Try, Urgency},
         body::{Area, Motion, Nanos, SECOND},
-        event::AgentEvent,
+        event::{AgentEvent, AgentState},
         ids::{AgentId, Slot},
         maps::Maps,
     },
@@ -132,7 +132,7 @@ impl Simulation {
         if member.rests_since.is_some() || own.is_escaping && matches!(own.stage, Stage::Idle | Stage::Arrived) {
             // It stays where it is, unless it has a goal to go back to.
             let stays = own.stage != Stage::Arrived || own.is_escaping;
-            if own.has_way() {
+            if matches!(self.state(self.id(slot)), AgentState::Found | AgentState::Partial) {
                 self.report_blocked(slot, blocker);
             }
             if stays {

@@ -36,17 +36,18 @@ impl Checker {
             check_move(game, agent, old, self.diggers.contains(&agent));
             check_arrivals(game, agent);
             let (stage, now) = (&game.stage, game.stage.seconds());
+            // A member that waits for its group is waiting for a plan.
+            let is_mustering = stage.sim.state(agent) == AgentState::Pending
+                && stage.sim.order_of(agent).is_some_and(|order| order.options.group.is_some())
+                && stage.sim.agents().any(|other| stage.sim.state(other) == AgentState::Found);
             let is_silent = matches!(stage.sim.state(agent), AgentState::Found | AgentState::Pending)
+                && !is_mustering
                 && stage.position(agent) == old
                 && stage.sim.blocked_by(agent).is_none()
                 && stage.count(agent, |event| !matches!(event, AgentEvent::PathFound { .. })) == 0;
             let since = self.silent_since.entry(agent).or_insert(now);
             *since = if is_silent { *since } else { now };
-            // A member that waits for its group is waiting for a plan.
-            let is_mustering = stage.sim.state(agent) == AgentState::Pending
-                && stage.sim.order_of(agent).is_some_and(|order| order.options.group.is_some())
-                && stage.sim.agents().any(|other| stage.sim.state(other) == AgentState::Found);
-            assert!(now - *since < LONGEST_SILENCE || is_mustering, "{agent:?} is left standing:\n{}", stage.picture());
+            assert!(now - *since < LONGEST_SILENCE, "{agent:?} is left standing:\n{}", stage.picture());
         }
     }
 }
