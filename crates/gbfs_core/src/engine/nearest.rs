@@ -74,7 +74,7 @@ impl Nearest {
             }
             let reach =
                 if view.board.hexes.is_some() { self.distance_squared.isqrt() } else { spare.isqrt().max(away) };
-            let Some(area) = spot.grown(reach).intersection(map) else { return };
+            let Some(area) = spot.grown(reach).intersection(map) else { continue };
             let stride = if away == 0 { 1 } else { rows[1] - rows[0] };
             for y in (rows[0]..=rows[1]).step_by(stride as usize).filter(|y| (map.min.y..=map.max.y).contains(y)) {
                 meter.charge(view.effort() * (1 + (area.max.x - area.min.x) as u64 / 64));

@@ -66,12 +66,12 @@ fn every_query_is_right_between_edits() {
 
 #[test]
 fn every_query_is_right_between_edits_with_classes_barriers_hexes_and_moving_bounds() {
-    for_seeds(200, |rng| check_between_edits(random::rich_model(rng), rng));
+    for_seeds(400, |rng| check_between_edits(random::rich_model(rng), rng));
 }
 
 #[test]
 fn every_query_is_right_between_edits_on_levels_and_over_seams() {
-    for_seeds(200, |rng| check_between_edits(random::world_model(rng), rng));
+    for_seeds(400, |rng| check_between_edits(random::world_model(rng), rng));
 }
 
 fn check_between_edits(mut model: Model, rng: &mut StdRng) {

@@ -137,7 +137,8 @@ impl Phases {
     ) -> Option<Phase> {
         let (Scratch { frontier, target, estimator, dense, trail, waypoints, .. }, start) =
             (&mut *self.scratch, self.ends.start);
-        let guide = self.guide.as_ref().filter(|_| self.ranking != Ranking::OPTIMAL)?;
+        let guide =
+            self.guide.as_ref().filter(|_| self.ranking != Ranking::OPTIMAL && !target.accepts(&view, start))?;
         let is_served = view.is_size_folded_in() && !view.unit.mask.has_stops();
         let hubs =
             guide.hubs.as_deref().filter(|_| is_served && target.bounds.size().element_product() <= HUB_GOAL_CELLS)?;
