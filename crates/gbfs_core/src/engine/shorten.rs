@@ -207,7 +207,9 @@ pub(crate) fn end_at_first_goal<const PLAIN: bool>(
     waypoints: &mut Vec<Waypoint>,
     meter: &mut Meter<impl Watcher>,
 ) {
-    let hit = waypoints.array_windows().enumerate().find_map(|(index, [from, to])| {
+    // The last segment meets a goal of one cell only at its end.
+    let checked = waypoints.len() - usize::from(target.only_cell().is_some());
+    let hit = waypoints[..checked].array_windows().enumerate().find_map(|(index, [from, to])| {
         let may_hit = CellRect::new(from.cell, to.cell).intersection(target.bounds).is_some();
         let line = (may_hit && to.travel == Travel::Walk).then(|| Line::new(from.cell, to.cell));
         line.into_iter().flatten().chain([to.cell]).find(|&cell| target.accepts(view, cell)).map(|cell| (index, cell))

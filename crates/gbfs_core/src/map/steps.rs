@@ -114,7 +114,8 @@ impl<const PLAIN: bool> View<'_, PLAIN> {
         if self.is_plain() {
             return near.get(cell);
         }
-        if self.is_astride(cell.into()) {
+        // A step may lead to an anchor that is astride the seam, or past one.
+        if self.is_astride(CellRect::new(cell, cell + 1)) {
             return true;
         }
         let rows = (cell.y..=cell.y + self.unit.overhang()).take_while(|&y| y <= self.board.bounds().max.y);

@@ -8,7 +8,7 @@ use crate::{
     geometry::direction::{Dir, DirSet},
     grid::Grid,
     map::{regions::sides, view::View},
-    model::{error::Failure, goal::Goal, unit::Unit},
+    model::{class::Overlay, error::Failure, goal::Goal, unit::Unit},
 };
 
 /// With more new walls than this, looking at each one's neighbours costs more than it is likely to save.
@@ -20,7 +20,7 @@ impl Grid {
     /// Whether walls at `walls` would cut any of `cells` off from `goal`, for `unit`. It changes nothing.
     ///
     /// A cell that a new wall would cover counts as cut off. One that has no way now does not, and
-    /// neither does one whose walls the unit's mask opens.
+    /// neither does one whose walls the unit's mask or overlay opens.
     ///
     /// ```
     /// use gbfs_core::{Grid, Unit, ivec2};
@@ -65,7 +65,11 @@ impl Grid {
             let has_way = |grid: &Self, cell| grid.rules_out(&query.clone().with_start(cell)).is_none();
             return Ok(cells.iter().any(|&cell| !has_way(built, cell) && has_way(self, cell)));
         }
-        let hindering = walls.iter().copied().filter(|&wall| unit.mask.window(wall, Dir::POS_X).opened_walls & 1 == 0);
+        let is_opened = |wall| {
+            unit.mask.window(wall, Dir::POS_X).opened_walls & 1 == 1
+                || unit.class().and_then(|class| self.overlay(class, wall)) == Some(Overlay::Opened)
+        };
+        let hindering = walls.iter().copied().filter(|&wall| !is_opened(wall));
         let before = PathQuery::new(IVec2::ZERO, goal).with_search(Search::Greedy).with_unit(unit.clone());
         let after = before.clone().with_unit(unit.clone().with_mask(unit.mask.clone().with_walls(hindering)));
         let has_way = |grid: &Self, query: &PathQuery, cell| grid.search(&query.clone().with_start(cell)).is_ok();

@@ -243,9 +243,7 @@ impl Phases {
                     Shortcut::AnyAngle(_) => return Some(Phase::Found),
                     Shortcut::TwoLegs | Shortcut::Straight => {}
                 }
-                if target.only_cell().is_none() {
-                    end_at_first_goal(&view, target, waypoints, meter);
-                }
+                end_at_first_goal(&view, target, waypoints, meter);
                 self.shorten(None, query)
             }
             Phase::Found | Phase::Failed(_) => return None,

@@ -62,7 +62,7 @@ impl Grid {
         let closed = changes
             .filter(|change| change.kind == ChangeKind::Closed)
             .map(move |change| unit.anchors_over(change.area).grown(margin))
-            .filter(|area| area.overlaps(path.bounds));
+            .filter(|area| area.overlaps(path.bounds.grown(1)));
         let Some(all_closed) = closed.clone().reduce(CellRect::union) else { return false };
         let is_near = |from, to: &Waypoint| {
             segment_touches(from, to, all_closed) && closed.clone().any(|area| segment_touches(from, to, area))

@@ -71,7 +71,7 @@ fn every_query_is_right_between_edits_with_classes_barriers_hexes_and_moving_bou
 
 #[test]
 fn every_query_is_right_between_edits_on_levels_and_over_seams() {
-    for_seeds(400, |rng| check_between_edits(random::world_model(rng), rng));
+    for_seeds(800, |rng| check_between_edits(random::world_model(rng), rng));
 }
 
 fn check_between_edits(mut model: Model, rng: &mut StdRng) {
@@ -416,10 +416,9 @@ fn check_disconnect(rng: &mut StdRng, model: &Model, grid: &Grid, mover: &Mover)
     let walls: Vec<_> = (0..2).flat_map(|_| random::area(rng, model, 3).cells()).collect();
     let cells: Vec<_> = (0..6).map(|_| random::cell(rng, model)).collect();
     let goal = random::goal(rng, model, mover);
-    let (mut built, mut hindered) = (model.clone(), mover.clone());
+    let mut built = model.clone();
     built.walls.extend(&walls);
-    hindered.walls.extend(walls.iter().filter(|wall| !mover.opened_walls.contains(wall)));
-    let (before, after) = (model.costs_to(mover, &goal), built.costs_to(&hindered, &goal));
+    let (before, after) = (model.costs_to(mover, &goal), built.costs_to(mover, &goal));
     let is_cut = cells.iter().any(|cell| before.contains_key(cell) && !after.contains_key(cell));
     assert_eq!(grid.would_disconnect(&walls, &cells, goal, &mover.unit()), Ok(is_cut));
 }

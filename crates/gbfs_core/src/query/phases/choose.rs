@@ -210,9 +210,7 @@ impl Phases {
         meter: &mut Meter<impl Watcher>,
     ) -> Phase {
         let (Scratch { target, estimator, dense, waypoints, .. }, start) = (&mut *self.scratch, self.ends.start);
-        if target.only_cell().is_none() {
-            end_at_first_goal(&view, target, waypoints, meter);
-        }
+        end_at_first_goal(&view, target, waypoints, meter);
         let needed = self.ranking.least_to_excuse(waypoints[waypoints.len() - 1].cost.0);
         if estimator.from(view.fitted, start) >= needed {
             return self.shorten(pass_after_hubs(&view), query);

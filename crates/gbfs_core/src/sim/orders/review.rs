@@ -357,7 +357,8 @@ fn harm_to(way: &Way, view: &View, edits: &Edits, meter: &mut Meter) -> Option<H
     let header = way.path.as_ref()?.header();
     let margin = i32::from(header.clearance != Clearance::NONE);
     let touched = |change: &Change| view.unit.anchors_over(change.area).grown(margin);
-    let matters = |change: &Change| change.kind != ChangeKind::Opened && touched(change).overlaps(header.bounds);
+    let matters =
+        |change: &Change| change.kind != ChangeKind::Opened && touched(change).overlaps(header.bounds.grown(1));
     if !edits.any(matters) {
         return None;
     }
