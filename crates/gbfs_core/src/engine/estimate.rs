@@ -169,6 +169,7 @@ impl Estimator {
         self.on_foot(cell).min(by_link)
     }
 
+    #[inline]
     fn on_foot(&self, cell: IVec2) -> u64 {
         let to_spots = self.to_nearest(&self.spots, cell).unwrap_or(0).saturating_sub(self.slack);
         self.to(self.volume, cell).max(to_spots)
@@ -178,7 +179,7 @@ impl Estimator {
         spots.iter().map(|&spot| self.to(spot, cell)).min()
     }
 
-    #[inline]
+    #[inline(always)]
     fn to(&self, volume: Volume, cell: IVec2) -> u64 {
         let (price, levels) = self
             .topology

@@ -249,10 +249,15 @@ impl Topology {
     }
 
     /// The offsets to the copies of a level that lie around it, and to itself first.
+    #[inline]
     pub fn shifts(self) -> impl Iterator<Item = IVec2> + Clone {
-        let along = |period: i32| [0, -period, period].into_iter().take(if period > 0 { 3 } else { 1 });
-        let period = self.period();
-        along(period.y).flat_map(move |y| along(period.x).map(move |x| ivec2(x, y)))
+        let signs: &[[i32; 2]] = match self.wrap {
+            None => &[[0, 0]],
+            Some(Wrap::X) => &[[0, 0], [-1, 0], [1, 0]],
+            Some(Wrap::Y) => &[[0, 0], [0, -1], [0, 1]],
+            Some(Wrap::Both) => &[[0, 0], [-1, 0], [1, 0], [0, -1], [-1, -1], [1, -1], [0, 1], [-1, 1], [1, 1]],
+        };
+        signs.iter().map(move |&sign| IVec2::from(sign) * self.first.size())
     }
 
     /// From one cell of the map to another, by the shorter way round.
@@ -276,8 +281,22 @@ impl Topology {
     }
 
     /// The least that `measure` gives between `cell` and a copy of `volume` on its level, and how many levels lie between.
-    #[inline]
+    #[inline(always)]
     pub fn separation<Distance: Ord>(
+        self,
+        hexes: Option<Hexes>,
+        cell: IVec2,
+        volume: Volume,
+        measure: impl Fn(IVec2, CellRect) -> Distance,
+    ) -> (Distance, i32) {
+        if self.is_flat() {
+            (measure(cell, volume.area), 0)
+        } else {
+            self.separation_in_world(hexes, cell, volume, measure)
+        }
+    }
+
+    fn separation_in_world<Distance: Ord>(
         self,
         hexes: Option<Hexes>,
         cell: IVec2,

@@ -19,6 +19,9 @@ use crate::{
     model::{tile::Opacity, voxel::Block},
 };
 
+/// The work of looking at a cell that may lie beyond a seam, or have an opacity of its own.
+const CLOSE_LOOK_UNITS: u64 = 3;
+
 impl Board {
     /// What the game has said of a cell's tile.
     pub fn opacity(&self, cell: IVec2) -> Opacity {
@@ -51,16 +54,17 @@ pub(crate) struct Scene<'a> {
     level: CellRect,
 }
 
-/// Both cells must be on the map. It adds a unit of work for each cell that it looks at.
+/// Both cells must be on the map. It adds its work to `units`.
 pub(crate) fn is_in_sight(board: &Board, from: IVec2, to: IVec2, units: &mut u64) -> bool {
     let scene = Scene::around(board, from);
+    let mut sees = |to| {
+        scene.is_line_clear(from, to, units) || scene.shows_face(to, from, units) || scene.shows_face(from, to, units)
+    };
+    if board.topology.is_flat() {
+        return sees(to);
+    }
     let mut copies = board.topology.shifts().map(|shift| to + shift).filter(|&copy| scene.is_nearest_copy(copy - from));
-    scene.level.contains(to)
-        && copies.any(|to| {
-            scene.is_line_clear(from, to, units)
-                || scene.shows_face(to, from, units)
-                || scene.shows_face(from, to, units)
-        })
+    scene.level.contains(to) && copies.any(sees)
 }
 
 impl<'a> Scene<'a> {
@@ -93,13 +97,23 @@ impl<'a> Scene<'a> {
 
     /// Whatever its two ends hold.
     pub fn is_line_clear(self, from: IVec2, to: IVec2, units: &mut u64) -> bool {
+        // On most maps, only walls block sight. A line of hexes may leave the level by one cell, which is a wall too.
+        let has_walls_only = self.board.sight.is_empty() && self.board.voxels.is_none();
+        if has_walls_only && self.level.contains(from) && self.level.contains(to) && self.board.topology.wrap.is_none()
+        {
+            self.trace(from, to, |cell| !self.board.walls.get(cell), || *units += 1)
+        } else {
+            self.trace(from, to, |cell| self.is_clear(cell), || *units += CLOSE_LOOK_UNITS)
+        }
+    }
+
+    fn trace(self, from: IVec2, to: IVec2, is_clear: impl Fn(IVec2) -> bool, mut charge: impl FnMut()) -> bool {
         // With no diagonal steps to go by, sight passes a corner as the strictest step would.
         let rule = if self.board.rule == Diagonals::Never { Diagonals::Strict } else { self.board.rule };
         let mut look_on = |last, cell| {
-            *units += 1;
-            let passes =
-                || self.board.joins(rule, [last, cell], |side| self.is_clear(side), |cell| self.thin_walls(cell));
-            ((cell == to || self.is_clear(cell)) && passes()).then_some(cell)
+            charge();
+            let passes = || self.board.joins(rule, [last, cell], &is_clear, |cell| self.thin_walls(cell));
+            ((cell == to || is_clear(cell)) && passes()).then_some(cell)
         };
         match self.board.hexes {
             Some(hexes) => {
