@@ -173,6 +173,10 @@ impl Grid {
         self.layers().any(|layer| layer.allowance(funding) > 0)
     }
 
+    pub(crate) fn is_building_guide(&self) -> bool {
+        self.layers().filter_map(|layer| layer.guide.as_ref()).any(|guide| guide.is_being_built())
+    }
+
     /// Spends up to about this many units on the guides that have been started.
     pub(crate) fn work_on_guides(&mut self, funding: Funding, units: u64) -> Work {
         // Until a shortcut is repaired, searches have to prove their bounds without the guide. So that comes first.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::grid::{Grid, guide::Funding};
 
-/// Guides get one part in this many of the budget before any search, and all that the searches leave.
+/// Guides get one part in this many of the budget before any search.
 const GUIDE_SHARE: u64 = 4;
 
 impl Simulation {
@@ -29,11 +29,13 @@ impl Simulation {
     pub fn plan(&mut self, grids: &mut [Option<&mut Grid>], threads: &impl Threads) {
         let budget = self.settings.frame_budget;
         self.work = self.review.prepare_maps(grids, budget.div_ceil(2));
-        self.advance_guides(grids, budget.saturating_sub(self.work).div_ceil(GUIDE_SHARE));
+        self.advance_guides(grids, budget.saturating_sub(self.work).div_ceil(GUIDE_SHARE), |_| true);
 
         let readable: Vec<_> = grids.iter().map(Option::as_deref).collect();
         let reviewing = self.search(Maps(&readable), threads);
-        self.advance_guides(grids, budget.saturating_sub(self.work));
+        // They also get what the searches leave, but a build that the game has not asked for must not fill its frames.
+        let is_asked_for = self.settings.guide;
+        self.advance_guides(grids, budget.saturating_sub(self.work), |grid| is_asked_for || !grid.is_building_guide());
         self.work += reviewing;
     }
 
@@ -56,7 +58,7 @@ impl Simulation {
         reviewing
     }
 
-    fn advance_guides(&mut self, grids: &mut [Option<&mut Grid>], units: u64) {
+    fn advance_guides(&mut self, grids: &mut [Option<&mut Grid>], units: u64, is_due: impl Fn(&Grid) -> bool) {
         for ((map, build), demand) in std::mem::take(&mut self.planner.demand) {
             if let Some(Some(grid)) = grids.get_mut(usize::from(map.0)) {
                 grid.add_demand(build, demand);
@@ -66,7 +68,8 @@ impl Simulation {
         grids.iter_mut().flatten().for_each(|grid| grid.fit_guides(&mut room));
         let funding = if self.settings.guide { Funding::Free } else { Funding::BySearches };
         grids.iter_mut().flatten().for_each(|grid| grid.start_guides(funding, &mut room));
-        let mut lagging: Vec<_> = grids.iter_mut().flatten().filter(|grid| grid.has_guide_work(funding)).collect();
+        let mut lagging: Vec<_> =
+            grids.iter_mut().flatten().filter(|grid| is_due(grid) && grid.has_guide_work(funding)).collect();
         let share = units.div_ceil(lagging.len().max(1) as u64);
         self.work += lagging.iter_mut().map(|grid| grid.work_on_guides(funding, share).units).sum::<u64>();
     }
