@@ -72,6 +72,9 @@ pub(crate) struct DenseToward<'a, const PLAIN: bool> {
     pub weights: Weights,
 }
 
+/// The work of measuring a cell's neighbours from one more place.
+const SPOT_UNITS: u64 = 4;
+
 /// How a dense search ranks a cell: by the lesser of `bound` x (cost + estimate) and cost + `haste` x estimate.
 ///
 /// The first keeps the bound, and lets the search pass over more cells than weighted A* could. The second takes over near
@@ -88,7 +91,7 @@ impl Weights {
 
 impl<const PLAIN: bool> Course for DenseToward<'_, PLAIN> {
     fn units(&self) -> u64 {
-        if self.estimator.has_landmarks() { 12 } else { 7 }
+        if self.estimator.has_landmarks() { 12 } else { 7 + SPOT_UNITS * self.estimator.spot_count() }
     }
 
     #[inline(always)]

@@ -128,6 +128,11 @@ impl Estimator {
         count as u64
     }
 
+    /// How many places besides the bounds a cell is measured from, if there are no landmarks.
+    pub fn spot_count(&self) -> u64 {
+        (self.spots.len() + self.entrances.len()) as u64
+    }
+
     pub fn has_landmarks(&self) -> bool {
         self.landmarks.is_some()
     }

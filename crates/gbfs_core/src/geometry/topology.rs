@@ -195,11 +195,12 @@ impl Topology {
     }
 
     /// The cell that one beyond the edge of `home`'s level stands for.
-    #[inline]
+    #[inline(always)]
     pub fn wrapped(self, home: IVec2, cell: IVec2) -> IVec2 {
-        if self.wrap.is_none() {
-            return cell;
-        }
+        if self.wrap.is_none() { cell } else { self.around_seam(home, cell) }
+    }
+
+    fn around_seam(self, home: IVec2, cell: IVec2) -> IVec2 {
         let (first, period) = (self.level_around(home).min, self.period());
         let inside = first + cell.saturating_sub(first).rem_euclid(period.max(IVec2::ONE));
         IVec2::select(period.cmpgt(IVec2::ZERO), inside, cell)

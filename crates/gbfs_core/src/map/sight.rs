@@ -21,6 +21,8 @@ use crate::{
 
 /// The work of looking at a cell that may lie beyond a seam, or have an opacity of its own.
 const CLOSE_LOOK_UNITS: u64 = 3;
+/// The work of setting out a line, and of looking for a wall's face at its ends.
+const LINE_UNITS: u64 = 14;
 
 impl Board {
     /// What the game has said of a cell's tile.
@@ -56,6 +58,7 @@ pub(crate) struct Scene<'a> {
 
 /// Both cells must be on the map. It adds its work to `units`.
 pub(crate) fn is_in_sight(board: &Board, from: IVec2, to: IVec2, units: &mut u64) -> bool {
+    *units += LINE_UNITS;
     let scene = Scene::around(board, from);
     let mut sees = |to| {
         scene.is_line_clear(from, to, units) || scene.shows_face(to, from, units) || scene.shows_face(from, to, units)
@@ -84,7 +87,7 @@ impl<'a> Scene<'a> {
         ((2 * offset.abs()).cmple(period) | period.cmpeq(IVec2::ZERO)).all()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_clear(self, cell: IVec2) -> bool {
         self.on_map(cell).is_some_and(|cell| !self.board.is_opaque(cell))
     }
@@ -123,6 +126,7 @@ impl<'a> Scene<'a> {
         }
     }
 
+    #[inline]
     fn shows_face(self, wall: IVec2, viewer: IVec2, units: &mut u64) -> bool {
         !self.is_clear(wall)
             && CellRect::from(wall)
