@@ -36,6 +36,7 @@ use crate::{
     map::{
         board::Board,
         history::{Change, History, Version},
+        paged::{OVERLAP, Paged},
         regions::Region,
         view::View,
     },
@@ -73,7 +74,7 @@ pub struct Grid {
     /// The same for each class and each prepared size. They are in the order of size, and then of class.
     prepared: Vec<Prepared>,
     /// By index. Empty while all are the default.
-    kinds: Arc<Vec<TerrainKind>>,
+    kinds: Arc<Paged<TerrainKind, { 4096 + OVERLAP }>>,
     classes: BTreeMap<u8, ClassRules>,
     /// For each class that has had one, by index.
     overlays: BTreeMap<u8, Arc<Overlays>>,

@@ -62,6 +62,23 @@ impl CellRect {
         Self { min: block << bits, max: ((block + 1) << bits) - 1 }
     }
 
+    /// Its part in each such block, row by row.
+    pub(crate) fn split(self, bits: i32) -> impl Iterator<Item = Self> {
+        self.in_blocks(bits).cells().filter_map(move |block| Self::of_block(block, bits).intersection(self))
+    }
+
+    /// Up to four rectangles that together hold those of its cells that `other` does not.
+    pub(crate) fn without(self, other: Self) -> Vec<Self> {
+        let Some(hole) = self.intersection(other) else { return vec![self] };
+        let parts = [
+            Self { max: self.max.with_y(hole.min.y - 1), ..self },
+            Self { min: hole.min.with_x(self.min.x), max: hole.max.with_x(hole.min.x - 1) },
+            Self { min: hole.min.with_x(hole.max.x + 1), max: hole.max.with_x(self.max.x) },
+            Self { min: self.min.with_y(hole.max.y + 1), ..self },
+        ];
+        parts.into_iter().filter(|part| part.min.cmple(part.max).all()).collect()
+    }
+
     /// The place of one of its cells, counted row by row.
     #[inline]
     pub(crate) fn index_of(self, cell: IVec2) -> usize {

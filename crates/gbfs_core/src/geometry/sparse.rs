@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use glam::IVec2;
 
-use super::direction::Dir;
+use super::{direction::Dir, rect::CellRect};
 
 /// `N` bits for each cell, stored only where one is set. Any straight direction reads 64 cells in one go.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +34,12 @@ impl<const N: usize> SparseBits<N> {
                 lines.remove(&key);
             }
         }
+    }
+
+    /// Clears the bits of all cells outside `area`.
+    pub fn keep_within(&mut self, area: CellRect) {
+        let outside: Vec<_> = (0..N).flat_map(|index| self.cells(index)).filter(|&cell| !area.contains(cell)).collect();
+        outside.into_iter().for_each(|cell| self.set(cell, [false; N]));
     }
 
     /// The cells that have the bit with this index set, in no fixed order.

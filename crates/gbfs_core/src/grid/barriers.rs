@@ -90,6 +90,7 @@ fn check_barrier(board: &Board, barrier: Barrier) -> Result<(), GridError> {
 }
 
 /// Puts up a barrier on a board that is not finished yet.
+#[cfg(feature = "serde")]
 pub(super) fn draft_barrier(draft: &mut Board, barrier: Barrier) -> Result<(), GridError> {
     check_barrier(draft, barrier)?;
     edges_with(draft, barrier.cells(), Some(barrier.kind()))

@@ -4,20 +4,33 @@ use std::sync::Arc;
 
 use glam::IVec2;
 
-use super::{Grid, barriers::draft_barrier, layer::Layer};
+use super::{Grid, prepared::Prepared};
 use crate::{
-    geometry::{limits::MAX_COORDINATE, rect::CellRect},
-    map::{board::Board, costs::Costs, plane::Plane},
-    model::{error::GridError, tile::Tile},
+    geometry::{digest::Digest, limits::MAX_COORDINATE, rect::CellRect},
+    map::{
+        barriers::Edges,
+        board::{Board, CellState},
+        costs::{Costs, Tally},
+        plane::Plane,
+        regions::zones_in,
+    },
+    model::{
+        class::{Overlay, TerrainKind},
+        error::GridError,
+        tile::Tile,
+    },
 };
+
+/// Stands among costs for a new wall, which has no cost beneath it yet.
+const WALL: u8 = 0;
 
 impl Grid {
     /// A grid over any rectangle, which may start below zero. It asks `tile_at` for each cell, row by row.
     pub fn from_bounds(bounds: CellRect, tile_at: impl FnMut(IVec2) -> Tile) -> Result<Self, GridError> {
-        draft(bounds, None, tile_at).map(Self::from_draft)
+        draft(bounds, tile_at).map(Self::from_draft)
     }
 
-    /// Grows, shrinks or slides the map, and asks `tile_at` for each cell that is new. It takes a pass over the map.
+    /// Grows, shrinks or slides the map, and asks `tile_at` for each cell that is new. The others are only copied.
     ///
     /// Cells keep their coordinates, so paths, fields and obstacles carry on. What lies outside the new bounds is
     /// dropped, with the links, barriers and portals that touch it. An obstacle counts again when the map reaches it.
@@ -30,42 +43,73 @@ impl Grid {
     /// assert_eq!(grid.find_path(ivec2(2, 0), ivec2(-8, 0))?.cost(), 10.into());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn set_bounds(&mut self, bounds: CellRect, tile_at: impl FnMut(IVec2) -> Tile) -> Result<(), GridError> {
+    pub fn set_bounds(&mut self, bounds: CellRect, mut tile_at: impl FnMut(IVec2) -> Tile) -> Result<(), GridError> {
         let old = self.bounds();
         if bounds == old {
             return Ok(());
         } else if !self.topology().is_flat() || self.base.board.voxels.is_some() {
             return Err(GridError::FixedShape);
         }
-        let mut draft = draft(bounds, Some(&self.base.board), tile_at)?.with_rules_of(&self.base.board);
-        for link in self.links().filter(|link| !bounds.holds(CellRect::new(link.from, link.to))) {
-            Arc::make_mut(&mut draft.links).remove(link.from, link.to, self.topology());
-        }
-        for barrier in self.barriers().filter(|barrier| barrier.cells().iter().all(|&cell| bounds.contains(cell))) {
-            draft_barrier(&mut draft, barrier)?;
-        }
+        check_bounds(bounds)?;
+        let with_costs = |area| Ok((area, costs_of(area, &mut tile_at)?));
+        let gained = bounds.without(old).into_iter().flat_map(zones_in).map(with_costs);
+        let gained = gained.collect::<Result<Vec<_>, GridError>>()?;
+
         let clear_obstacles = self.take_see_through_obstacles();
-        for cell in (0..2).flat_map(|bit| self.base.board.sight.cells(bit)).filter(|&cell| bounds.contains(cell)) {
-            Arc::make_mut(&mut draft.sight).set(cell, self.base.board.sight.get(cell));
+        Arc::make_mut(&mut self.obstacles).move_bounds([old, bounds]);
+        Arc::make_mut(&mut self.kinds).move_bounds([old, bounds], 0, TerrainKind::default());
+        for overlay in self.overlays.values_mut() {
+            Arc::make_mut(overlay).move_bounds([old, bounds], 0, Overlay::Clear);
         }
-        for cell in Arc::make_mut(&mut self.obstacles).move_bounds(old, bounds) {
-            let is_wall = draft.walls.get(cell);
-            Arc::make_mut(&mut draft.covered).set(cell, [true, is_wall]);
-            if !is_wall {
-                draft.set_blocked(cell, true);
-            }
-        }
-        if !self.kinds.is_empty() {
-            self.kinds = Arc::new(bounds.cells().map(|cell| self.kind(cell).unwrap_or_default()).collect());
-        }
-        self.move_overlays(bounds);
         self.portals.retain(|portal| bounds.contains(portal.entrance()));
-        self.base = Layer::new(draft);
-        self.prepare_anew(|_| true);
+        let digest = self.move_base([old, bounds], &gained);
+        self.move_prepared([old, bounds]);
         self.set_see_through_obstacles(clear_obstacles);
-        self.history.forget(self.base.board.digest());
+        self.history.forget(digest);
         Ok(())
     }
+
+    /// Takes the new cells in parts, each with its [costs](costs_of). Returns a digest of the bounds and of those cells.
+    fn move_base(&mut self, [old, new]: [CellRect; 2], gained: &[(CellRect, Vec<u8>)]) -> Digest {
+        let (board, mut digest) = (self.base.board_mut(), Digest::default().and_cell(new.min).and_cell(new.max));
+        board.move_bounds(new, &Tally::of(gained.iter().flat_map(|(_, costs)| costs).copied()));
+        for (area, costs) in gained {
+            let state = |(cell, &cost): (IVec2, &u8)| {
+                let is_covered = self.obstacles.counts.contains_key(&cell.to_array());
+                digest = digest.and(u16::from_le_bytes([cost, is_covered.into()]));
+                CellState {
+                    is_blocked: cost == WALL || is_covered,
+                    cost: (cost != WALL).then_some(cost),
+                    edges: Edges::default(),
+                    covered: [is_covered, is_covered && cost == WALL],
+                }
+            };
+            board.set_area(*area, &Vec::from_iter(area.cells().zip(costs).map(state)));
+        }
+        self.base.bounds_moved(old, &near_moved_edges([old, new], 1));
+        digest
+    }
+
+    /// Each layer is worked out from those before it. One that is not finished yet is dropped.
+    fn move_prepared(&mut self, [old, new]: [CellRect; 2]) {
+        self.prepared.retain(|prepared| prepared.layer.zones_left == 0);
+        for index in 0..self.prepared.len() {
+            let Prepared { build, layer } = &mut self.prepared[index];
+            let (build, changed) = (*build, near_moved_edges([old, new], build.size as i32));
+            layer.board_mut().move_bounds(new, &Tally::of([]));
+            for area in changed.iter().copied().flat_map(zones_in) {
+                let anchors = self.survey(build, area);
+                self.prepared[index].layer.board_mut().set_area(area, &anchors);
+            }
+            self.prepared[index].layer.bounds_moved(old, &changed);
+        }
+    }
+}
+
+/// Areas of the new bounds that hold every cell within `reach` of one that came or went.
+fn near_moved_edges([old, new]: [CellRect; 2], reach: i32) -> Vec<CellRect> {
+    let moved = new.without(old).into_iter().chain(old.without(new));
+    moved.filter_map(|area| area.grown(reach).intersection(new)).collect()
 }
 
 pub(super) fn check_bounds(bounds: CellRect) -> Result<(), GridError> {
@@ -76,29 +120,22 @@ pub(super) fn check_bounds(bounds: CellRect) -> Result<(), GridError> {
     }
 }
 
-/// The tiles of `old` where it has them, and elsewhere those of `tile_at`.
-pub(super) fn draft(
-    bounds: CellRect,
-    old: Option<&Board>,
-    mut tile_at: impl FnMut(IVec2) -> Tile,
-) -> Result<Board, GridError> {
+/// A board with the tiles of `tile_at`.
+pub(super) fn draft(bounds: CellRect, tile_at: impl FnMut(IVec2) -> Tile) -> Result<Board, GridError> {
     check_bounds(bounds)?;
-    let kept = |cell| old.filter(|old| old.contains(cell));
-    // 0 stands for a new wall, which has no cost beneath it yet.
-    let mut costs = Vec::with_capacity(bounds.size().element_product() as usize + 1);
-    for cell in bounds.cells() {
-        costs.push(match kept(cell).map_or_else(|| tile_at(cell), |old| Tile::Floor(old.cost(cell))) {
-            Tile::Wall => 0,
+    let costs = costs_of(bounds, tile_at)?;
+    Ok(Board::draft(bounds, Plane::from_fn(bounds, |index| costs[index] == WALL), Costs::from_cells(costs)))
+}
+
+/// The cost of each tile, row by row, or [`WALL`].
+fn costs_of(area: CellRect, mut tile_at: impl FnMut(IVec2) -> Tile) -> Result<Vec<u8>, GridError> {
+    let mut costs = Vec::with_capacity(area.size().element_product() as usize + 1);
+    for cell in area.cells() {
+        costs.push(match tile_at(cell) {
+            Tile::Wall => WALL,
             Tile::Floor(0) => return Err(GridError::ZeroCost(cell)),
             Tile::Floor(cost) => cost,
         });
     }
-    let mut walls = Plane::from_fn(bounds, |index| costs[index] == 0);
-    if let Some((old, shared)) = old.and_then(|old| Some((old, old.bounds().intersection(bounds)?))) {
-        shared
-            .cells()
-            .filter(|&cell| old.walls.get(cell) && old.is_wall_tile(cell))
-            .for_each(|cell| walls.set(cell, true));
-    }
-    Ok(Board::draft(bounds, walls, Costs::from_cells(costs)))
+    Ok(costs)
 }

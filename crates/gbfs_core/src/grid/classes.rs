@@ -7,6 +7,7 @@ use glam::IVec2;
 use super::{Grid, edit::Effects, layer::Upkeep, prepared::Build};
 use crate::{
     geometry::limits::MAX_CLASSES,
+    map::paged::Paged,
     model::{
         class::{ClassRules, TerrainKind, UnitClass},
         error::GridError,
@@ -18,7 +19,8 @@ use crate::{
 impl Grid {
     /// The kind of terrain at `cell`. `None` outside the map.
     pub fn kind(&self, cell: IVec2) -> Option<TerrainKind> {
-        self.contains(cell).then(|| self.kinds.get(self.base.board.index(cell)).copied().unwrap_or_default())
+        let stored = || self.kinds.get(self.base.board.index(cell));
+        self.contains(cell).then(|| if self.kinds.is_empty() { TerrainKind::default() } else { stored() })
     }
 
     /// Sets the kind of terrain at one cell. Its tile stays as it is.
@@ -36,9 +38,10 @@ impl Grid {
 
     fn put_kind(&mut self, cell: IVec2, kind: TerrainKind, _: Upkeep) -> Effects {
         let Some(old) = self.kind(cell).filter(|&old| old != kind) else { return Effects::default() };
-        let kinds = Arc::make_mut(&mut self.kinds);
-        kinds.resize(self.base.board.cell_count(), TerrainKind::default());
-        kinds[self.base.board.index(cell)] = kind;
+        if self.kinds.is_empty() {
+            self.kinds = Arc::new(Paged::filled(self.base.board.cell_count(), TerrainKind::default()));
+        }
+        Arc::make_mut(&mut self.kinds).set(self.base.board.index(cell), kind);
         let gains_ban = |from, to| {
             let bans = |rules: &ClassRules, kind| rules.tile_for(kind) == Some(Tile::Wall);
             self.classes.values().any(|rules| !bans(rules, from) && bans(rules, to))

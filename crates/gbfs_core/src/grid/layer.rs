@@ -50,7 +50,8 @@ impl Layer {
     /// A layer that is all wall, and has yet to be given each of its zones.
     pub(super) fn begin(blank: Board) -> Self {
         let regions = Regions::unlabelled(&blank);
-        let (zones_left, regions, board) = (regions.zones().len(), Arc::new(regions), Arc::new(blank));
+        let zones_left = regions.zones().len();
+        let (regions, board) = (Arc::new(regions), Arc::new(blank));
         Self { board, regions, guide: None, credit: 0, zones_left, has_joined_regions: false }
     }
 
@@ -160,7 +161,7 @@ impl Layer {
         let Board { links, topology, .. } = self.board_mut();
         Arc::make_mut(links).remove(way.from, way.to, *topology);
         if self.link_changed([way.from, way.to]) {
-            Arc::make_mut(&mut self.regions).split_region(&self.board, [way.from, way.to].into_iter());
+            Arc::make_mut(&mut self.regions).unlinked(&self.board, [way.from, way.to].into_iter());
         }
         self.tell_guide(way.from, Edit::Hindered);
     }
@@ -204,6 +205,18 @@ impl Layer {
             board.refresh_stops_around(end.into());
         }
         !ends.iter().any(|&end| board.walls.get(end))
+    }
+
+    /// Call once the board has moved from the `old` bounds and has had its cells set, with the areas that this has changed.
+    pub(super) fn bounds_moved(&mut self, old: CellRect, changed: &[CellRect]) {
+        let board = Arc::make_mut(&mut self.board);
+        for &area in changed {
+            // Marks may have to go as well as come, but new cells have none yet.
+            area.grown(1).intersection(old).into_iter().for_each(|kept| board.refresh_marks(kept));
+            board.finish_area(area);
+        }
+        Arc::make_mut(&mut self.regions).bounds_moved(board, changed);
+        (self.guide, self.credit) = (None, 0);
     }
 
     /// Works out anew the marks around `changed`, and all stops and regions.

@@ -128,7 +128,7 @@ pub(super) fn draft_levels(size: UVec3, mut tile_at: impl FnMut(IVec3) -> Tile) 
             .filter(|position| topology.first.contains(position.truncate()))
             .map_or(Tile::Wall, &mut tile_at)
     };
-    let mut draft = draft(topology.sheet(), None, tile_at)?;
+    let mut draft = draft(topology.sheet(), tile_at)?;
     draft.topology = topology;
     Ok(draft)
 }

@@ -49,8 +49,8 @@ impl Obstacles {
         rest
     }
 
-    /// Counts the obstacles on the cells that a map gains, and returns all cells that are covered now.
-    pub fn move_bounds(&mut self, old: CellRect, new: CellRect) -> Vec<IVec2> {
+    /// Counts the obstacles on the cells that a map gains, and forgets the cells that it loses.
+    pub fn move_bounds(&mut self, [old, new]: [CellRect; 2]) {
         self.counts.retain(|&cell, _| new.contains(cell.into()));
         let mut gained = BTreeMap::new();
         for (&[min, max], &count) in &self.areas {
@@ -61,7 +61,6 @@ impl Obstacles {
         }
         self.counts
             .extend(gained.into_iter().filter(|&(_, count)| count > 0).map(|(cell, count)| (cell, count as u32)));
-        self.counts.keys().map(|&cell| cell.into()).collect()
     }
 }
 

@@ -82,13 +82,4 @@ impl Grid {
     pub(super) fn overlay_at(&self, class: u8, cell: IVec2) -> Overlay {
         self.overlays.get(&class).map_or(Overlay::Clear, |overlay| overlay.get(self.base.board.index(cell)))
     }
-
-    /// Call before the map itself gets these bounds.
-    pub(super) fn move_overlays(&mut self, bounds: CellRect) {
-        let moved = |&number: &u8| {
-            let cells = bounds.cells().map(|cell| self.overlay(UnitClass::new(number), cell).unwrap_or_default());
-            (number, Arc::new(Paged::from_slice(&Vec::from_iter(cells), Overlay::Clear)))
-        };
-        self.overlays = self.overlays.keys().map(moved).collect();
-    }
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     geometry::{cost::DIAGONAL, direction::Dir, limits::MAX_PREPARED, rect::CellRect, rule::Diagonals},
-    map::{barriers::Edges, regions::Regions, view::View},
+    map::{barriers::Edges, board::CellState, regions::Regions, view::View},
     model::{
         class::Overlay,
         error::{GridError, Refusal},
@@ -53,17 +53,6 @@ impl Build {
 pub(super) struct Prepared {
     pub build: Build,
     pub layer: Layer,
-}
-
-/// What a prepared layer holds at one anchor.
-#[derive(Clone, Copy)]
-struct Anchor {
-    is_blocked: bool,
-    /// `None` where a big unit does not fit, since nothing reads it there.
-    cost: Option<u8>,
-    edges: Edges,
-    /// As in [`Board::covered`]. Only masks read it, and they never use the layer of a size.
-    covered: [bool; 2],
 }
 
 impl Grid {
@@ -203,19 +192,7 @@ impl Grid {
         let anchors = self.survey(build, zone);
         let layer = &mut self.prepared[index].layer;
         let board = Arc::make_mut(&mut layer.board);
-        for (cell, anchor) in zone.cells().zip(&anchors) {
-            if let Some(cost) = anchor.cost.filter(|&cost| cost != board.cost(cell)) {
-                board.set_cost(cell, cost);
-            }
-            if !anchor.is_blocked {
-                board.open_costs.add(board.cost(cell));
-            }
-            if anchor.edges != Edges::default() || anchor.covered[0] {
-                board.set_edges(cell, anchor.edges);
-                Arc::make_mut(&mut board.covered).set(cell, anchor.covered);
-            }
-        }
-        board.walls.set_area(zone, |index| anchors[index].is_blocked);
+        board.set_area(zone, &anchors);
         board.finish_area(zone);
         Arc::make_mut(&mut layer.regions).zone_opened(board, zone);
         layer.zones_left -= 1;
@@ -268,7 +245,7 @@ impl Grid {
     }
 
     /// Works out each anchor of `area`, row by row: for a class from the map, and for a size from its ground.
-    fn survey(&self, build: Build, area: CellRect) -> Vec<Anchor> {
+    pub(super) fn survey(&self, build: Build, area: CellRect) -> Vec<CellState> {
         let Some(ground) = self.layer(build.ground()).filter(|_| build.size > 1) else {
             return area.cells().map(|cell| self.as_class_sees(build.class, cell)).collect();
         };
@@ -281,12 +258,12 @@ impl Grid {
             }
             let is_blocked = walls >> bit & 1 == 1;
             let cost = (!is_blocked).then(|| view.cost(cell) as u8);
-            Anchor { is_blocked, cost, edges: view.edges(cell), covered: [false; 2] }
+            CellState { is_blocked, cost, edges: view.edges(cell), covered: [false; 2] }
         };
         area.cells().map(anchor).collect()
     }
 
-    fn as_class_sees(&self, class: Option<u8>, cell: IVec2) -> Anchor {
+    fn as_class_sees(&self, class: Option<u8>, cell: IVec2) -> CellState {
         let (board, rules) = (&self.base.board, class.and_then(|class| self.classes.get(&class)));
         let tile = rules.and_then(|rules| rules.tile_for(self.kind(cell)?));
         let [is_covered, is_wall_beneath] = if board.walls.get(cell) { board.covered.get(cell) } else { [false; 2] };
@@ -298,7 +275,7 @@ impl Grid {
         };
         let (cost, edges) =
             (if let Some(Tile::Floor(cost)) = tile { cost } else { board.cost(cell) }, board.edges(cell));
-        Anchor {
+        CellState {
             is_blocked: is_wall || is_covered,
             cost: Some(if let Overlay::ExtraCost(extra) = overlay { cost.saturating_add(extra) } else { cost }),
             edges: if rules.is_some_and(|rules| rules.crosses_fences()) {

@@ -1,7 +1,7 @@
 //! What stands on the edges of each cell.
 
 use super::paged::{OVERLAP, Paged};
-use crate::geometry::direction::DirSet;
+use crate::geometry::{direction::DirSet, rect::CellRect};
 
 /// The edges of one cell, by the directions in which they lie.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,6 +30,22 @@ impl Barriers {
     #[inline]
     pub fn get(&self, index: usize) -> Edges {
         if self.cells.is_empty() { Edges::default() } else { self.cells.get(index) }
+    }
+
+    /// Covers other bounds, and drops the barriers that touch a cell outside them.
+    pub fn move_bounds(&mut self, [old, new]: [CellRect; 2]) {
+        let near_lost = old.without(new).into_iter().filter_map(|lost| lost.grown(1).intersection(old));
+        for cell in near_lost.filter(|_| !self.is_empty()).collect::<Vec<_>>().into_iter().flat_map(CellRect::cells) {
+            let Edges { closed, opaque } = self.get(old.index_of(cell));
+            let kept =
+                |edges: DirSet| edges.filter(|dir| new.holds(CellRect::new(cell, cell + dir.offset()))).collect();
+            self.set(
+                old.index_of(cell),
+                Edges { closed: kept(closed), opaque: kept(opaque) },
+                old.index_of(old.max) + 1,
+            );
+        }
+        self.cells.move_bounds([old, new], 0, Edges::default());
     }
 
     pub fn set(&mut self, index: usize, edges: Edges, all_cells: usize) {

@@ -67,6 +67,17 @@ pub(crate) struct Board {
     pub barriers: Arc<Barriers>,
 }
 
+/// What a board holds at one cell.
+#[derive(Clone, Copy)]
+pub(crate) struct CellState {
+    pub is_blocked: bool,
+    /// `None` leaves the cost as it is: beneath a new wall, or where a big unit does not fit.
+    pub cost: Option<u8>,
+    pub edges: Edges,
+    /// As in [`Board::covered`]. Only masks read it, and they never use the layer of a size.
+    pub covered: [bool; 2],
+}
+
 impl Board {
     /// A board with the default rules. Set the other fields, and then [finish](Board::finish) it.
     pub fn draft(bounds: CellRect, walls: Plane, costs: Costs) -> Self {
@@ -99,16 +110,61 @@ impl Board {
         }
     }
 
-    /// A board with the bounds and the rules of this one that is all wall, with this cost beneath.
+    /// A board with the bounds, the rules and the links of this one that is all wall, with this cost beneath.
     pub fn walled_up(&self, cost: u8) -> Self {
         let draft = Self::draft(self.bounds, Plane::filled(self.bounds, true), Costs::uniform(self.cell_count(), cost));
-        Self { topology: self.topology, voxels: self.voxels.clone(), ..draft.with_rules_of(self) }
+        let Self { topology, hexes, rule, diagonal_price, .. } = *self;
+        Self { topology, hexes, rule, diagonal_price, voxels: self.voxels.clone(), links: self.links.clone(), ..draft }
     }
 
-    /// Takes the shape of the cells, the diagonal rules and the links of `other`.
-    pub fn with_rules_of(self, other: &Self) -> Self {
-        let Self { hexes, rule, diagonal_price, .. } = *other;
-        Self { hexes, rule, diagonal_price, links: other.links.clone(), ..self }
+    /// Gives a flat board other bounds, and drops all that touches a cell outside them. New cells are walls, with the
+    /// commonest cost beneath, of those that stay and those `coming`. Marks and stops near the edges are left to the caller.
+    pub fn move_bounds(&mut self, new: CellRect, coming: &Tally) {
+        let (old, mut cut_links) = (self.bounds, Vec::new());
+        for lost in old.without(new) {
+            for cell in lost.cells().filter(|&cell| !self.walls.get(cell)) {
+                self.open_costs.remove(self.costs.get(old.index_of(cell)));
+            }
+            self.marked -= self.marks.as_ref().map_or(0, |marks| marks.cells_in(lost).count());
+            cut_links.extend(self.links.leaving(lost).chain(self.links.entering(lost)));
+        }
+        cut_links.iter().for_each(|link| Arc::make_mut(&mut self.links).remove(link.from, link.to, self.topology));
+        Arc::make_mut(&mut self.costs).move_bounds([old, new], coming);
+        Arc::make_mut(&mut self.barriers).move_bounds([old, new]);
+        Arc::make_mut(&mut self.covered).keep_within(new);
+        Arc::make_mut(&mut self.sight).keep_within(new);
+        [&mut self.walls, &mut self.stops].into_iter().for_each(|plane| plane.move_bounds([old, new], true));
+        let planes = [&mut self.marks, &mut self.marks_through_walls, &mut self.near_barriers, &mut self.link_ends];
+        planes.into_iter().flatten().for_each(|plane| plane.move_bounds([old, new], false));
+        (self.bounds, self.topology) = (new, Topology::flat(new));
+        for end in cut_links.into_iter().flat_map(|link| [link.from, link.to]).filter(|&end| new.contains(end)) {
+            self.refresh_marks(end.into());
+            self.refresh_stops_around(end.into());
+        }
+    }
+
+    /// Sets all cells of an area, row by row. Marks and stops are left to the caller.
+    pub fn set_area(&mut self, area: CellRect, cells: &[CellState]) {
+        for (cell, state) in area.cells().zip(cells) {
+            let (was_blocked, old_cost) = (self.walls.get(cell), self.cost(cell));
+            let cost = state.cost.unwrap_or(old_cost);
+            if cost != old_cost {
+                Arc::make_mut(&mut self.costs).set(self.bounds.index_of(cell), cost);
+            }
+            if !state.is_blocked {
+                self.open_costs.add(cost);
+            }
+            if !was_blocked {
+                self.open_costs.remove(old_cost);
+            }
+            if state.edges != self.edges(cell) {
+                self.set_edges(cell, state.edges);
+            }
+            if state.covered[0] {
+                Arc::make_mut(&mut self.covered).set(cell, state.covered);
+            }
+        }
+        self.walls.set_area(area, |index| cells[index].is_blocked);
     }
 
     /// Works out the marks and stops of a draft.
@@ -247,9 +303,7 @@ impl Board {
     /// Works out all kinds of marks anew for the cells of `area`.
     pub fn refresh_marks(&mut self, area: CellRect) {
         let Some(area) = area.intersection(self.bounds) else { return };
-        for part in
-            area.in_blocks(TILE_BITS).cells().filter_map(|tile| CellRect::of_block(tile, TILE_BITS).intersection(area))
-        {
+        for part in area.split(TILE_BITS) {
             let has_links = self.links.leaving(part).chain(self.links.entering(part)).next().is_some();
             let marks: Vec<_> = part.cells().map(|cell| self.marks_of(cell, has_links)).collect();
             let planes = [&mut self.marks, &mut self.marks_through_walls, &mut self.near_barriers, &mut self.link_ends];
@@ -297,8 +351,8 @@ impl Board {
 
     fn refresh_stop_word(&mut self, word: usize, line_bits: usize) {
         let corners_along = |bit: usize| {
-            let walls = [bit - 1, bit, bit + 1].map(|bit| window_at(self.walls.words.reader(), bit));
-            corners(self.rule, walls)
+            let walls = |bit| window_at(self.walls.words.reader(), bit);
+            corners(self.rule, [walls(bit - 1), walls(bit), walls(bit + 1)])
         };
         let marks = self.marks.as_ref().map_or(0, |marks| marks.words.get(word));
         let corners = corners_along(word * 64 - line_bits) | corners_along(word * 64 + line_bits);

@@ -1,6 +1,7 @@
 //! The cost of each cell, and how many cells have each cost.
 
 use super::paged::{OVERLAP, Paged};
+use crate::geometry::rect::CellRect;
 
 /// How many cells of some set have each cost.
 #[derive(Clone, Debug)]
@@ -71,6 +72,10 @@ fn lowest_cost(counts: &[u32; 256]) -> u8 {
     counts.iter().position(|&count| count > 0).unwrap_or(1) as u8
 }
 
+fn commonest_cost(counts: &[u32; 256]) -> u8 {
+    (1..=u8::MAX).rev().max_by_key(|&cost| counts[usize::from(cost)]).unwrap_or(1)
+}
+
 /// The cost of every cell, by index. A wall keeps the cost beneath it, for units that pass walls.
 #[derive(Clone, Debug)]
 pub(crate) struct Costs {
@@ -88,7 +93,7 @@ impl Costs {
     /// Takes a cost for each cell, where 0 stands for a wall. Walls get the commonest cost.
     pub fn from_cells(mut cells: Vec<u8>) -> Self {
         let mut counts = Tally::of(cells.iter().copied()).counts;
-        let commonest = (1..=u8::MAX).rev().max_by_key(|&cost| counts[usize::from(cost)]).unwrap_or(1);
+        let commonest = commonest_cost(&counts);
         counts[usize::from(commonest)] += std::mem::take(&mut counts[0]);
         if counts[usize::from(commonest)] as usize == cells.len() {
             return Self::uniform(cells.len(), commonest);
@@ -96,6 +101,31 @@ impl Costs {
         cells.iter_mut().filter(|cost| **cost == 0).for_each(|cost| *cost = commonest);
         cells.insert(0, commonest);
         Self { cells: Paged::from_slice(&cells, commonest), tally: Tally::from_counts(counts) }
+    }
+
+    /// Covers other bounds. New cells get the commonest cost among the kept cells and those that are `coming`.
+    pub fn move_bounds(&mut self, [old, new]: [CellRect; 2], coming: &Tally) {
+        let mut counts = self.tally.counts;
+        for cell in old.without(new).into_iter().flat_map(CellRect::cells) {
+            counts[usize::from(self.get(old.index_of(cell)))] -= 1;
+        }
+        let kept = Tally::from_counts(counts);
+        let commonest = commonest_cost(&std::array::from_fn(|cost| counts[cost] + coming.counts[cost]));
+        counts[usize::from(commonest)] += new.size().element_product() as u32 - kept.total;
+        let tally = Tally::from_counts(counts);
+        if tally.is_uniform() {
+            self.cells = Paged::default();
+        } else {
+            self.store_each();
+            self.cells.move_bounds([old, new], 1, commonest);
+        }
+        self.tally = tally;
+    }
+
+    fn store_each(&mut self) {
+        if self.cells.is_empty() {
+            self.cells = Paged::filled(self.tally.total() + 1, self.tally.cheapest);
+        }
     }
 
     #[inline]
@@ -115,9 +145,7 @@ impl Costs {
     }
 
     pub fn set(&mut self, index: usize, cost: u8) {
-        if self.cells.is_empty() {
-            self.cells = Paged::filled(self.tally.total() + 1, self.tally.cheapest);
-        }
+        self.store_each();
         self.tally.add(cost);
         self.tally.remove(self.get(index));
         self.cells.set(index + 1, cost);

@@ -3,7 +3,7 @@
 //! A game adds links, such as stairs. Others are *implied* by the map and are not stored: the steps over a seam, and those
 //! from one level of voxels to another. Searches treat all alike.
 
-use glam::{IVec2, IVec3, ivec2};
+use glam::{IVec2, IVec3};
 
 use super::{board::Board, steps::Move, view::View};
 use crate::{
@@ -90,15 +90,7 @@ impl Board {
     /// The cells of an area where a link may start or end.
     pub fn link_ends_in(&self, area: CellRect) -> impl Iterator<Item = IVec2> {
         let (ends, area) = (self.link_ends.as_ref(), area.intersection(self.bounds()));
-        ends.zip(area).into_iter().flat_map(|(ends, area)| {
-            let words = (area.min.y..=area.max.y)
-                .flat_map(move |y| (area.min.x..=area.max.x).step_by(64).map(move |x| ivec2(x, y)));
-            words.flat_map(move |first| {
-                let bits = ends.window(first, Dir::POS_X) & u64::MAX >> (63 - (area.max.x - first.x).min(63));
-                let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-                rest.take_while(|&bits| bits != 0).map(move |bits| first.with_x(first.x + bits.trailing_zeros() as i32))
-            })
-        })
+        ends.zip(area).into_iter().flat_map(|(ends, area)| ends.cells_in(area))
     }
 
     /// The open cells that a link joins to `cell`, either way.

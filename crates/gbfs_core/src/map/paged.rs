@@ -1,6 +1,7 @@
 //! Arrays that are copied on write a page at a time, so that an edit under a paused search copies little.
 
 use std::{
+    collections::VecDeque,
     ops::{Deref, DerefMut, Range},
     sync::Arc,
 };
@@ -39,7 +40,8 @@ impl<T: Copy, const SIZE: usize> Reader<'_, T, SIZE> {
             None => {
                 std::hint::cold_path();
                 let stride = SIZE - OVERLAP;
-                std::array::from_fn(|step| self.whole.pages[index / stride][index % stride + step])
+                let values = &self.whole.pages[index / stride][index % stride..][..N];
+                values.try_into().expect("it has this length")
             }
         }
     }
@@ -97,16 +99,66 @@ impl<T: Copy + PartialEq, const SIZE: usize> Paged<T, SIZE> {
         }
     }
 
-    #[inline]
-    pub fn fill(&mut self, range: Range<usize>, value: T) {
-        if let Some(values) = self.flat.get_mut(range.clone()) {
-            return values.fill(value);
+    /// Sets the values from `first` on. A page that they leave as it was stays shared.
+    pub fn write(&mut self, first: usize, values: &[T]) {
+        let end = first + values.len();
+        if let Some(own) = self.flat.get_mut(first..end) {
+            return own.copy_from_slice(values);
         }
-        for page in range.start.saturating_sub(OVERLAP) / Self::STRIDE..=(range.end - 1) / Self::STRIDE {
-            let first = page * Self::STRIDE;
-            Arc::make_mut(&mut self.pages[page])[range.start.saturating_sub(first)..SIZE.min(range.end - first)]
-                .fill(value);
+        for page in first.saturating_sub(OVERLAP) / Self::STRIDE..=(end - 1) / Self::STRIDE {
+            let start = page * Self::STRIDE;
+            let places = first.saturating_sub(start)..SIZE.min(end - start);
+            let part = &values[start.saturating_sub(first)..][..places.len()];
+            if self.pages[page][places.clone()] != *part {
+                Arc::make_mut(&mut self.pages[page])[places].copy_from_slice(part);
+            }
         }
+    }
+
+    pub fn drain(self) -> Drain<T, SIZE> {
+        Drain { flat: self.flat, pages: self.pages.into(), freed: 0, values: Vec::new() }
+    }
+
+    /// For an array that is empty, or that has `spare` values and then one for each cell: covers other bounds. The cells
+    /// that both hold keep their values, and all others get `blank`.
+    pub fn move_bounds(&mut self, [old, new]: [CellRect; 2], spare: usize, blank: T) {
+        if self.is_empty() {
+            return;
+        }
+        let mut source = std::mem::replace(self, Self::filled(spare + new.index_of(new.max) + 1, blank)).drain();
+        let Some(kept) = old.intersection(new) else { return };
+        for first in (kept.min.y..=kept.max.y).map(|y| kept.min.with_y(y)) {
+            let from = spare + old.index_of(first);
+            self.write(spare + new.index_of(first), source.read(from..from + kept.size().x as usize));
+        }
+    }
+}
+
+/// Reads an array from front to back. It frees each page that it has passed, so that a copy can use the same memory.
+pub(crate) struct Drain<T, const SIZE: usize> {
+    flat: Vec<T>,
+    pages: VecDeque<Arc<[T; SIZE]>>,
+    freed: usize,
+    values: Vec<T>,
+}
+
+impl<T: Copy, const SIZE: usize> Drain<T, SIZE> {
+    /// A range may start up to a page before an earlier one did.
+    pub fn read(&mut self, range: Range<usize>) -> &[T] {
+        if self.pages.is_empty() {
+            return &self.flat[range];
+        }
+        let stride = SIZE - OVERLAP;
+        while self.freed + 1 < range.start / stride {
+            self.pages.pop_front();
+            self.freed += 1;
+        }
+        self.values.clear();
+        for page in range.start / stride..=(range.end - 1) / stride {
+            let places = range.start.saturating_sub(page * stride)..stride.min(range.end - page * stride);
+            self.values.extend_from_slice(&self.pages[page - self.freed][places]);
+        }
+        &self.values
     }
 }
 

@@ -1,6 +1,6 @@
 //! One bit a cell, laid out so that any straight direction reads 64 cells in one go.
 
-use glam::IVec2;
+use glam::{IVec2, ivec2};
 
 use super::paged::{OVERLAP, Paged, Reader};
 use crate::geometry::{direction::Dir, rect::CellRect};
@@ -102,7 +102,7 @@ impl Plane {
         // Block by block, so that the lanes that run along columns stay in the cache.
         for top in (bounds.min.y..=bounds.max.y).step_by(64) {
             for left in (bounds.min.x..=bounds.max.x).step_by(64) {
-                let corner = IVec2::new(left, top);
+                let corner = ivec2(left, top);
                 for cell in CellRect::new(corner, (corner + 63).min(bounds.max)).cells() {
                     if !is_set(bounds.index_of(cell)) {
                         lanes.iter().map(|lane| lane.bit(cell)).for_each(|bit| words[bit / 64] &= !(1 << (bit % 64)));
@@ -111,6 +111,34 @@ impl Plane {
             }
         }
         Self { words: Words::from_slice(&words, !0), lanes }
+    }
+
+    /// Covers other bounds. The cells that both hold keep their bits, and the border and all others get `blank`.
+    pub fn move_bounds(&mut self, [old, new]: [CellRect; 2], blank: bool) {
+        let Self { words, lanes } = std::mem::replace(self, Self::filled(new, blank));
+        let Some(kept) = old.intersection(new) else { return };
+        let (mut source, mut shifted) = (words.drain(), Vec::new());
+        for (from, to) in lanes.into_iter().zip(self.lanes).flat_map(|(from, to)| from.lines(kept).zip(to.lines(kept)))
+        {
+            let (first, last, bit) = (to.start() / 64, to.end() / 64, from.start() - to.start() % 64);
+            let words = source.read(bit / 64..bit / 64 + last - first + 2);
+            shifted.clear();
+            shifted.extend(words.array_windows().map(|&[low, high]| low >> (bit % 64) | high << 1 << (63 - bit % 64)));
+            // The words at the ends of a line also hold bits that are not its own.
+            for (word, others) in [(first, !(u64::MAX << (to.start() % 64))), (last, !1 << (to.end() % 64))] {
+                shifted[word - first] = shifted[word - first] & !others | self.words.get(word) & others;
+            }
+            self.words.write(first, &shifted);
+        }
+    }
+
+    /// The cells of an area of the map whose bits are set, row by row.
+    pub fn cells_in(&self, area: CellRect) -> impl Iterator<Item = IVec2> {
+        let row = move |y| (area.min.x..=area.max.x).step_by(64).map(move |x| ivec2(x, y));
+        (area.min.y..=area.max.y).flat_map(row).flat_map(move |first| {
+            let bits = self.window(first, Dir::POS_X) & u64::MAX >> (63 - (area.max.x - first.x).min(63));
+            set_bits(bits).map(move |bit| first.with_x(first.x + bit))
+        })
     }
 
     /// How many cells have no bit set, in a plane whose border is set.
@@ -185,6 +213,12 @@ impl Plane {
     pub fn window(&self, first: IVec2, dir: Dir) -> u64 {
         window_at(self.words.reader(), self.lane(dir).bit(first))
     }
+}
+
+/// The places of the bits that are set, lowest first.
+pub(crate) fn set_bits(bits: u64) -> impl Iterator<Item = i32> {
+    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+    rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as i32)
 }
 
 #[inline(always)]

@@ -53,7 +53,7 @@ fn changes_are_listed_for_the_same_grid_only() {
 fn regions_stay_right_through_many_edits() {
     let mut grid = grid("...../...../.....");
     grid.set_tiles([0, 2].map(|y| (ivec2(2, y), Tile::Wall))).unwrap();
-    for round in 0..5000 {
+    for round in 0..20_000 {
         let is_open = round % 2 == 1;
         grid.set_tile(ivec2(2, 1), if is_open { Tile::FLOOR } else { Tile::Wall }).unwrap();
         assert_eq!(grid.connected(IVec2::ZERO, ivec2(4, 2)), is_open);

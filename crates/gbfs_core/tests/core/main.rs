@@ -1,5 +1,6 @@
 //! The core's tests, in one program so that they link once.
 
+mod bounds;
 mod changes;
 mod deliberate;
 mod floors;

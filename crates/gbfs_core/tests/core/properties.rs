@@ -74,6 +74,18 @@ fn every_query_is_right_between_edits_on_levels_and_over_seams() {
     for_seeds(800, |rng| check_between_edits(random::world_model(rng), rng));
 }
 
+#[test]
+fn regions_are_right_after_each_edit_where_four_zones_meet() {
+    for_seeds(300, |rng| {
+        let mut model = random::model_around_zero(rng);
+        let mut grid = model.to_grid();
+        for _ in 0..30 {
+            random::edit(rng, &mut model, &mut grid);
+            check_regions(rng, &model, &grid);
+        }
+    });
+}
+
 fn check_between_edits(mut model: Model, rng: &mut StdRng) {
     let mut grid = model.to_grid();
     let field_mover = random::mover(rng, &model);

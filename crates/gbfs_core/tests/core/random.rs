@@ -103,8 +103,19 @@ pub fn tiny_model(rng: &mut StdRng, may_have_shape: bool) -> Model {
     if may_have_shape && rng.random_bool(0.4) { shaped(rng, model) } else { model }
 }
 
-fn enriched(rng: &mut StdRng, mut model: Model) -> Model {
+/// A map with all that [`rich_model`] gives, whose middle is at (0, 0).
+pub fn model_around_zero(rng: &mut StdRng) -> Model {
+    let size = ivec2(rng.random_range(2..12), rng.random_range(2..12));
+    let model = model_of_size(rng, size);
+    enriched_at(rng, model, -size / 2)
+}
+
+fn enriched(rng: &mut StdRng, model: Model) -> Model {
     let origin = *[IVec2::ZERO, ivec2(-7, -4), ivec2(-70, 61), ivec2(-1_000_001, 900_000)].choose(rng).unwrap();
+    enriched_at(rng, model, origin)
+}
+
+fn enriched_at(rng: &mut StdRng, mut model: Model, origin: IVec2) -> Model {
     model.origin = origin;
     model.walls = model.walls.iter().map(|wall| wall + origin).collect();
     model.costs = model.costs.iter().map(|(cell, &cost)| (cell + origin, cost)).collect();

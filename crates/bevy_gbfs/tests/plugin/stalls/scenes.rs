@@ -19,7 +19,7 @@ pub struct Scene {
 
 type SetUp = fn() -> Scene;
 
-pub const SCENES: [(&str, SetUp); 14] = [
+pub const SCENES: [(&str, SetUp); 16] = [
     ("3,000 blocked goals, snapped", blocked_goals),
     ("500 goals out of sight, and a cart", out_of_sight),
     ("a partial goal 600 cells past a wall", far_partial_goal),
@@ -29,6 +29,8 @@ pub const SCENES: [(&str, SetUp); 14] = [
     ("big units with no way, and a cart", retries),
     ("edits under a paused search, 4096x4096", paused_search),
     ("a split region and a new field, 4096x4096", split_region),
+    ("a big unit's first order, 4096x4096", first_big_unit),
+    ("the bounds slide by 16 cells under 100 agents, 4096x4096", sliding_bounds),
     ("optimal searches where each cell has its own cost", || dear_searches(Unit::default())),
     ("the same with a mask of a million costs", masked_searches),
     ("short paths beside 10,000 links", many_links),
@@ -212,6 +214,28 @@ fn split_region() -> Scene {
             world.spawn(SharedField::to(IVec2::ZERO));
         }
     })
+}
+
+fn first_big_unit() -> Scene {
+    let (mut scene, tank) = (Scene::on(walled(4096, has_pillar), 80), Unit::of_size(2));
+    scene.spawn(IVec2::ZERO, PathRequest::to(IVec2::splat(400)).with_unit(tank.clone()));
+    scene.judged_by(move |world| all_are(world, PathState::Found) && world.resource::<GridMap>().is_prepared_for(&tank))
+}
+
+fn sliding_bounds() -> Scene {
+    let mut scene = Scene::on(walled(4096, has_pillar), 30);
+    for agent in 0..100 {
+        let start = ivec2(2000, 8 * agent);
+        scene.spawn(start, (PathRequest::to(start + 200), FollowPath::at_speed(4.0)));
+    }
+    let slide = |world: &mut World, frame| {
+        if frame % 10 == 0 {
+            let mut map = world.resource_mut::<GridMap>();
+            let bounds = map.bounds().moved(ivec2(16, 0));
+            map.set_bounds(bounds, |cell| if has_pillar(cell) { Tile::Wall } else { Tile::FLOOR }).unwrap();
+        }
+    };
+    scene.after(10).playing(slide).judged_by(|world| all_are(world, PathState::Found))
 }
 
 fn dear_searches(unit: Unit) -> Scene {

@@ -6,7 +6,7 @@ use super::{Damage, runs_of};
 use crate::{
     geometry::cost::Cost,
     grid::{Grid, barriers::draft_barrier},
-    map::board::Board,
+    map::{board::Board, paged::Paged},
     model::{
         barrier::{Barrier, BarrierKind},
         class::{ClassRules, TerrainKind, UnitClass},
@@ -72,10 +72,11 @@ impl Additions {
         };
         let whole = grid.prepared.iter().filter(|prepared| prepared.layer.zones_left == 0);
         let builds = whole.map(|prepared| (prepared.build.class, prepared.build.size));
+        let cells_with_kinds = if grid.kinds.is_empty() { 0 } else { grid.base.board.cell_count() };
         Self {
             origin: grid.bounds().min.into(),
             hexes: grid.hexes().map(|hexes| hexes.to_string()),
-            kinds: runs_of(grid.kinds.iter().map(|kind| kind.0)),
+            kinds: runs_of((0..cells_with_kinds).map(|index| grid.kinds.get(index).0)),
             barriers: grid.barriers().map(barrier).collect(),
             classes: grid.classes.iter().map(class).collect(),
             prepared: builds.filter(|&(_, size)| size > 1 && grid.hexes().is_none()).collect(),
@@ -123,7 +124,9 @@ impl Additions {
             return Err(format!("it holds kinds for {cells} cells").into());
         }
         let kinds = self.kinds.iter().flat_map(|&(count, kind)| std::iter::repeat_n(TerrainKind(kind), count as usize));
-        grid.kinds = Vec::from_iter(kinds).into();
+        if cells != 0 {
+            grid.kinds = Paged::from_slice(&Vec::from_iter(kinds), TerrainKind::default()).into();
+        }
         for class in self.classes {
             let mut rules = class.costs.into_iter().fold(ClassRules::new(), |rules, (kind, cost)| match cost {
                 0 => rules.with_ban(TerrainKind(kind)),

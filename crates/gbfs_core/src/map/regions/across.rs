@@ -3,8 +3,11 @@
 use foldhash::HashMap;
 use glam::IVec2;
 
-use super::{Regions, joined};
-use crate::{geometry::rect::CellRect, map::board::Board};
+use super::{Piece, Regions, neighbours::joined};
+use crate::{
+    geometry::{direction::Dir, rect::CellRect, rule::Diagonals},
+    map::{board::Board, plane::set_bits},
+};
 
 /// One side of a possible split.
 struct Side {
@@ -14,18 +17,39 @@ struct Side {
     waiting: Vec<IVec2>,
 }
 
-/// Each pair of an open cell of `zone` and one that a link, or a step over the zone's border, joins it to.
-pub(super) fn crossings(board: &Board, zone: CellRect) -> impl Iterator<Item = [IVec2; 2]> {
-    let border = zone.outline().take_while(move |_| zone != board.bounds()).filter(|&cell| !board.walls.get(cell));
-    let steps = border.flat_map(|cell| joined(board, cell).map(move |dir| [cell, cell + dir.offset()]));
-    let linked = board.link_ends_in(zone).filter(|&cell| !board.walls.get(cell));
-    let links = linked.flat_map(|cell| board.partners(cell).into_iter().map(move |partner| [cell, partner]));
-    steps.filter(move |&[_, next]| !zone.contains(next)).chain(links)
+/// Calls `each` with pairs of an open cell of `zone` and one that a link, or a step over one of these sides, joins it to.
+/// It leaves out pairs that others make needless.
+pub(super) fn crossings(board: &Board, zone: CellRect, sides: &[Dir], mut each: impl FnMut(IVec2, IVec2)) {
+    sides.iter().for_each(|&outward| steps_over(board, zone, outward, &mut each));
+    for cell in board.link_ends_in(zone).filter(|&cell| !board.walls.get(cell)) {
+        board.partners(cell).into_iter().for_each(|partner| each(cell, partner));
+    }
+}
+
+fn steps_over(board: &Board, zone: CellRect, outward: Dir, mut each: impl FnMut(IVec2, IVec2)) {
+    let along = if outward.is_horizontal() { Dir::POS_Y } else { Dir::POS_X };
+    let corner = zone.nearest(zone.min + outward.offset() * zone.size());
+    let length = if board.bounds().contains(corner + outward.offset()) { zone.size().dot(along.offset()) } else { 0 };
+    for passed in (0..length).step_by(64) {
+        let first = corner + along.offset() * passed;
+        let cells = |bits| set_bits(bits).map(|bit| first + along.offset() * bit);
+        let open = !board.walls.window(first, along) & u64::MAX >> (64 - (length - passed).min(64));
+        let near_barriers = board.near_barriers.as_ref().map_or(0, |near| near.window(first, along));
+        // Where both sides are open, one straight step stands for a whole stretch.
+        let clear = open & !board.walls.window(first + outward.offset(), along) & !near_barriers;
+        cells(clear & !(clear << 1)).for_each(|cell| each(cell, cell + outward.offset()));
+
+        let has_slants = board.hexes.is_some() || board.rule == Diagonals::Always;
+        for cell in cells(open & if has_slants { !clear } else { near_barriers }) {
+            let around = joined(board, cell).map(|dir| cell + dir.offset());
+            around.filter(|&next| !zone.contains(next)).for_each(|next| each(cell, next));
+        }
+    }
 }
 
 impl Regions {
     /// Finds out which of `seeds`, open cells that were one region, still are.
-    pub fn split_region(&mut self, board: &Board, seeds: impl Iterator<Item = IVec2>) {
+    pub(super) fn split_region(&mut self, board: &Board, seeds: impl Iterator<Item = IVec2>) {
         let mut seeds: Vec<_> = seeds.collect();
         seeds.sort_by_key(|&seed| self.piece(seed));
         seeds.dedup_by_key(|seed| self.piece(*seed));
@@ -44,13 +68,14 @@ impl Regions {
             let Some(cell) = side.waiting.pop() else {
                 // It has run dry without meeting another.
                 let region = self.regions.add();
-                for piece in side.reached.iter().map(|&cell| self.piece(cell)).collect::<Vec<_>>() {
-                    self.region_nodes[piece as usize] = region;
+                for cell in side.reached {
+                    let Piece { zone, root } = self.piece(cell);
+                    self.zones[zone as usize].region_nodes[root as usize] = region;
                 }
                 continue;
             };
-            let (zone, own) = (self.zone_of(cell), self.piece(cell));
-            let exits: &Vec<_> = by_zone.entry(zone).or_insert_with(|| self.exits_of(board, zone));
+            let own = self.piece(cell);
+            let exits: &Vec<_> = by_zone.entry(own.zone).or_insert_with(|| self.exits_of(board, self.zone(cell).area));
             for &(_, piece, next) in
                 exits[exits.partition_point(|&(from, ..)| from < own)..].iter().take_while(|&&(from, ..)| from == own)
             {
@@ -69,9 +94,9 @@ impl Regions {
     }
 
     /// Each piece of a zone with each piece that it is joined to, and a cell of that, in order.
-    fn exits_of(&self, board: &Board, zone: CellRect) -> Vec<(u32, u32, IVec2)> {
-        let mut exits: Vec<_> =
-            crossings(board, zone).map(|[own, other]| (self.piece(own), self.piece(other), other)).collect();
+    fn exits_of(&self, board: &Board, zone: CellRect) -> Vec<(Piece, Piece, IVec2)> {
+        let mut exits = Vec::new();
+        crossings(board, zone, &Dir::STRAIGHT, |own, other| exits.push((self.piece(own), self.piece(other), other)));
         exits.sort_unstable_by_key(|&(own, other, _)| (own, other));
         exits.dedup_by_key(|&mut (own, other, _)| (own, other));
         exits
