@@ -12,7 +12,7 @@ use serde::{
 };
 
 /// Raise it with each change to a type in a snapshot, or to how a simulation plays. A pinned hash tells of that.
-const REVISION: u32 = 3;
+const REVISION: u32 = 4;
 /// The fastest level that looks for repeats, since a save may hold tens of megabytes.
 const COMPRESSION: u8 = 1;
 /// Several times what the biggest guide takes.

@@ -157,12 +157,7 @@ impl Phases {
                 match frontier.run(&mut JumpSpace { view, target, estimator, ceiling }, meter) {
                     Stop::Paused => return None,
                     Stop::Found(last) => self.found(view, last, query),
-                    Stop::Exhausted if ceiling.is_some() => {
-                        self.ranking = AUTO;
-                        estimator.suit(AUTO);
-                        frontier.rerank(AUTO, &JumpSpace { view, target, estimator, ceiling: None }, meter);
-                        Phase::Jumping { ceiling: None }
-                    }
+                    Stop::Exhausted if ceiling.is_some() => self.resume_bounded(view, meter),
                     Stop::Exhausted => self.missed(view.general(), query),
                 }
             }

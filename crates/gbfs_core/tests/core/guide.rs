@@ -1,4 +1,4 @@
-//! The work that a guide saves on rough ground. The property tests check its answers.
+//! The work that a guide saves. The property tests check its answers.
 
 use gbfs_core::{
     Barrier, CellRect, Goal, Grid, GuideState, IVec2, Mask, Overlay, PathQuery, Progress, Radius, Search, Tile, Unit,
@@ -40,6 +40,25 @@ fn a_nook_too_small_for_a_hub_is_as_quick_to_reach_and_to_leave() {
     let between = |start, goal| work(&grid, &PathQuery::new(start, goal));
     assert!(between(far, nook) < 2 * between(far, outside));
     assert!(between(nook, far) < 2 * between(outside, far));
+}
+
+#[test]
+fn a_guide_adds_no_work_on_even_ground() {
+    let warehouse = |cell: IVec2| (40..220).contains(&cell.x) && cell.x % 12 >= 2 && cell.y % 4 >= 2;
+    let comb = |cell: IVec2| cell.x % 4 == 2 && cell.y > 0;
+    let rings = |cell: IVec2| {
+        let ring = cell.chebyshev_distance(IVec2::splat(128));
+        ring % 4 == 2 && (cell.y != 128 || (cell.x < 128) == (ring % 8 == 2))
+    };
+    for is_wall in [warehouse, comb, rings] {
+        let plain = Grid::from_fn(256, 256, |cell| if is_wall(cell) { Tile::Wall } else { Tile::FLOOR }).unwrap();
+        let mut guided = plain.clone();
+        guided.build_guide();
+        let open = Vec::from_iter(plain.bounds().cells().step_by(211).filter(|&cell| plain.is_open(cell)));
+        let trips = || (0..open.len()).map(|trip| PathQuery::new(open[trip], open[(trip * 37 + 11) % open.len()]));
+        let [without, with] = [&plain, &guided].map(|grid| trips().map(|trip| work(grid, &trip)).sum::<u64>());
+        assert!(with < without, "{with} against {without}");
+    }
 }
 
 #[test]

@@ -198,5 +198,5 @@ fn paths_are_the_same_on_every_machine() {
         }
         grid.build_guide();
     }
-    assert_eq!(sum, 3_747_927_751);
+    assert_eq!(sum, 2_400_665_150);
 }

@@ -51,11 +51,9 @@ const GREEDY_OVER_HUBS: Ranking = Ranking::hasty(336);
 const BOUNDED_OVER_HUBS: Ranking = Ranking::hasty(294);
 /// Landmarks know the terrain so well that a weight of more 256ths than this would only make a path dearer.
 const MOST_GUIDED_WEIGHT: u64 = 300;
+const GUIDED_AUTO: Ranking = Ranking::bounded(MOST_GUIDED_WEIGHT as f32 / Ranking::SCALE as f32);
 /// On even ground, landmarks are worth reading only if they show a detour of at least one part in this many.
 const NOTABLE_DETOUR: u64 = 12;
-
-/// Where they show none, a greedy try that strays further than this has met clutter, in which its path would be poor.
-const GUIDED_LEEWAY: Ranking = Ranking::bounded(1.04);
 
 impl Phases {
     /// Takes the direct way if nothing can beat it, or else starts a search.
@@ -264,17 +262,35 @@ impl Phases {
             return Phase::Stepping;
         }
 
-        let tries_greedy = query.search == Search::Auto && self.ranking == AUTO && !detours_can_pay && !is_guided;
-        // No path is cheaper than the estimate, so one within the bound of that is within the bound of the best.
-        let leeway = if self.guide.is_some() { GUIDED_LEEWAY } else { AUTO };
-        let ceiling = tries_greedy.then(|| leeway.rank(0, direct) / Ranking::SCALE);
-
-        if tries_greedy {
-            self.ranking = Ranking::GREEDY_FOR_NOW;
+        let mut ceiling = None;
+        if query.search == Search::Auto && self.ranking == AUTO && !detours_can_pay {
+            self.ranking = if self.guide.as_ref().is_some_and(|guide| guide.is_sound) { GUIDED_AUTO } else { AUTO };
+            if !is_guided {
+                // No path is cheaper than the estimate, so one within the bound of that is within the bound of the best.
+                ceiling = Some(self.ranking.rank(0, direct) / Ranking::SCALE);
+                self.ranking = Ranking::GREEDY_FOR_NOW;
+            }
         }
         estimator.suit(self.ranking);
         let offer = Offer::on_foot(Place::of(start, view.board), 0, DirSet::ALL);
         frontier.restart(self.ranking, meter).offer(&JumpSpace { view, target, estimator, ceiling }, offer);
         Phase::Jumping { ceiling }
+    }
+
+    /// Goes on from a greedy try that has strayed too far. It has met a detour after all, so landmarks are worth reading.
+    pub(super) fn resume_bounded<const PLAIN: bool>(
+        &mut self,
+        view: View<PLAIN>,
+        meter: &mut Meter<impl Watcher>,
+    ) -> Phase {
+        let Scratch { frontier, target, estimator, .. } = &mut *self.scratch;
+        self.ranking = AUTO;
+        if let Some(guide) = self.guide.as_ref().filter(|guide| guide.is_sound) {
+            meter.charge(estimator.use_landmarks(&guide.landmarks, target, &view.general()));
+            self.ranking = GUIDED_AUTO;
+        }
+        estimator.suit(self.ranking);
+        frontier.rerank(self.ranking, &JumpSpace { view, target, estimator, ceiling: None }, meter);
+        Phase::Jumping { ceiling: None }
     }
 }
