@@ -105,15 +105,15 @@ impl Simulation {
             let price = || grid?.view(own.unit()).ok()?.link_price(step.from, step.to);
             let price = toll.filter(|_| movement.slowed_by_terrain).map(|toll| toll.0).or_else(price);
             let along = glide(self.review.topology(map), step).filter(|_| map == here);
-            let length = along
-                .filter(|_| !movement.even_steps)
+            let measured = along.filter(|_| !movement.even_steps);
+            let length = measured
                 .map_or(0, |along| {
                     length_of(to_fixed(offset_between(hexes, step.from, step.from + along)).as_i64vec2())
                 })
                 .max(CELL);
             let half = (price.map_or(length, |price| price * CELL / STRAIGHT) / 2).max(1) as u32;
             let body = &mut self.bodies[slot];
-            let off_centre = along.filter(|_| !movement.even_steps).map_or(0, |_| length_of(body.offset.as_i64vec2()));
+            let off_centre = measured.map_or(0, |_| length_of(body.offset.as_i64vec2()));
             body.motion = Motion::Jumping { map, to: step.to, glides: along.is_some() };
             (body.lengths, body.tally) = ([half + off_centre as u32, half], 0);
         } else {
