@@ -67,7 +67,7 @@ impl CellRect {
         self.in_blocks(bits).cells().filter_map(move |block| Self::of_block(block, bits).intersection(self))
     }
 
-    /// Up to four rectangles that together hold those of its cells that `other` does not.
+    /// Up to four rectangles, in reading order, that hold those of its cells that `other` does not.
     pub(crate) fn without(self, other: Self) -> Vec<Self> {
         let Some(hole) = self.intersection(other) else { return vec![self] };
         let parts = [

@@ -30,7 +30,7 @@ impl Grid {
         draft(bounds, tile_at).map(Self::from_draft)
     }
 
-    /// Grows, shrinks or slides the map, and asks `tile_at` for each cell that is new. The others are only copied.
+    /// Grows, shrinks or slides the map, and asks `tile_at` for each new cell, row by row. The others are only copied.
     ///
     /// Cells keep their coordinates, so paths, fields and obstacles carry on. What lies outside the new bounds is
     /// dropped, with the links, barriers and portals that touch it. An obstacle counts again when the map reaches it.
@@ -51,9 +51,12 @@ impl Grid {
             return Err(GridError::FixedShape);
         }
         check_bounds(bounds)?;
-        let with_costs = |area| Ok((area, costs_of(area, &mut tile_at)?));
-        let gained = bounds.without(old).into_iter().flat_map(zones_in).map(with_costs);
-        let gained = gained.collect::<Result<Vec<_>, GridError>>()?;
+        let mut gained = Vec::from_iter(bounds.without(old).into_iter().map(|area| (area, Vec::new())));
+        for y in bounds.min.y..=bounds.max.y {
+            for (area, costs) in gained.iter_mut().filter(|(area, _)| (area.min.y..=area.max.y).contains(&y)) {
+                costs.extend(costs_of(CellRect::new(area.min.with_y(y), area.max.with_y(y)), &mut tile_at)?);
+            }
+        }
 
         let clear_obstacles = self.take_see_through_obstacles();
         Arc::make_mut(&mut self.obstacles).move_bounds([old, bounds]);
@@ -73,18 +76,20 @@ impl Grid {
     fn move_base(&mut self, [old, new]: [CellRect; 2], gained: &[(CellRect, Vec<u8>)]) -> Digest {
         let (board, mut digest) = (self.base.board_mut(), Digest::default().and_cell(new.min).and_cell(new.max));
         board.move_bounds(new, &Tally::of(gained.iter().flat_map(|(_, costs)| costs).copied()));
-        for (area, costs) in gained {
-            let state = |(cell, &cost): (IVec2, &u8)| {
+        let parts = gained.iter().flat_map(|(area, costs)| zones_in(*area).map(move |part| (area, costs, part)));
+        for (area, costs, part) in parts {
+            let mut cells = Vec::new();
+            for (cell, cost) in part.cells().map(|cell| (cell, costs[area.index_of(cell)])) {
                 let is_covered = self.obstacles.counts.contains_key(&cell.to_array());
                 digest = digest.and(u16::from_le_bytes([cost, is_covered.into()]));
-                CellState {
+                cells.push(CellState {
                     is_blocked: cost == WALL || is_covered,
                     cost: (cost != WALL).then_some(cost),
                     edges: Edges::default(),
                     covered: [is_covered, is_covered && cost == WALL],
-                }
-            };
-            board.set_area(*area, &Vec::from_iter(area.cells().zip(costs).map(state)));
+                });
+            }
+            board.set_area(part, &cells);
         }
         self.base.bounds_moved(old, &near_moved_edges([old, new], 1));
         digest

@@ -34,8 +34,11 @@ impl Barriers {
 
     /// Covers other bounds, and drops the barriers that touch a cell outside them.
     pub fn move_bounds(&mut self, [old, new]: [CellRect; 2]) {
+        if self.is_empty() {
+            return *self = Self::default();
+        }
         let near_lost = old.without(new).into_iter().filter_map(|lost| lost.grown(1).intersection(old));
-        for cell in near_lost.filter(|_| !self.is_empty()).collect::<Vec<_>>().into_iter().flat_map(CellRect::cells) {
+        for cell in near_lost.flat_map(CellRect::cells) {
             let Edges { closed, opaque } = self.get(old.index_of(cell));
             let kept =
                 |edges: DirSet| edges.filter(|dir| new.holds(CellRect::new(cell, cell + dir.offset()))).collect();

@@ -173,7 +173,7 @@ impl Board {
         self
     }
 
-    /// The same for an area that was all wall, and has had its cells set.
+    /// The same for an area that has had its cells set. Where all cells cost the same, it clears no mark.
     pub fn finish_area(&mut self, area: CellRect) {
         if !self.costs.tally.is_uniform() || !self.barriers.is_empty() || self.voxels.is_some() {
             self.refresh_marks(area.grown(1));

@@ -77,12 +77,16 @@ impl Regions {
         self.zones.iter().map(|zone| zone.area)
     }
 
-    /// Call after a zone that was all wall has been given its cells.
+    /// Call for each zone in turn, after it has been given its cells.
     pub fn zone_opened(&mut self, board: &Board, area: CellRect) {
         let index = self.zone_index(area.min);
         self.zones[index] = Zone::new(board, area, &mut self.regions);
         self.most_regions += 2 * self.zones[index].region_nodes.len();
         crossings(board, area, &Dir::STRAIGHT, |own, other| self.join_regions(own, other));
+        // A barrier in a later zone may bar a diagonal step that joined two earlier ones.
+        if area.max == self.bounds.max && !board.barriers.is_empty() {
+            self.join_all(board);
+        }
     }
 
     /// Call after the board has got new bounds, with areas that hold all cells that have changed.

@@ -129,3 +129,27 @@ fn a_bad_tile_leaves_the_map_as_it_was() {
     assert_eq!((outcome, grid.version()), (Err(GridError::ZeroCost(bad)), version));
     assert_eq!(grid, Grid::new(4, 4).unwrap());
 }
+
+#[test]
+fn new_cells_are_asked_for_row_by_row() {
+    let (old, new) = (CellRect::new(ivec2(-2, -1), IVec2::ONE), CellRect::new(ivec2(-5, -3), ivec2(3, 4)));
+    let (mut grid, mut asked) = (Grid::from_bounds(old, |_| Tile::FLOOR).unwrap(), Vec::new());
+    let tile_at = |cell| {
+        asked.push(cell);
+        Tile::FLOOR
+    };
+    grid.set_bounds(new, tile_at).unwrap();
+    assert_eq!(asked, Vec::from_iter(new.cells().filter(|&cell| !old.contains(cell))));
+}
+
+#[test]
+fn fences_where_four_zones_meet_shut_a_class_in() {
+    let grid = Grid::from_bounds(CellRect::new(IVec2::NEG_ONE, IVec2::ZERO), |_| Tile::FLOOR);
+    let mut grid = grid.unwrap().with_diagonals(Diagonals::Always);
+    for beside in [IVec2::NEG_ONE, IVec2::ZERO] {
+        grid.add_barrier(Barrier::fence(IVec2::NEG_Y, beside)).unwrap();
+    }
+    grid.set_class(SCOUT, ClassRules::new()).unwrap();
+    let [inside, outside] = [IVec2::NEG_Y, IVec2::NEG_X].map(|cell| grid.region_for(cell, &Unit::of_class(SCOUT)));
+    assert_ne!(inside, outside);
+}

@@ -217,7 +217,7 @@ fn split_region() -> Scene {
 }
 
 fn first_big_unit() -> Scene {
-    let (mut scene, tank) = (Scene::on(walled(4096, has_pillar), 80), Unit::of_size(2));
+    let (mut scene, tank) = (Scene::on(walled(4096, has_pillar), 150), Unit::of_size(2));
     scene.spawn(IVec2::ZERO, PathRequest::to(IVec2::splat(400)).with_unit(tank.clone()));
     scene.judged_by(move |world| all_are(world, PathState::Found) && world.resource::<GridMap>().is_prepared_for(&tank))
 }

@@ -29,7 +29,10 @@ pub(super) fn crossings(board: &Board, zone: CellRect, sides: &[Dir], mut each: 
 fn steps_over(board: &Board, zone: CellRect, outward: Dir, mut each: impl FnMut(IVec2, IVec2)) {
     let along = if outward.is_horizontal() { Dir::POS_Y } else { Dir::POS_X };
     let corner = zone.nearest(zone.min + outward.offset() * zone.size());
-    let length = if board.bounds().contains(corner + outward.offset()) { zone.size().dot(along.offset()) } else { 0 };
+    if !board.bounds().contains(corner + outward.offset()) {
+        return;
+    }
+    let length = zone.size().dot(along.offset());
     for passed in (0..length).step_by(64) {
         let first = corner + along.offset() * passed;
         let cells = |bits| set_bits(bits).map(|bit| first + along.offset() * bit);

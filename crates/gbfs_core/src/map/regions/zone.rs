@@ -100,7 +100,7 @@ impl Zone {
         self.pieces.root(self.label(cell))
     }
 
-    /// Call before a barrier comes between two of its cells. It takes no flood.
+    /// Makes it fit to hold barriers, with no flood.
     pub fn label_each_cell(&mut self) {
         if self.grain == Grain::Spans {
             (self.labels, self.grain) = (self.area.cells().map(|cell| self.label(cell)).collect(), Grain::Cells);

@@ -51,6 +51,7 @@ const GREEDY_OVER_HUBS: Ranking = Ranking::hasty(336);
 const BOUNDED_OVER_HUBS: Ranking = Ranking::hasty(294);
 /// Landmarks know the terrain so well that a weight of more 256ths than this would only make a path dearer.
 const MOST_GUIDED_WEIGHT: u64 = 300;
+/// `Auto` with that weight, for jumps on even ground.
 const GUIDED_AUTO: Ranking = Ranking::bounded(MOST_GUIDED_WEIGHT as f32 / Ranking::SCALE as f32);
 /// On even ground, landmarks are worth reading only if they show a detour of at least one part in this many.
 const NOTABLE_DETOUR: u64 = 12;
@@ -237,6 +238,7 @@ impl Phases {
             || query.unit.mask.priced_cells() * PRICED_SHARE > view.tally().total();
         let can_jump = view.board.hexes.is_none() && !query.unit.mask.has_stops() && !target.is_tested();
 
+        let auto = if estimator.has_landmarks() { GUIDED_AUTO } else { AUTO };
         let detour = estimator.from(view.fitted, start).saturating_sub(direct);
         if can_jump && !detours_can_pay && detour <= direct / NOTABLE_DETOUR {
             estimator.drop_landmarks();
@@ -264,12 +266,9 @@ impl Phases {
 
         let mut ceiling = None;
         if query.search == Search::Auto && self.ranking == AUTO && !detours_can_pay {
-            self.ranking = if self.guide.as_ref().is_some_and(|guide| guide.is_sound) { GUIDED_AUTO } else { AUTO };
-            if !is_guided {
-                // No path is cheaper than the estimate, so one within the bound of that is within the bound of the best.
-                ceiling = Some(self.ranking.rank(0, direct) / Ranking::SCALE);
-                self.ranking = Ranking::GREEDY_FOR_NOW;
-            }
+            // No path is cheaper than the estimate, so one within the bound of that is within the bound of the best.
+            ceiling = (!is_guided).then(|| auto.rank(0, direct) / Ranking::SCALE);
+            self.ranking = if is_guided { auto } else { Ranking::GREEDY_FOR_NOW };
         }
         estimator.suit(self.ranking);
         let offer = Offer::on_foot(Place::of(start, view.board), 0, DirSet::ALL);
@@ -284,11 +283,10 @@ impl Phases {
         meter: &mut Meter<impl Watcher>,
     ) -> Phase {
         let Scratch { frontier, target, estimator, .. } = &mut *self.scratch;
-        self.ranking = AUTO;
         if let Some(guide) = self.guide.as_ref().filter(|guide| guide.is_sound) {
             meter.charge(estimator.use_landmarks(&guide.landmarks, target, &view.general()));
-            self.ranking = GUIDED_AUTO;
         }
+        self.ranking = if estimator.has_landmarks() { GUIDED_AUTO } else { AUTO };
         estimator.suit(self.ranking);
         frontier.rerank(self.ranking, &JumpSpace { view, target, estimator, ceiling: None }, meter);
         Phase::Jumping { ceiling: None }
