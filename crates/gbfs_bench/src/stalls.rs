@@ -8,12 +8,17 @@ use gbfs_core::IVec2;
 
 use crate::{
     generate::{is_rock, queries, walled},
-    measure::{median, timed},
+    measure::timed,
     table::{figure, heading, row, times},
 };
 
-/// Each frame counts with the median of this many runs, so that a hiccup of the machine is not taken for a stall.
-const RUNS: usize = 3;
+/// A frame and a budget each count with their least time in this many runs, so that a slow spell of the machine is not
+/// taken for a stall, and hides none.
+const RUNS: usize = 7;
+
+fn least(times: impl Iterator<Item = f64>) -> f64 {
+    times.fold(f64::INFINITY, f64::min)
+}
 
 /// The milliseconds that one core takes for a frame's budget of default searches on an outdoor map.
 fn ordinary_budget() -> f64 {
@@ -39,8 +44,8 @@ pub fn run() {
             let frames: Vec<_> = (0..scene.frames).map(|frame| timed(|| _ = scene.play_frame(frame)).1 / 1e3).collect();
             (frames, scene.has_served_all(), ordinary_budget())
         });
-        let worst = (0..runs[0].0.len()).map(|frame| median(runs.iter().map(|run| run.0[frame]))).fold(0.0, f64::max);
-        let (budget, has_served_all) = (median(runs.iter().map(|run| run.2)), runs.iter().all(|run| run.1));
+        let worst = (0..runs[0].0.len()).map(|frame| least(runs.iter().map(|run| run.0[frame]))).fold(0.0, f64::max);
+        let (budget, has_served_all) = (least(runs.iter().map(|run| run.2)), runs.iter().all(|run| run.1));
         row(
             name,
             &[figure(budget), figure(worst), times(worst / budget), if has_served_all { "yes" } else { "no" }.into()],
