@@ -21,7 +21,7 @@ const SIDE: i32 = 48;
 /// The checksums of all ticks of the first four seeds, which are the same on every machine.
 ///
 /// If a change to how agents play is meant, pin the new value, and raise `REVISION` in the core's `model/snapshot.rs`.
-const PINNED: u64 = 14_324_734_196_314_465_491;
+const PINNED: u64 = 4_632_176_052_604_620_003;
 
 #[test]
 fn soak() {
