@@ -212,7 +212,9 @@ impl Layer {
         let board = Arc::make_mut(&mut self.board);
         for &area in changed {
             // Marks may have to go as well as come, but new cells have none yet.
-            area.grown(1).intersection(old).into_iter().for_each(|kept| board.refresh_marks(kept));
+            if let Some(kept) = area.grown(1).intersection(old).filter(|_| board.marks_through_walls.is_some()) {
+                board.refresh_marks(kept);
+            }
             board.finish_area(area);
         }
         Arc::make_mut(&mut self.regions).bounds_moved(board, changed);

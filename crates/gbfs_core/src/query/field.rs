@@ -127,6 +127,13 @@ impl DistanceField {
             .map_err(Failure::from)
             .and_then(|view| self.note_changes(grid, &view, cells).map(|()| view));
         let view = view.inspect_err(|_| *self = Self::new(self.goal.clone(), unit.clone()))?;
+        Ok(match view.as_plain() {
+            Some(plain) => self.repair(plain, units),
+            None => self.repair(view, units),
+        })
+    }
+
+    fn repair<const PLAIN: bool>(&mut self, view: View<PLAIN>, units: u64) -> Work {
         let mut meter = Meter::up_to(units);
         while meter.has_work_left() {
             if let Some(area) = self.dirty.pop() {
@@ -139,7 +146,7 @@ impl DistanceField {
                 break;
             }
         }
-        Ok(meter.work)
+        meter.work
     }
 
     /// Whether every cell is right for `grid` as it is now.
@@ -256,7 +263,7 @@ impl DistanceField {
         Ok(())
     }
 
-    fn reconsider_first_row(&mut self, area: CellRect, view: &View, meter: &mut Meter) {
+    fn reconsider_first_row<const PLAIN: bool>(&mut self, area: CellRect, view: &View<PLAIN>, meter: &mut Meter) {
         for cell in CellRect::new(area.min, ivec2(area.max.x, area.min.y)).cells() {
             self.reconsider(cell, view, meter);
             view.links_into(cell, |link| self.reconsider(link.cell, view, meter));
@@ -267,7 +274,7 @@ impl DistanceField {
     }
 
     /// Works out anew what a cell's neighbours offer it.
-    fn reconsider(&mut self, cell: IVec2, view: &View, meter: &mut Meter) {
+    fn reconsider<const PLAIN: bool>(&mut self, cell: IVec2, view: &View<PLAIN>, meter: &mut Meter) {
         meter.charge(2 * OPEN_UNITS + 2 * view.effort());
         let mut offered = Score::NO_WAY;
         if view.is_open(cell) && self.target.test(view, cell, &mut meter.work.units) {
@@ -285,7 +292,7 @@ impl DistanceField {
         }
     }
 
-    fn settle(&mut self, cell: IVec2, queued_at: Score, view: &View, meter: &mut Meter) {
+    fn settle<const PLAIN: bool>(&mut self, cell: IVec2, queued_at: Score, view: &View<PLAIN>, meter: &mut Meter) {
         let Entry { settled, offered } = self.entry(cell);
         meter.charge(OPEN_UNITS);
         if settled == offered || queued_at != settled.min(offered) {
@@ -315,7 +322,7 @@ impl DistanceField {
         }
     }
 
-    fn set_offered(&mut self, cell: IVec2, offered: Score, view: &View) {
+    fn set_offered<const PLAIN: bool>(&mut self, cell: IVec2, offered: Score, view: &View<PLAIN>) {
         let entry = self.entry_mut(cell);
         entry.offered = offered;
         if entry.settled != offered {
@@ -328,13 +335,14 @@ impl DistanceField {
         *self.entries.get(cell)
     }
 
+    #[inline]
     fn entry_mut(&mut self, cell: IVec2) -> &mut Entry {
         self.entries.get_mut(cell)
     }
 }
 
 /// A cell that ends the unit's move is of use only if it is a goal.
-fn leads_on(view: &View, cell: IVec2, score: Score) -> bool {
+fn leads_on<const PLAIN: bool>(view: &View<PLAIN>, cell: IVec2, score: Score) -> bool {
     score == Score::ZERO || !view.ends_move(cell)
 }
 
