@@ -91,6 +91,9 @@ fn exchange(
 ) -> (Outbox, bool) {
     let state = &mut *state;
     let mut due = params.p0().read(state);
+    if phase == Phase::Plan {
+        params.p2().release_fields(state);
+    }
 
     let mut maps = params.p1();
     let mut maps = maps.by_id(&state.local_maps);

@@ -42,6 +42,18 @@ struct Entities<'w, 's> {
 }
 
 impl Writer<'_, '_> {
+    /// Takes each field that is about to be repaired from its component until the next write, so that it needs no copy.
+    pub fn release_fields(&mut self, state: &GbfsSimulation) {
+        let atlas = self.maps.atlas(&state.local_maps);
+        for field in state.fields.iter().filter(|field| state.field(field.id).is_some()) {
+            if let (Ok(mut shown), Some(map)) = (self.fields.get_mut(field.entity), atlas.get(field.map))
+                && !shown.is_current(map)
+            {
+                *shown = SharedField::to(IVec2::ZERO);
+            }
+        }
+    }
+
     /// Writes these agents and all fields, and returns what has happened.
     pub fn write(&mut self, state: &mut GbfsSimulation, agents: &[AgentId]) -> Outbox {
         let (atlas, mut outbox) = (self.maps.atlas(&state.local_maps), Outbox::default());

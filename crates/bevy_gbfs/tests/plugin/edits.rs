@@ -155,6 +155,22 @@ fn agents_along_a_field_turn_with_it() {
 }
 
 #[test]
+fn a_field_is_repaired_in_place_and_changes_only_then() {
+    let mut game = Game::new(map("...../....."));
+    let field = game.world_mut().spawn(SharedField::to(ivec2(4, 0))).id();
+    let look = |game: &mut Game| {
+        game.update();
+        let shown = game.world_mut().entity(field).get_ref::<SharedField>().unwrap();
+        (std::ptr::from_ref(&**shown), shown.last_changed(), shown.distance(IVec2::ZERO))
+    };
+    let before = look(&mut game);
+    assert_eq!(look(&mut game), before);
+    game.set(2, 0, Tile::Wall);
+    let after = look(&mut game);
+    assert!(after.0 == before.0 && after.1 != before.1 && after.2 > before.2);
+}
+
+#[test]
 fn a_field_that_cannot_serve_says_why() {
     let mut game = Game::new(map("....."));
     let [field, outside] = [4, 5].map(|x| game.world_mut().spawn(SharedField::to(ivec2(x, 0))).id());

@@ -10,7 +10,7 @@ use glam::IVec2;
 use super::{
     barriers::{Barriers, Edges},
     costs::{Costs, Tally},
-    plane::{Plane, window_at},
+    plane::{Plane, WordReader, window_at},
     voxels::Voxels,
 };
 use crate::{
@@ -349,15 +349,21 @@ impl Board {
         }
     }
 
+    #[inline]
     fn refresh_stop_word(&mut self, word: usize, line_bits: usize) {
-        let corners_along = |bit: usize| {
-            let walls = |bit| window_at(self.walls.words.reader(), bit);
-            corners(self.rule, [walls(bit - 1), walls(bit), walls(bit + 1)])
-        };
+        let walls = self.walls.words.reader();
         let marks = self.marks.as_ref().map_or(0, |marks| marks.words.get(word));
-        let corners = corners_along(word * 64 - line_bits) | corners_along(word * 64 + line_bits);
+        let corners =
+            corners_at(self.rule, walls, word * 64 - line_bits) | corners_at(self.rule, walls, word * 64 + line_bits);
         self.stops.words.set(word, self.walls.words.get(word) | marks | corners);
     }
+}
+
+/// The [`corners`] of the 64 cells from `bit` on.
+#[inline(always)]
+fn corners_at(rule: Diagonals, walls: WordReader, bit: usize) -> u64 {
+    let (behind, ahead) = (window_at(walls, bit - 1), window_at(walls, bit + 1));
+    corners(rule, [behind, behind >> 1 | ahead << 1, ahead])
 }
 
 /// Where a straight jump must stop to turn around a corner in the line beside it.
