@@ -8,6 +8,7 @@ use super::{AUTO, Phase, Phases, pass_after_hubs};
 use crate::{
     engine::{
         cells::{DenseToward, Toward, Weights},
+        estimate::Estimator,
         frontier::{Offer, Ranking, Stop},
         jump::JumpSpace,
         nodes::Place,
@@ -21,7 +22,7 @@ use crate::{
         route::{HubGoal, HubSpace},
         trail::Paver,
     },
-    map::view::View,
+    map::{board::Board, view::View},
     model::{
         path::{Waypoint, extend_waypoints},
         points::Overspend,
@@ -51,8 +52,6 @@ const GREEDY_OVER_HUBS: Ranking = Ranking::hasty(336);
 const BOUNDED_OVER_HUBS: Ranking = Ranking::hasty(294);
 /// Landmarks know the terrain so well that a weight of more 256ths than this would only make a path dearer.
 const MOST_GUIDED_WEIGHT: u64 = 300;
-/// `Auto` with that weight, for jumps on even ground.
-const GUIDED_AUTO: Ranking = Ranking::bounded(MOST_GUIDED_WEIGHT as f32 / Ranking::SCALE as f32);
 /// On even ground, landmarks are worth reading only if they show a detour of at least one part in this many.
 const NOTABLE_DETOUR: u64 = 12;
 
@@ -238,7 +237,7 @@ impl Phases {
             || query.unit.mask.priced_cells() * PRICED_SHARE > view.tally().total();
         let can_jump = view.board.hexes.is_none() && !query.unit.mask.has_stops() && !target.is_tested();
 
-        let auto = if estimator.has_landmarks() { GUIDED_AUTO } else { AUTO };
+        let auto = auto_on_even_ground(view.board, estimator);
         let detour = estimator.from(view.fitted, start).saturating_sub(direct);
         if can_jump && !detours_can_pay && detour <= direct / NOTABLE_DETOUR {
             estimator.drop_landmarks();
@@ -286,9 +285,17 @@ impl Phases {
         if let Some(guide) = self.guide.as_ref().filter(|guide| guide.is_sound) {
             meter.charge(estimator.use_landmarks(&guide.landmarks, target, &view.general()));
         }
-        self.ranking = if estimator.has_landmarks() { GUIDED_AUTO } else { AUTO };
+        self.ranking = auto_on_even_ground(view.board, estimator);
         estimator.suit(self.ranking);
         frontier.rerank(self.ranking, &JumpSpace { view, target, estimator, ceiling: None }, meter);
         Phase::Jumping { ceiling: None }
+    }
+}
+
+/// Landmarks let `Auto` keep a tighter bound at little cost. On a map that wraps they are too inexact for that.
+fn auto_on_even_ground(board: &Board, estimator: &Estimator) -> Ranking {
+    match estimator.has_landmarks() && board.topology.wrap.is_none() {
+        true => Ranking::bounded(MOST_GUIDED_WEIGHT as f32 / Ranking::SCALE as f32),
+        false => AUTO,
     }
 }
